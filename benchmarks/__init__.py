@@ -1,0 +1,1 @@
+"""Measurements. Run each from the top folder: python -m benchmarks.NAME"""

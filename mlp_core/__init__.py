@@ -1,0 +1,23 @@
+"""MLP Lab: small neural networks to draw for, look inside and train."""
+
+from __future__ import annotations
+
+import os
+from typing import TYPE_CHECKING
+
+from mlp_core.errors import LabError
+
+if TYPE_CHECKING:
+    from mlp_core.models.model import Model
+
+__all__ = ["LabError", "load_model"]
+
+
+def load_model(model_id: str | os.PathLike[str]) -> Model:
+    """Load a shipped model (`mnist/bn-5`), a run's model (its id) or an exported file.
+
+    Raises `LabError`, which names the cause, if there is no such model or it is damaged.
+    """
+    from mlp_core.runs.registry import find_model  # importing PyTorch takes a second
+
+    return find_model(os.fspath(model_id))

@@ -1,0 +1,1 @@
+"""Measurements of a model. Arrays in, arrays out; nothing here changes a model."""

@@ -1,0 +1,41 @@
+"""Is a logit convex? Then f((1 − t)a + tb) ≤ (1 − t)f(a) + t f(b): it stays below its chord."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from mlp_core.models.model import Model
+
+ROUNDING = 1e-4  # relative to the logits' size: float32 sums are not exact
+
+
+class Segment(NamedTuple):
+    t: np.ndarray  # (points,), from 0 to 1
+    logits: np.ndarray  # (points, 10)
+    chords: np.ndarray
+
+
+def blend(a: np.ndarray, b: np.ndarray, t: float | np.ndarray) -> np.ndarray:
+    """(1 − t)a + tb, for one t or for one t an image."""
+    share = np.asarray(t, np.float32)
+    share = share.reshape(-1, *[1] * (a.ndim - 1)) if share.ndim else share
+    return (1 - share) * a + share * b
+
+
+def along_segment(model: Model, a: np.ndarray, b: np.ndarray, points: int = 51) -> Segment:
+    t = np.linspace(0, 1, points)
+    logits = model.logits(blend(a[None], b[None], t))
+    return Segment(t, logits, blend(logits[:1], logits[-1:], t))
+
+
+def count_violations(model: Model, images: np.ndarray, pairs: int, seed: int) -> int:
+    """How many random pairs of images, each blended at a random t, put a logit above its chord."""
+    rng = np.random.default_rng(seed)
+    first = rng.integers(len(images), size=pairs)
+    second = (first + rng.integers(1, len(images), size=pairs)) % len(images)
+    t = rng.uniform(size=pairs)
+    used, where = np.unique([first, second], return_inverse=True)
+    ends = model.logits(images[used])[where.reshape(2, pairs)]
+    excess = model.logits(blend(images[first], images[second], t)) - blend(ends[0], ends[1], t)
+    allowance = ROUNDING * (1 + np.abs(ends).max(axis=(0, 2)))
+    return int((excess.max(axis=1) > allowance).sum())

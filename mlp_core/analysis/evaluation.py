@@ -1,0 +1,69 @@
+"""How a model does on a whole test set."""
+
+import msgspec
+import numpy as np
+
+from mlp_core.analysis.perturb import ROBUSTNESS
+from mlp_core.analysis.statistics import Bin, confusion_matrix, cross_entropy, reliability
+from mlp_core.data.catalog import DATASETS
+from mlp_core.data.datasets import load_split
+from mlp_core.models.model import Model
+from mlp_core.models.numpy_mlp import softmax
+
+ROBUSTNESS_IMAGES = 2000
+
+
+class Evaluation(msgspec.Struct, frozen=True):
+    """Small enough to be stored with a model, for computers that do not have the data."""
+
+    train_loss: float  # on the images it trained on, unaugmented and with their true labels
+    train_accuracy: float
+    val_loss: float
+    test_loss: float
+    confusion: list[list[int]]  # [label][answer]
+    reliability: list[Bin]
+    robustness: dict[str, list[float]]  # accuracy at each of perturb.ROBUSTNESS's levels
+    packed_correct: bytes  # a bit for each test image
+
+    @property
+    def correct(self) -> np.ndarray:
+        bits = np.frombuffer(self.packed_correct, np.uint8)
+        return np.unpackbits(bits, count=int(np.sum(self.confusion))).astype(bool)
+
+    @property
+    def accuracy(self) -> float:
+        return float(self.correct.mean())
+
+    @property
+    def class_accuracy(self) -> np.ndarray:
+        return np.diag(self.confusion) / np.sum(self.confusion, axis=1)
+
+
+def evaluate(model: Model) -> Evaluation:
+    dataset = model.architecture.dataset
+    size = model.card.recipe.get("train_size")
+    size = size if isinstance(size, int) and size > 0 else DATASETS[dataset].train_size
+    train = load_split(dataset, "train").take(slice(size))
+    validation, test = load_split(dataset, "validation"), load_split(dataset, "test")
+    train_logits, test_logits = model.logits(train.images), model.logits(test.images)
+    answers = test_logits.argmax(axis=1)
+    correct = answers == test.labels
+    images, labels = test.take(slice(ROBUSTNESS_IMAGES))
+    return Evaluation(
+        train_loss=cross_entropy(train_logits, train.labels),
+        train_accuracy=float((train_logits.argmax(axis=1) == train.labels).mean()),
+        val_loss=cross_entropy(model.logits(validation.images), validation.labels),
+        test_loss=cross_entropy(test_logits, test.labels),
+        confusion=confusion_matrix(test.labels, answers).tolist(),
+        reliability=reliability(softmax(test_logits).max(axis=1), correct),
+        robustness={
+            name: [model.accuracy(change(images, level), labels) for level in levels]
+            for name, (change, levels) in ROBUSTNESS.items()
+        },
+        packed_correct=np.packbits(correct).tobytes(),
+    )
+
+
+def stored_evaluation(model: Model) -> Evaluation | None:
+    stored = model.card.evaluation
+    return msgspec.convert(stored, Evaluation) if stored else None

@@ -1,0 +1,74 @@
+"""Experiments with BatchNorm's statistics."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from mlp_core.analysis.layers import trace
+from mlp_core.data.catalog import Split
+from mlp_core.models.batchnorm import EPSILON
+from mlp_core.models.model import Model
+from mlp_core.models.numpy_mlp import softmax
+
+
+class NormStatistics(NamedTuple):
+    """One BatchNorm layer: a number for each unit."""
+
+    running_mean: np.ndarray
+    running_var: np.ndarray
+    batch_mean: np.ndarray
+    batch_var: np.ndarray
+    gamma: np.ndarray
+    beta: np.ndarray
+
+    @property
+    def gap(self) -> float:
+        """|batch mean − running mean| in running deviations, averaged over the units."""
+        deviation = np.sqrt(self.running_var + EPSILON)
+        return float((np.abs(self.batch_mean - self.running_mean) / deviation).mean())
+
+
+def norm_statistics(
+    model: Model, images: np.ndarray, training: bool = False
+) -> list[NormStatistics]:
+    """What each layer has stored, beside what reaches it from these images."""
+    layers, result = trace(model, images, len(images) if training else None), []
+    for i in model.architecture.norm_layers:
+        names = ("running_mean", "running_var", "gamma", "beta")
+        mean, var, gamma, beta = (model.weights[f"norm{i}.{name}"] for name in names)
+        x = layers[i - 1].x
+        result.append(NormStatistics(mean, var, x.mean(axis=0), x.var(axis=0, ddof=1), gamma, beta))
+    return result
+
+
+def reestimate(model: Model, images: np.ndarray) -> Model:
+    """A copy whose running statistics are those of these images. It needs no labels."""
+    weights = dict(model.weights)
+    for i, layer in enumerate(norm_statistics(model, images, training=True), start=1):
+        weights |= {
+            f"norm{i}.running_mean": layer.batch_mean,
+            f"norm{i}.running_var": layer.batch_var,
+        }
+    return replace(model, weights=weights)
+
+
+def answer_in_batch(model: Model, image: np.ndarray, mates: np.ndarray) -> np.ndarray:
+    """An image's probabilities in training mode, in one batch with its mates."""
+    batch = np.concatenate([image[None], mates])
+    return softmax(trace(model, batch, len(batch))[-1].output[0])
+
+
+def training_mode_accuracy(model: Model, pool: Split, size: int, one_class: bool) -> float | None:
+    """Accuracy in batches of `size`, mixed or each of one class. None if no batch can be filled."""
+    labels = pool.labels
+    groups = (
+        [np.flatnonzero(labels == c) for c in np.unique(labels)]
+        if one_class
+        else [np.arange(len(labels))]
+    )
+    rows = np.concatenate([group[: len(group) // size * size] for group in groups])
+    if not len(rows):
+        return None
+    logits = trace(model, pool.images[rows], size)[-1].output
+    return float((logits.argmax(axis=1) == labels[rows]).mean())

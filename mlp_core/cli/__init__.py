@@ -1,0 +1,97 @@
+"""The `mlp-lab` command. A subcommand's module is imported only when it is called."""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from pathlib import Path
+from typing import get_args
+
+from mlp_core.data.catalog import DATASETS
+from mlp_core.errors import LabError
+from mlp_core.models.architecture import NETWORKS
+from mlp_core.training.presets import PRESETS
+from mlp_core.training.recipe import Device
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="mlp-lab", description="Draw for, inspect and train small neural networks."
+    )
+    commands = parser.add_subparsers(dest="command", required=True)
+
+    def command(name: str, summary: str, json: bool = False) -> argparse.ArgumentParser:
+        sub = commands.add_parser(name, help=summary, description=summary)
+        if json:
+            sub.add_argument("--json", action="store_true", help="print JSON Lines")
+        return sub
+
+    serve = command("serve", "start the app (the default)")
+    serve.add_argument("--host", help="address to listen on; 0.0.0.0 serves a class")
+    serve.add_argument("--port", type=_port, help="default: 8501, or the next free one")
+
+    predict = command("predict", "classify pictures or drawings", json=True)
+    predict.add_argument("images", nargs="*", metavar="IMAGE")
+    predict.add_argument("--drawings", metavar="FILE", help="JSON Lines of pen strokes")
+    predict.add_argument("--dataset", choices=DATASETS, help="default: the model's, or mnist")
+    predict.add_argument(
+        "--model", action="append", metavar="ID", help="repeatable; default: the four shipped ones"
+    )
+
+    train = command("train", "train a network, or resume a run", json=True)
+    train.add_argument("--dataset", choices=DATASETS)
+    train.add_argument("--model", choices=NETWORKS)
+    train.add_argument("--preset", choices=PRESETS)
+    train.add_argument("--epochs", type=int)
+    train.add_argument("--seed", type=int)
+    train.add_argument("--device", choices=get_args(Device))
+    train.add_argument(
+        "--set", action="append", metavar="KEY=VALUE", help="any other setting, e.g. depth=3"
+    )
+    train.add_argument("--name")
+    train.add_argument("--resume", metavar="RUN")
+
+    command("runs", "list your runs", json=True)
+
+    export = command("export", "write a model (.safetensors, .npz, .pth) or a run's metrics (.csv)")
+    export.add_argument("id", metavar="ID")
+    export.add_argument("file", type=Path, metavar="FILE")
+    export.add_argument(
+        "--evaluate", action="store_true", help="store the Compare page's figures in the file"
+    )
+
+    data = command("data", "show or download the data sets")
+    actions = data.add_subparsers(dest="action")
+    actions.add_parser("download").add_argument("dataset", choices=DATASETS)
+
+    reproduce = command("reproduce", "train the original recipes and compare", json=True)
+    reproduce.add_argument("--seeds", type=int, choices=range(1, 11), default=1, metavar="N")
+    reproduce.add_argument("--save", type=Path, metavar="FILE", help="figures and curves, as JSON")
+    reproduce.add_argument("--plot", type=Path, metavar="FILE", help="the loss plot, as HTML")
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if argv is None else argv)
+    if not words or words[0].startswith(("--host", "--port")):
+        words.insert(0, "serve")
+    args = build_parser().parse_args(words)
+    try:
+        status: int = import_module(f"mlp_core.cli.{args.command}").run(args)
+        sys.stdout.flush()
+    except BrokenPipeError:  # the reader, such as `head`, has seen enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
+    except (LabError, OSError) as error:
+        print(f"mlp-lab: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130
+    return status
+
+
+def _port(text: str) -> int:
+    if not text.isdecimal() or not 0 < int(text) < 2**16:
+        raise argparse.ArgumentTypeError("a port is a number from 1 to 65535")
+    return int(text)

@@ -1,0 +1,48 @@
+"""Printing for people and for programs."""
+
+import json
+from collections.abc import Sequence
+
+from mlp_core.runs.run import Run
+
+
+def print_json(record: dict[str, object]) -> None:
+    print(json.dumps(record))
+
+
+def print_table(rows: Sequence[Sequence[str]]) -> None:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        print("  ".join(cell.ljust(w) for cell, w in zip(row, widths, strict=True)).rstrip())
+
+
+def print_runs(runs: Sequence[Run], as_json: bool) -> None:
+    if as_json:
+        for run in runs:
+            print_json(_record(run))
+        return
+    rows: list[Sequence[str]] = [
+        ("run", "model", "status", "seconds", "validation", "test", "name")
+    ]
+    for run in runs:
+        scores = (f"{s:.2%}" if s else "-" for s in (run.best.val_accuracy, run.best.test_accuracy))
+        row = (run.id, f"{run.dataset}/{run.model}", run.status, f"{run.seconds:.1f}", *scores)
+        rows.append((*row, run.name))
+    print_table(rows)
+
+
+def _record(run: Run) -> dict[str, object]:
+    last = run.checkpoints.get("last", run.best)
+    return {
+        "run": run.id,
+        "name": run.name,
+        "model": f"{run.dataset}/{run.model}",
+        "status": run.status,
+        "step": run.step,
+        "train_seconds": run.seconds,
+        "val_accuracy": run.best.val_accuracy,
+        "test_accuracy": run.best.test_accuracy,
+        "last_val_accuracy": last.val_accuracy,
+        "last_test_accuracy": last.test_accuracy,
+        "message": run.message,
+    }

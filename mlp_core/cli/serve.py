@@ -1,0 +1,18 @@
+"""mlp-lab serve"""
+
+import sys
+from argparse import Namespace
+from runpy import run_module
+
+from mlp_core.paths import APP_ROOT
+
+
+def run(args: Namespace) -> int:
+    """Streamlit takes its other settings from the .streamlit folder beside app.py."""
+    sys.argv = ["streamlit", "run", str(APP_ROOT / "app.py")]
+    if args.host:
+        sys.argv += ["--server.address", args.host]
+    if args.port:
+        sys.argv += ["--server.port", str(args.port)]
+    run_module("streamlit", run_name="__main__")
+    return 0

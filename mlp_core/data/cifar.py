@@ -1,0 +1,101 @@
+"""Find the CIFAR-10 files, decode them once and put their rows in a fixed order."""
+
+import contextlib
+import hashlib
+import io
+import os
+import zipfile
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from mlp_core.data.catalog import DATASETS, Split
+from mlp_core.errors import LabError
+from mlp_core.paths import ASSETS, home, write_atomically
+
+FILES = {"train": "train-00000-of-00001.parquet", "test": "test-00000-of-00001.parquet"}
+ROWS = {"train": 50_000, "test": 10_000}
+SPLIT_SEED = b"0"
+INFO = DATASETS["cifar10"]
+
+
+def download_folder() -> Path:
+    return home() / "cifar10"
+
+
+def find_files() -> Path | None:
+    """The folder that holds both files, if there is one."""
+    folders = [download_folder()]
+    if given := os.environ.get("MLP_LAB_DATA"):
+        folders[:0] = [Path(given).expanduser() / "cifar10", Path(given).expanduser()]
+    return next((f for f in folders if all((f / n).is_file() for n in FILES.values())), None)
+
+
+@cache
+def samples() -> Split:
+    """The first twenty test images, which ship with the app."""
+    files = sorted((ASSETS / "cifar10-samples").glob("*.png"))
+    images = np.stack([np.asarray(Image.open(file).convert("RGB")) for file in files])
+    return Split(images, np.array([INFO.classes.index(f.stem.split("-")[1]) for f in files]))
+
+
+def load(part: str) -> Split:
+    """The published "train" or "test" images, from the decoded cache where it is sound."""
+    folder = find_files()
+    if folder is None:
+        raise LabError("CIFAR-10 is not on this computer yet. Run: mlp-lab data download cifar10")
+    source = folder / FILES[part]
+    stamp = source.stat()
+    cached = home() / "cache" / f"cifar10-{part}-{stamp.st_size}-{int(stamp.st_mtime)}.npz"
+    unsound = (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile)
+    with contextlib.suppress(*unsound), np.load(cached) as file:
+        return Split(file["images"], file["labels"])
+    split = in_fixed_order(decode(source, ROWS[part]))
+    with contextlib.suppress(OSError):  # a full or read-only home costs time, nothing else
+        cached.parent.mkdir(parents=True, exist_ok=True)
+        content = io.BytesIO()
+        np.savez(content, images=split.images, labels=split.labels)
+        write_atomically(cached, content.getbuffer())
+    return split
+
+
+def decode(source: Path, rows: int) -> Split:
+    """Read one parquet file, checking its columns and shapes."""
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    try:
+        table = pq.read_table(source)
+        if not {"img", "label"} <= set(table.column_names):
+            raise ValueError("it needs the columns img and label")
+        if len(table) != rows:
+            raise ValueError(f"it has {len(table):,} rows in place of {rows:,}")
+        labels = table["label"].to_numpy()
+        if not np.isin(labels, range(len(INFO.classes))).all():
+            raise ValueError("its labels are not all between 0 and 9")
+        images = np.empty((rows, *INFO.shape), np.uint8)
+        for row, cell in enumerate(table["img"].to_pylist()):
+            picture = Image.open(io.BytesIO(cell["bytes"]))
+            if picture.size != INFO.shape[:2]:
+                raise ValueError(f"picture {row} is not 32 × 32")
+            images[row] = picture.convert("RGB")
+    except (pa.ArrowException, OSError, ValueError, TypeError, KeyError) as error:
+        raise LabError(f"{source} is not CIFAR-10: {error}. Replace or delete it.") from error
+    return Split(images, labels.astype(np.int64))
+
+
+def in_fixed_order(split: Split) -> Split:
+    """Shuffle by a seeded hash of the pixels, with the shipped samples first.
+
+    Copies of CIFAR-10 differ in row order. A shuffle by row number would give each copy its own
+    validation split, full of images that the shipped models were trained on.
+    """
+    first = {image.tobytes(): place for place, image in enumerate(samples().images)}
+
+    def rank(row: int) -> tuple[int, bytes]:
+        pixels = split.images[row].tobytes()
+        return first.get(pixels, len(first)), hashlib.sha256(SPLIT_SEED + pixels).digest()
+
+    return split.take(np.array(sorted(range(len(split.labels)), key=rank)))

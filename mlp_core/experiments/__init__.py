@@ -1,0 +1,1 @@
+"""Experiments made of several runs: the reference results, label noise and the lessons."""

@@ -1,0 +1,1 @@
+"""The four networks, BatchNorm, the convexity constraint, saving and loading."""

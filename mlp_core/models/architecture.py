@@ -1,0 +1,94 @@
+"""The shape of a network, and the four that MLP Lab is about."""
+
+import math
+from itertools import pairwise
+from typing import Annotated, Literal
+
+import msgspec
+import numpy as np
+from msgspec import Meta
+
+from mlp_core.data.catalog import CLASS_COUNT, DATASETS, DatasetName
+
+Activation = Literal["tanh", "relu", "elu", "sigmoid", "none"]
+ModelName = Literal["single-layer", "bn-5", "ioc-nn", "numpy-mlp"]
+Weights = dict[str, np.ndarray]
+
+CONVEX_ACTIVATIONS = ("relu", "elu", "none")  # convex and non-decreasing
+MAX_DEPTH = 10
+MAX_WIDTH = 512
+
+
+class Architecture(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """`depth` × [Linear(width), BatchNorm?, activation], then Linear(10).
+
+    With no hidden layer, the activation acts on the ten outputs.
+    """
+
+    dataset: DatasetName
+    model: ModelName  # which of the four this one is, or started from
+    depth: Annotated[int, Meta(ge=0, le=MAX_DEPTH)]
+    width: Annotated[int, Meta(ge=1, le=MAX_WIDTH)]
+    activation: Activation
+    batchnorm: bool = False
+    batchnorm_momentum: Annotated[float, Meta(ge=0.001, le=1)] = 0.1
+    convex: bool = False
+
+    @property
+    def uses_numpy(self) -> bool:
+        return self.model == "numpy-mlp"
+
+    @property
+    def sizes(self) -> list[int]:
+        """The number of values at the input, in each hidden layer and at the output."""
+        return [DATASETS[self.dataset].inputs, *[self.width] * self.depth, CLASS_COUNT]
+
+    @property
+    def active_layers(self) -> range:
+        """The layers, counted from 1, that end in the activation function."""
+        return range(1, max(self.depth, 1) + 1)
+
+    @property
+    def norm_layers(self) -> range:
+        return range(1, self.depth + 1 if self.batchnorm else 1)
+
+    def parameter_shapes(self) -> dict[str, tuple[int, ...]]:
+        """Everything that gradient descent learns, the weight matrices first."""
+        layers = list(enumerate(pairwise(self.sizes), start=1))
+        shapes: dict[str, tuple[int, ...]] = {}
+        shapes |= {f"linear{i}.weight": (out, fan_in) for i, (fan_in, out) in layers}
+        shapes |= {f"linear{i}.bias": (out,) for i, (_, out) in layers}
+        return shapes | self._norm_shapes("gamma", "beta")
+
+    def weight_shapes(self) -> dict[str, tuple[int, ...]]:
+        """The parameters, and BatchNorm's running statistics."""
+        return self.parameter_shapes() | self._norm_shapes("running_mean", "running_var")
+
+    @property
+    def parameter_count(self) -> int:
+        return sum(map(math.prod, self.parameter_shapes().values()))
+
+    def problems(self) -> list[str]:
+        """Why this network cannot be built; empty if it can."""
+        rules = {
+            f"A convex network needs a convex, non-decreasing activation, and {self.activation} "
+            "is not convex. Choose relu or elu, or lift the constraint.": (
+                self.convex and self.activation not in CONVEX_ACTIVATIONS
+            ),
+            "BatchNorm sits in the hidden layers, and this network has none. Add one, or turn "
+            "BatchNorm off.": self.batchnorm and self.depth == 0,
+            "The NumPy network has no hand-written BatchNorm. Turn it off, or start from "
+            "bn-5.": self.batchnorm and self.uses_numpy,
+        }
+        return [message for message, broken in rules.items() if broken]
+
+    def _norm_shapes(self, *names: str) -> dict[str, tuple[int, ...]]:
+        return {f"norm{i}.{name}": (self.width,) for i in self.norm_layers for name in names}
+
+
+NETWORKS: dict[ModelName, dict[str, object]] = {
+    "single-layer": {"depth": 0, "width": 64, "activation": "tanh"},
+    "bn-5": {"depth": 5, "width": 100, "activation": "tanh", "batchnorm": True},
+    "ioc-nn": {"depth": 1, "width": 64, "activation": "elu", "convex": True},
+    "numpy-mlp": {"depth": 1, "width": 64, "activation": "relu"},
+}

@@ -1,0 +1,135 @@
+"""Models on disk: safetensors or .npz, neither of which can carry code. See docs/formats.md."""
+
+import io
+import json
+import zipfile
+import zlib
+from pathlib import Path
+
+import msgspec
+import numpy as np
+import safetensors.numpy
+
+from mlp_core.data.catalog import DATASETS
+from mlp_core.errors import LabError
+from mlp_core.models.architecture import Architecture, Weights
+from mlp_core.models.convex import constrained_names
+from mlp_core.models.model import Card, Model
+
+FORMAT_VERSION = 1
+MAX_FILE_MB = 50
+
+Metadata = dict[str, str]
+
+
+def tensors_of(model: Model) -> Weights:
+    return {**model.weights, "input.mean": model.input_mean, "input.std": model.input_std}
+
+
+def to_safetensors(model: Model, extra: Weights | None = None) -> bytes:
+    """`extra` holds what else a checkpoint needs, such as the optimiser's state."""
+    tensors = tensors_of(model) | (extra or {})
+    return safetensors.numpy.save(tensors, _metadata(model) | {"crc32": _checksum(tensors)})
+
+
+def to_npz(model: Model) -> bytes:
+    content = io.BytesIO()
+    metadata = np.frombuffer(json.dumps(_metadata(model)).encode(), np.uint8)
+    np.savez(content, allow_pickle=False, metadata=metadata, **tensors_of(model))
+    return content.getvalue()
+
+
+def read_model(path: Path) -> Model:
+    try:
+        with path.open("rb") as file:
+            return from_bytes(file.read(MAX_FILE_MB * 2**20 + 1))
+    except OSError as error:
+        raise LabError(f"The model file cannot be read: {error.strerror}.") from error
+
+
+def from_bytes(content: bytes) -> Model:
+    if len(content) > MAX_FILE_MB * 2**20:
+        raise LabError(f"The file is larger than {MAX_FILE_MB} MB, which no MLP Lab model is.")
+    return assemble(*unpack(content))
+
+
+def unpack(content: bytes) -> tuple[Weights, Metadata]:
+    """Every tensor in a file, and its metadata."""
+    if not content:
+        raise LabError("The file is empty.")
+    try:
+        if content.startswith(b"PK\x03\x04"):
+            return _unpack_npz(content)
+        tensors = safetensors.numpy.load(content)
+        header = json.loads(content[8 : 8 + int.from_bytes(content[:8], "little")])
+        metadata = header.get("__metadata__") or {}
+    except LabError:
+        raise
+    except Exception as error:  # the parsers of two formats, fed arbitrary bytes
+        raise LabError("The file is damaged, or is not a safetensors or .npz model.") from error
+    if "format_version" in metadata and metadata.get("crc32") != _checksum(tensors):
+        raise LabError("The file is damaged: its weights do not match their checksum.")
+    return tensors, metadata
+
+
+def assemble(tensors: Weights, metadata: Metadata) -> Model:
+    """Build a model, believing nothing that the file says until it is checked."""
+    if "format_version" not in metadata:
+        raise LabError("This file was not exported by MLP Lab: it names no format version.")
+    if metadata["format_version"] != str(FORMAT_VERSION):
+        raise LabError("This model was saved by a newer MLP Lab. Update MLP Lab to open it.")
+    try:
+        architecture = msgspec.json.decode(metadata["architecture"], type=Architecture)
+        card = msgspec.convert({f: json.loads(metadata[f]) for f in Card.__struct_fields__}, Card)
+    except (KeyError, ValueError, RecursionError, msgspec.DecodeError) as error:
+        raise LabError(f"The model's description is damaged: {error}.") from error
+    if problems := architecture.problems():
+        raise LabError(problems[0])
+    inputs = (DATASETS[architecture.dataset].inputs,)
+    dtype = np.float64 if architecture.uses_numpy else np.float32
+    weights = {n: _checked(tensors, n, s, dtype) for n, s in architecture.weight_shapes().items()}
+    mean, std = (_checked(tensors, n, inputs, np.float32) for n in ("input.mean", "input.std"))
+    variances = [f"norm{i}.running_var" for i in architecture.norm_layers]
+    for name in variances + constrained_names(architecture):
+        if (weights[name] < 0).any():
+            raise LabError(f"{name} has negative values, which this network cannot have.")
+    if (std <= 0).any():
+        raise LabError("input.std has values that are not positive.")
+    return Model(architecture, weights, mean, std, card)
+
+
+def _checked(tensors: Weights, name: str, shape: tuple[int, ...], dtype: type) -> np.ndarray:
+    if name not in tensors:
+        raise LabError(f"The model lacks the tensor {name}.")
+    tensor = tensors[name]
+    if tensor.shape != shape:
+        raise LabError(f"{name} is shaped {tensor.shape}; this network needs {shape}.")
+    if tensor.dtype.kind != "f" or not (np.abs(tensor) <= np.finfo(np.float32).max).all():
+        raise LabError(f"{name} holds values that are not finite floating-point numbers.")
+    return tensor.astype(dtype, order="C")
+
+
+def _unpack_npz(content: bytes) -> tuple[Weights, Metadata]:
+    members = zipfile.ZipFile(io.BytesIO(content)).infolist()
+    if any(member.filename.endswith(".pkl") for member in members):
+        raise LabError("A .pth file can run code, so it is never opened. Use safetensors or .npz.")
+    if sum(member.file_size for member in members) > MAX_FILE_MB * 2**20:
+        raise LabError(f"The file unpacks to more than {MAX_FILE_MB} MB.")
+    with np.load(io.BytesIO(content), allow_pickle=False) as file:
+        tensors = {name: np.asarray(file[name]) for name in file.files}
+    if "metadata" not in tensors:
+        return tensors, {}
+    return tensors, msgspec.json.decode(tensors.pop("metadata").tobytes(), type=Metadata)
+
+
+def _metadata(model: Model) -> Metadata:
+    fields = {"architecture": model.architecture} | msgspec.structs.asdict(model.card)
+    encoded = {name: msgspec.json.encode(value).decode() for name, value in fields.items()}
+    return {"format_version": str(FORMAT_VERSION), **encoded}
+
+
+def _checksum(tensors: Weights) -> str:
+    crc = 0
+    for name in sorted(tensors):
+        crc = zlib.crc32(tensors[name].tobytes(), crc)
+    return f"{crc:08x}"

@@ -1,0 +1,91 @@
+"""Figures of what flows through the layers."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from mlp_core.analysis.projection import Projection
+from mlp_core.plots.base import (
+    CLASS_COLOURS,
+    GREY,
+    NEGATIVE,
+    POSITIVE,
+    SYMBOLS,
+    Figure,
+    axis,
+    bars,
+    dots,
+    figure,
+    histogram,
+    layer_colour,
+    line,
+    log_axis,
+    percent_axis,
+)
+from mlp_core.training.reports import Probe
+
+
+def layer_histograms(layers: Sequence[np.ndarray], title: str, span: tuple[float, float]) -> Figure:
+    traces = [
+        histogram(values, f"layer {i}", layer_colour(i, len(layers)), span)
+        for i, values in enumerate(layers, start=1)
+    ]
+    return figure(traces, title, percent_axis("share of values"), showlegend=True)
+
+
+def flat_shares(saturated: Sequence[float], dead: Sequence[float]) -> Figure:
+    layers = np.arange(1, len(dead) + 1)
+    labelled = {"texttemplate": "%{y:.0%}", "textposition": "outside", "cliponaxis": False}
+    traces = [
+        bars(layers, saturated, "saturated values", POSITIVE, **labelled),
+        bars(layers, dead, "dead units", NEGATIVE, **labelled),
+    ]
+    return figure(traces, axis("layer", dtick=1), percent_axis("share", range=[0, 1.1]), height=240)
+
+
+def update_ratios(probes: Sequence[Probe]) -> Figure:
+    steps, count = [p.step for p in probes], len(probes[0].update_ratios)
+    names = [*(f"layer {i}" for i in range(1, count)), "output"]
+    traces = [
+        line(steps, [p.update_ratios[i] for p in probes], name, layer_colour(i + 1, count))
+        for i, name in enumerate(names)
+    ]
+    traces.append(line([steps[0], steps[-1]], [1e-3] * 2, "guide: 1e-3", GREY, "dash"))
+    return figure(traces, "step", log_axis("update / weight", dtick=1))
+
+
+def incoming_weights(weights: np.ndarray, layer: int) -> Figure:
+    colours = [POSITIVE if weight > 0 else NEGATIVE for weight in weights]
+    trace = bars(np.arange(1, len(weights) + 1), weights, "weight", colours)
+    return figure([trace], f"unit of layer {layer - 1}", "weight", height=200)
+
+
+def projection_figure(
+    plane: Projection,
+    points: np.ndarray,
+    labels: np.ndarray,
+    classes: Sequence[str],
+    own: np.ndarray,
+) -> Figure:
+    """Each class has a colour and a shape, and its name stands in the middle of its cloud."""
+    traces, names = [], []
+    for label in np.unique(labels).tolist():
+        cloud, colour = points[labels == label], CLASS_COLOURS[label]
+        symbol = SYMBOLS[label % len(SYMBOLS)]
+        traces.append(dots(cloud[:, 0], cloud[:, 1], classes[label], colour, symbol, opacity=0.65))
+        x, y = np.median(cloud, axis=0).tolist()
+        tag = {"bgcolor": colour, "font": {"color": "white", "size": 14}, "showarrow": False}
+        names.append({"x": x, "y": y, "text": f"<b>{classes[label]}</b>"} | tag)
+    star = {"symbol": "star", "size": 24, "color": "#ffd83d", "line": {"color": "#111", "width": 2}}
+    traces.append(dots([own[0]], [own[1]], "your input", "", marker=star))
+    pointer = {
+        "text": "your input",
+        "bgcolor": "#ffd83d",
+        "font": {"color": "#111"},
+        "standoff": 10,
+    }
+    names.append({"x": own[0], "y": own[1], "arrowcolor": GREY} | pointer)
+    x_title, y_title = (
+        f"direction {i + 1} ({plane.explained[i]:.0%} of the variance)" for i in (0, 1)
+    )
+    return figure(traces, x_title, y_title, annotations=names, height=520)

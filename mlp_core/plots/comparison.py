@@ -1,0 +1,62 @@
+"""Figures that set models side by side."""
+
+from collections.abc import Sequence
+
+from mlp_core.analysis.evaluation import Evaluation
+from mlp_core.analysis.perturb import ROBUSTNESS
+from mlp_core.plots.base import (
+    GREY,
+    Figure,
+    Style,
+    axis,
+    bars,
+    dotted_line,
+    figure,
+    line,
+    percent_axis,
+)
+
+Evaluated = Sequence[tuple[Style, Evaluation]]
+
+LEVEL_TITLES = {
+    "shift": "shift to the right (pixels)",
+    "rotation": "rotation (degrees)",
+    "noise": "noise (deviation, of 255)",
+}
+
+
+def class_accuracy(models: Evaluated, classes: Sequence[str]) -> Figure:
+    traces = [bars(classes, e.class_accuracy, *style) for style, e in models]
+    return figure(
+        traces,
+        axis("class", type="category"),
+        percent_axis("accuracy"),
+        height=380,
+        showlegend=True,
+    )
+
+
+def reliability_diagram(style: Style, evaluation: Evaluation) -> Figure:
+    bins = evaluation.reliability
+    counts = [f"{b.count:,} images" for b in bins]
+    trace = dotted_line(
+        [b.confidence for b in bins], [b.accuracy for b in bins], style, text=counts
+    )
+    trace["marker"]["size"] = [5 + b.count**0.5 / 5 for b in bins]
+    span = {"range": [0, 1.08]}
+    traces = [line([0, 1], [0, 1], "as sure as it is right", GREY, "dash", 1), trace]
+    return figure(
+        traces,
+        percent_axis("confidence", **span),
+        percent_axis("accuracy", **span),
+        showlegend=False,
+    )
+
+
+def robustness(models: Evaluated, change: str) -> Figure:
+    levels = ROBUSTNESS[change][1]
+    traces = [
+        dotted_line(levels, e.robustness[change], style, i) for i, (style, e) in enumerate(models)
+    ]
+    y = percent_axis("accuracy", rangemode="tozero")
+    return figure(traces, LEVEL_TITLES[change], y, height=340, showlegend=True)

@@ -1,0 +1,65 @@
+"""Figures of convexity and the constraint behind it."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from mlp_core.analysis.convexity import Segment
+from mlp_core.models.convex import make_non_negative
+from mlp_core.plots.base import (
+    CLASS_COLOURS,
+    GREY,
+    MODEL_COLOURS,
+    Figure,
+    Style,
+    figure,
+    guide,
+    histogram,
+    line,
+    log_axis,
+    percent_axis,
+)
+
+BLEND = "t: from the first image (0) to the second (1)"
+
+
+def logit_and_chord(segment: Segment, label: int, t: float, colour: str) -> Figure:
+    traces = [
+        line(segment.t, segment.chords[:, label], "chord", GREY, "dash"),
+        line(segment.t, segment.logits[:, label], "logit", colour, width=3),
+    ]
+    return figure(traces, BLEND, "logit", shapes=[guide(t, "x")], height=250)
+
+
+def height_above_chords(segment: Segment, classes: Sequence[str], t: float) -> Figure:
+    excess = segment.logits - segment.chords
+    traces = [
+        line(segment.t, excess[:, i], name, CLASS_COLOURS[i]) for i, name in enumerate(classes)
+    ]
+    shapes = [guide(t, "x"), guide(0, "y")]
+    return figure(traces, BLEND, "logit − chord", shapes=shapes, height=320)
+
+
+def weight_histogram(weights: np.ndarray, style: Style) -> Figure:
+    reach = float(np.abs(weights).max())
+    outline = histogram(weights, *style, (-reach, reach)) | {"fill": "tozeroy"}
+    return figure(
+        [outline], "weight", percent_axis("share of weights"), shapes=[guide(0, "x")], height=220
+    )
+
+
+def constraint_rule() -> Figure:
+    before = np.r_[np.linspace(-3, -1e-6, 40), np.geomspace(1e-4, 1, 80)]
+    after = before.copy()
+    make_non_negative(after)
+    traces = [
+        line(
+            before[:40],
+            after[:40],
+            "negative: becomes exp(w − 5)",
+            MODEL_COLOURS["ioc-nn"],
+            width=3,
+        ),
+        line(before[40:], after[40:], "not negative: stays w", GREY),
+    ]
+    return figure(traces, "w after the gradient step", log_axis("w after the rule", dtick=1))

@@ -1,0 +1,118 @@
+"""Curves of runs, live or finished."""
+
+from collections.abc import Callable, Sequence
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from mlp_core.analysis.curves import smooth, thin
+from mlp_core.plots.base import (
+    DASHES,
+    GREY,
+    Figure,
+    Style,
+    Trace,
+    axis,
+    dots,
+    figure,
+    line,
+    log_axis,
+    percent_axis,
+)
+from mlp_core.runs.run import History
+from mlp_core.training.recipe import Recipe
+from mlp_core.training.reports import Point
+
+Quantity = Literal["loss", "accuracy"]
+Series = tuple[np.ndarray, np.ndarray]
+
+
+class Curve(NamedTuple):
+    style: Style
+    recipe: Recipe
+    history: History
+    uid: str
+
+
+def loss_figure(curve: Curve, log: bool) -> Figure:
+    losses, colour = curve.history.losses, curve.style.colour
+    kept = thin(losses)
+    raw = (kept + 1) / curve.recipe.steps_per_epoch, losses[kept]
+    watched = _points(curve, lambda p: p.watched.loss)
+    index, smoothed = smooth(watched[1], 4)
+    traces = [
+        line(*raw, "training, raw", GREY, width=1, opacity=0.4),
+        line(*_training(curve, "loss"), "training, smoothed", GREY),
+        line(*watched, "validation, raw", colour, width=1, opacity=0.5),
+        line(watched[0][index], smoothed, "validation, smoothed", colour),
+        _epoch_ends(curve, "loss"),
+    ]
+    return _over_epochs(traces, [curve], log_axis("loss", log), f"{curve.uid}{log}", 330)
+
+
+def accuracy_figure(curve: Curve) -> Figure:
+    traces = [
+        line(*_training(curve, "accuracy"), "training", GREY),
+        line(*_points(curve, lambda p: p.watched.accuracy), "validation", curve.style.colour),
+        _epoch_ends(curve, "accuracy"),
+    ]
+    return _over_epochs(traces, [curve], percent_axis("accuracy"), curve.uid, 330)
+
+
+def rate_figure(curve: Curve) -> Figure:
+    trace = line(*_points(curve, lambda p: p.learning_rate), "learning rate", curve.style.colour)
+    return _over_epochs([trace], [curve], axis("learning rate", rangemode="tozero"), curve.uid, 190)
+
+
+def overlay_figure(
+    curves: Sequence[Curve], quantity: Quantity, log: bool, training: bool
+) -> Figure:
+    """Validation curves of several runs and, if asked, their training curves, dotted."""
+    traces = []
+    for place, curve in enumerate(curves):
+        name, colour = curve.style
+        repeats = sum(earlier.style.colour == colour for earlier in curves[:place])
+        validation = _points(curve, lambda p: getattr(p.watched, quantity))
+        dash = DASHES[(0, 1, 3)[repeats % 3]]
+        shared = {"legendgroup": curve.uid}
+        traces.append(line(*validation, name, colour, dash, 2.5, uid=f"v{curve.uid}", **shared))
+        if training:
+            faint = {"uid": f"t{curve.uid}", "showlegend": False, **shared}
+            series = _training(curve, quantity)
+            traces.append(line(*series, f"{name}, training", colour, "dot", 1.5, **faint))
+    title = f"{quantity} (dotted: training)" if training else f"validation {quantity}"
+    y = log_axis(title, log) if quantity == "loss" else percent_axis(title)
+    result = _over_epochs(traces, curves, y, f"{quantity}{log}", 400)
+    result["layout"]["showlegend"] = True
+    return result
+
+
+def _over_epochs(
+    traces: list[Trace], curves: Sequence[Curve], y: dict[str, object], revision: str, height: int
+) -> Figure:
+    """While `revision` stays the same, Plotly keeps the reader's zoom and hidden traces."""
+    x = axis("epoch", range=[0, 1.02 * max(curve.recipe.epochs for curve in curves)])
+    return figure(traces, x, y, uirevision=revision, height=height)
+
+
+def _points(curve: Curve, value: Callable[[Point], float]) -> Series:
+    points = curve.history.points
+    x = np.array([point.step for point in points]) / curve.recipe.steps_per_epoch
+    y = np.array([value(point) for point in points])
+    kept = thin(y)
+    return x[kept], y[kept]
+
+
+def _training(curve: Curve, quantity: Quantity) -> Series:
+    if quantity == "accuracy":
+        return _points(curve, lambda point: point.train.accuracy)
+    index, means = smooth(curve.history.losses, curve.recipe.total_steps // 40)
+    return (index + 1) / curve.recipe.steps_per_epoch, means
+
+
+def _epoch_ends(curve: Curve, quantity: Quantity) -> Trace:
+    ends = [point for point in curve.history.points if point.validation]
+    x = [point.step / curve.recipe.steps_per_epoch for point in ends]
+    y = [getattr(point.validation, quantity) for point in ends]
+    size = 7 if curve.recipe.epochs <= 30 else 3
+    return dots(x, y, "epoch end", curve.style.colour, "diamond", size)

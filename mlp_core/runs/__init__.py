@@ -1,0 +1,1 @@
+"""Training runs that outlive the page: their store, queue and worker."""

@@ -1,0 +1,46 @@
+"""From a model ID to the model."""
+
+import re
+from functools import cache
+from pathlib import Path
+
+from mlp_core.data.catalog import DATASETS
+from mlp_core.errors import LabError
+from mlp_core.models.architecture import NETWORKS
+from mlp_core.models.files import read_model
+from mlp_core.models.model import Model
+from mlp_core.paths import ASSETS
+from mlp_core.runs.run import Checkpoint, Run
+from mlp_core.runs.store import Store
+from mlp_core.runs.workspace import Workspace
+
+SHIPPED = [f"{dataset}/{name}" for dataset in DATASETS for name in NETWORKS]
+
+_RUN_ID = re.compile(r"([0-9a-f]{10})(/last)?")
+
+
+def find_model(model_id: str) -> Model:
+    """For the command line and for programs. The app never takes an ID for a file name."""
+    if model_id in SHIPPED:
+        return shipped_model(model_id)
+    if match := _RUN_ID.fullmatch(model_id):
+        store = Store()
+        return run_model(store, Workspace(store).get(match[1]), "last" if match[2] else "best")
+    if Path(model_id).suffix or Path(model_id).exists():
+        return read_model(Path(model_id))
+    raise LabError(
+        f"There is no model {model_id!r}. Give a file, a run's id, or one of: {', '.join(SHIPPED)}."
+    )
+
+
+@cache
+def shipped_model(model_id: str) -> Model:
+    return read_model(ASSETS / "models" / f"{model_id}.safetensors")
+
+
+def run_model(store: Store, run: Run, which: Checkpoint = "best") -> Model:
+    """A run's checkpoint. Until its first epoch ends, the last one is the best there is."""
+    if not run.checkpoints:
+        raise LabError("This run has no checkpoint yet.")
+    which = which if which in run.checkpoints else next(iter(run.checkpoints))
+    return read_model(store.checkpoint_path(run.id, which))

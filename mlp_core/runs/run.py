@@ -1,0 +1,65 @@
+"""What is known about one run."""
+
+from typing import Literal
+
+import msgspec
+import numpy as np
+
+from mlp_core.data.catalog import DatasetName
+from mlp_core.models.architecture import ModelName
+from mlp_core.models.model import Metrics
+from mlp_core.training.recipe import Recipe
+from mlp_core.training.reports import Point
+
+Status = Literal["queued", "running", "paused", "finished", "stopped", "interrupted", "failed"]
+Checkpoint = Literal["best", "last"]
+
+ACTIVE: tuple[Status, ...] = ("queued", "running")
+RESUMABLE: tuple[Status, ...] = ("paused", "interrupted", "stopped", "failed")
+LOCAL = "local"  # the owner of the runs made at this computer, in the app or on the command line
+
+
+class Run(msgspec.Struct, frozen=True, kw_only=True):
+    id: str
+    owner: str
+    name: str
+    number: int = 0  # 1, 2, ... within a workspace
+    created: float  # Unix time
+    dataset: DatasetName
+    model: ModelName
+    recipe: Recipe | None  # an uploaded model has none
+    lesson: str = ""
+    megabytes: float = 0.0  # set aside on disk
+
+    status: Status
+    message: str = ""  # why it failed or stopped
+    step: int = 0
+    seconds: float = 0.0
+    checkpoints: dict[Checkpoint, Metrics] = {}
+    rate_changes: list[tuple[int, float]] = []
+
+    # Wishes, which whoever trains the run carries out.
+    queued_at: float = 0.0
+    request: Literal["pause", "stop"] | None = None
+    pause_at: int | None = None
+    new_rate: float | None = None
+
+    @property
+    def best(self) -> Metrics:
+        return self.checkpoints.get("best") or self.checkpoints.get("last") or Metrics()
+
+    @property
+    def progress(self) -> float:
+        return self.step / self.recipe.total_steps if self.recipe else 1.0
+
+    @property
+    def peak_rate(self) -> float:
+        """The learning rate that the schedule scales, with the latest change."""
+        if self.new_rate or self.rate_changes:
+            return self.new_rate or self.rate_changes[-1][1]
+        return self.recipe.learning_rate if self.recipe else 0.0
+
+
+class History(msgspec.Struct, frozen=True):
+    points: list[Point]
+    losses: np.ndarray  # the training loss of step 1, 2, ...

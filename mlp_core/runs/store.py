@@ -1,0 +1,195 @@
+"""Runs and their metrics in SQLite, shared by the app, its worker and the command line."""
+
+import shutil
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+
+import msgspec
+import numpy as np
+from filelock import FileLock
+
+from mlp_core.errors import LabError
+from mlp_core.paths import home
+from mlp_core.runs.run import Checkpoint, History, Run
+from mlp_core.training.reports import Point, Probe, Report
+
+FORMAT_VERSION = 1
+MAX_PROBES = 120
+
+_SCHEMA = (
+    "CREATE TABLE runs (id TEXT PRIMARY KEY, owner TEXT NOT NULL, status TEXT NOT NULL,"
+    " run TEXT NOT NULL)",
+    "CREATE INDEX runs_by_owner ON runs (owner)",
+    "CREATE INDEX runs_by_status ON runs (status)",
+    "CREATE TABLE reports (run TEXT NOT NULL REFERENCES runs ON DELETE CASCADE,"
+    " step INTEGER NOT NULL, point TEXT NOT NULL, losses BLOB NOT NULL, probe TEXT NOT NULL,"
+    " PRIMARY KEY (run, step))",
+    f"PRAGMA user_version = {FORMAT_VERSION}",
+)
+
+
+class StoreError(LabError):
+    pass
+
+
+class NoSuchRun(LabError):
+    def __init__(self) -> None:
+        super().__init__("There is no such run. It may have been deleted.")
+
+
+class Transaction:
+    """Reads and writes that happen all together or not at all."""
+
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self.db = db
+
+    def select(self, where: str, *values: object) -> list[Run]:
+        """The runs that meet an SQL condition, newest first."""
+        rows = self.db.execute(f"SELECT run FROM runs WHERE {where} ORDER BY rowid DESC", values)
+        return [msgspec.json.decode(row[0], type=Run) for row in rows]
+
+    def get(self, run_id: str) -> Run:
+        if found := self.select("id = ?", run_id):
+            return found[0]
+        raise NoSuchRun
+
+    def add(self, run: Run) -> Run:
+        latest = self.select("rowid = (SELECT max(rowid) FROM runs WHERE owner = ?)", run.owner)
+        return self.put(run, number=latest[0].number + 1 if latest else 1)
+
+    def put(self, run: Run, **changes: object) -> Run:
+        run = msgspec.structs.replace(run, **changes)
+        self.db.execute(
+            "INSERT INTO runs VALUES (?, ?, ?, ?)"
+            " ON CONFLICT (id) DO UPDATE SET status = excluded.status, run = excluded.run",
+            (run.id, run.owner, run.status, _json(run)),
+        )
+        return run
+
+    def add_report(self, run_id: str, report: Report) -> None:
+        losses = report.losses.astype("<f4").tobytes()
+        row = (run_id, report.point.step, _json(report.point), losses, _json(report.probe))
+        self.db.execute("INSERT INTO reports VALUES (?, ?, ?, ?, ?)", row)
+
+    def drop_reports_after(self, run_id: str, step: int) -> None:
+        self.db.execute("DELETE FROM reports WHERE run = ? AND step > ?", (run_id, step))
+
+
+class Store:
+    def __init__(self, folder: Path | None = None) -> None:
+        self.folder = folder or home()
+        self.path = self.folder / "runs.sqlite"
+
+    def run_folder(self, run_id: str) -> Path:
+        return self.folder / "runs" / run_id
+
+    def checkpoint_path(self, run_id: str, which: Checkpoint) -> Path:
+        return self.run_folder(run_id) / f"{which}.safetensors"
+
+    def lock(self, run_id: str, timeout: float = 0) -> FileLock:
+        """Held by whoever trains the run. The system frees it when that process dies."""
+        return FileLock(self.run_folder(run_id) / "lock", timeout=timeout, thread_local=False)
+
+    @contextmanager
+    def writing(self) -> Iterator[Transaction]:
+        with self._connect(create=True) as db:
+            db.execute("BEGIN IMMEDIATE")
+            if _version(db) == 0:
+                for statement in _SCHEMA:
+                    db.execute(statement)
+            yield Transaction(db)
+            db.execute("COMMIT")
+
+    @contextmanager
+    def reading(self) -> Iterator[Transaction]:
+        """Reading creates nothing, so it works where the home folder is missing or read-only."""
+        with self._connect(create=False) as db:
+            if _version(db):
+                yield Transaction(db)
+                return
+        with closing(sqlite3.connect(":memory:")) as empty:
+            empty.executescript(";".join(_SCHEMA))
+            yield Transaction(empty)
+
+    def select(self, where: str, *values: object) -> list[Run]:
+        with self.reading() as tx:
+            runs = tx.select(where, *values)
+        return [self._checked(run) if run.status == "running" else run for run in runs]
+
+    def get(self, run_id: str) -> Run:
+        if found := self.select("id = ?", run_id):
+            return found[0]
+        raise NoSuchRun
+
+    def update(self, run_id: str, **changes: object) -> Run:
+        with self.writing() as tx:
+            return tx.put(tx.get(run_id), **changes)
+
+    def delete(self, run_id: str) -> None:
+        with self.writing() as tx:
+            tx.db.execute("DELETE FROM runs WHERE id = ?", (run_id,))
+        self.remove_files(run_id)
+
+    def remove_files(self, run_id: str) -> None:
+        shutil.rmtree(self.run_folder(run_id), ignore_errors=True)
+
+    def history(self, run_id: str) -> History:
+        with self.reading() as tx:
+            query = "SELECT point, losses FROM reports WHERE run = ? ORDER BY step"
+            rows = tx.db.execute(query, (run_id,)).fetchall()
+        points = [msgspec.json.decode(point, type=Point) for point, _ in rows]
+        return History(points, np.frombuffer(b"".join(losses for _, losses in rows), "<f4"))
+
+    def probes(self, run_id: str) -> list[Probe]:
+        """At most MAX_PROBES of them: all the early ones, where most happens, then a selection."""
+        with self.reading() as tx:
+            query = "SELECT probe FROM reports WHERE run = ? ORDER BY step"
+            rows = tx.db.execute(query, (run_id,)).fetchall()
+        if len(rows) > MAX_PROBES:
+            later = np.linspace(20, len(rows) - 1, MAX_PROBES - 20).round().astype(int)
+            rows = rows[:20] + [rows[i] for i in later]
+        return [msgspec.json.decode(probe, type=Probe) for (probe,) in rows]
+
+    def _checked(self, run: Run) -> Run:
+        """A run that says it is running, and whose lock nobody holds, was interrupted."""
+        with suppress(OSError, StoreError), self.lock(run.id):  # a lock's Timeout is an OSError
+            run = msgspec.structs.replace(run, status="interrupted")
+            with self.writing() as tx:
+                run = next(iter(tx.select("id = ?", run.id)), run)
+                if run.status == "running":
+                    run = tx.put(run, status="interrupted", request=None, pause_at=None)
+        return run
+
+    @contextmanager
+    def _connect(self, create: bool) -> Iterator[sqlite3.Connection]:
+        # SQLite's default journal, unlike WAL, can be read on a full, read-only or network disk.
+        try:
+            if create:
+                self.folder.mkdir(parents=True, exist_ok=True)
+            path = self.path if create or self.path.exists() else ":memory:"
+            with closing(sqlite3.connect(path, timeout=20, isolation_level=None)) as db:
+                db.execute("PRAGMA foreign_keys = ON")
+                yield db
+        except (OSError, sqlite3.Error, msgspec.DecodeError) as error:
+            raise StoreError(storage_trouble(error)) from error
+
+
+def storage_trouble(error: Exception) -> str:
+    cause = getattr(error, "strerror", None) or error
+    return (
+        f"The folder for runs cannot be used ({cause}). Free some disk space, or set "
+        "MLP_LAB_HOME to a folder that you can write to."
+    )
+
+
+def _version(db: sqlite3.Connection) -> int:
+    version: int = db.execute("PRAGMA user_version").fetchone()[0]
+    if version > FORMAT_VERSION:
+        raise StoreError("These runs were stored by a newer MLP Lab. Update MLP Lab to open them.")
+    return version
+
+
+def _json(value: object) -> str:
+    return msgspec.json.encode(value).decode()

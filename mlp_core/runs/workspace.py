@@ -1,0 +1,168 @@
+"""One person's runs, and everything that they can do with them."""
+
+import secrets
+import time
+import unicodedata
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+import msgspec
+
+from mlp_core.data.catalog import DATASETS
+from mlp_core.data.datasets import is_available, load_split
+from mlp_core.errors import LabError
+from mlp_core.models.files import to_safetensors
+from mlp_core.models.model import Card, Metrics, Model
+from mlp_core.paths import write_atomically
+from mlp_core.runs import queue
+from mlp_core.runs.run import ACTIVE, LOCAL, RESUMABLE, Run, Status
+from mlp_core.runs.store import NoSuchRun, Store, Transaction
+from mlp_core.training.devices import choose_device
+from mlp_core.training.recipe import MAX_LEARNING_RATE, MIN_LEARNING_RATE, Recipe
+
+MAX_NAME_LENGTH = 60
+
+
+class Workspace:
+    """To a workspace, other people's runs do not exist."""
+
+    def __init__(self, store: Store, owner: str = LOCAL) -> None:
+        self.store, self.owner = store, owner
+
+    def runs(self) -> list[Run]:
+        return self.store.select("owner = ?", self.owner)
+
+    def get(self, run_id: str) -> Run:
+        return self._mine(self.store.get(run_id))
+
+    def place_in_queue(self, run_id: str) -> int:
+        """Counted from 1; 0 if the run is not waiting."""
+        line = [run.id for run in queue.waiting_line(self.store)]
+        return line.index(run_id) + 1 if run_id in line else 0
+
+    def start(
+        self, recipes: Sequence[tuple[str, Recipe]], lesson: str = "", status: Status = "queued"
+    ) -> list[Run]:
+        """Add named runs: all of them or, if there is no room, none."""
+        runs, now = [], time.time()
+        for name, recipe in recipes:
+            if problems := recipe.problems():
+                raise LabError(" ".join(problems))
+            if not is_available(recipe.dataset):
+                raise LabError(
+                    f"{DATASETS[recipe.dataset].title} is not on this computer yet. "
+                    f"Run: mlp-lab data download {recipe.dataset}"
+                )
+            choose_device(recipe)
+            run = Run(
+                id=secrets.token_hex(5),
+                owner=self.owner,
+                name=clean_name(name),
+                created=now,
+                dataset=recipe.dataset,
+                model=recipe.model,
+                recipe=recipe,
+                lesson=lesson,
+                megabytes=queue.megabytes_needed(recipe),
+                status=status,
+                queued_at=now,
+            )
+            runs.append(run)
+        with self.store.writing() as tx:
+            queue.check_room_on_disk(tx, self.owner, runs)
+            if status == "queued":
+                queue.check_room_in_queue(tx, self.owner, len(runs))
+            return [tx.add(run) for run in runs]
+
+    def add_model(self, name: str, model: Model) -> Run:
+        """Keep an uploaded model. Its accuracy is measured here, not taken from the file."""
+        metrics = Metrics(model.card.metrics.step, model.card.metrics.train_seconds)
+        dataset = model.architecture.dataset
+        if is_available(dataset):
+            splits = load_split(dataset, "validation"), load_split(dataset, "test")
+            scores = [model.accuracy(*split) for split in splits]
+            metrics = Metrics(metrics.step, metrics.train_seconds, *scores)
+        content = to_safetensors(model.with_card(Card(metrics, model.card.recipe)))
+        run = Run(
+            id=secrets.token_hex(5),
+            owner=self.owner,
+            name=clean_name(name),
+            created=time.time(),
+            dataset=dataset,
+            model=model.architecture.model,
+            recipe=None,
+            megabytes=len(content) / 2**20,
+            status="finished",
+            checkpoints={"best": metrics},
+        )
+        with self.store.writing() as tx:
+            queue.check_room_on_disk(tx, self.owner, [run])
+            self.store.run_folder(run.id).mkdir(parents=True)
+            write_atomically(self.store.checkpoint_path(run.id, "best"), content)
+            return tx.add(run)
+
+    def pause(self, run_id: str) -> None:
+        with self._editing(run_id) as (tx, run):
+            if run.status == "running":
+                tx.put(run, request="pause")
+            elif run.status == "queued":
+                tx.put(run, status="paused", request=None, pause_at=None)
+
+    def resume(self, run_id: str) -> None:
+        with self._editing(run_id) as (tx, run):
+            if run.status in RESUMABLE:
+                self._enqueue(tx, run, pause_at=None)
+            elif run.status in ACTIVE and run.request != "stop":
+                tx.put(run, request=None, pause_at=None)
+
+    def single_step(self, run_id: str) -> None:
+        with self._editing(run_id) as (tx, run):
+            if run.status == "paused":
+                self._enqueue(tx, run, pause_at=run.step + 1)
+            elif run.status in ACTIVE and run.pause_at:  # the last click is still being served
+                tx.put(run, pause_at=run.pause_at + 1)
+
+    def stop(self, run_id: str) -> None:
+        with self._editing(run_id) as (tx, run):
+            if run.status == "running":
+                tx.put(run, request="stop")
+            elif run.status in ("queued", "paused", "interrupted") and run.checkpoints:
+                tx.put(run, status="queued", request="stop")  # for the worker to test it
+            elif run.status in ("queued", "paused", "interrupted"):
+                tx.put(run, status="stopped")
+
+    def set_learning_rate(self, run_id: str, rate: float) -> None:
+        if not MIN_LEARNING_RATE <= rate <= MAX_LEARNING_RATE:
+            raise LabError(f"Learning rates go from {MIN_LEARNING_RATE} to {MAX_LEARNING_RATE}.")
+        with self._editing(run_id) as (tx, run):
+            tx.put(run, new_rate=rate)
+
+    def rename(self, run_id: str, name: str) -> None:
+        with self._editing(run_id) as (tx, run):
+            tx.put(run, name=clean_name(name))
+
+    def delete(self, run_id: str) -> None:
+        self.store.delete(self.get(run_id).id)
+
+    def _enqueue(self, tx: Transaction, run: Run, pause_at: int | None) -> None:
+        if queue.out_of_time(run):
+            raise LabError(f"This run has used its {queue.TIME_LIMIT_SECONDS} s of training time.")
+        queue.check_room_in_queue(tx, self.owner, 1)
+        run = msgspec.structs.replace(run, request=None, message="", pause_at=pause_at)
+        tx.put(run, status="queued", queued_at=time.time())
+
+    @contextmanager
+    def _editing(self, run_id: str) -> Iterator[tuple[Transaction, Run]]:
+        with self.store.writing() as tx:
+            yield tx, self._mine(tx.get(run_id))
+
+    def _mine(self, run: Run) -> Run:
+        if run.owner != self.owner:
+            raise NoSuchRun
+        return run
+
+
+def clean_name(name: str) -> str:
+    """One line of printable text."""
+    printable = "".join(" " if unicodedata.category(c) in ("Cc", "Cs") else c for c in name)
+    return " ".join(printable.split())[:MAX_NAME_LENGTH] or "Unnamed run"

@@ -1,0 +1,1 @@
+"""Recipes and the one training loop behind the app, the command line and the shipped models."""

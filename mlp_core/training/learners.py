@@ -1,0 +1,79 @@
+"""The two kinds of network behind the one face that the training loop needs."""
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn.functional import cross_entropy
+
+from mlp_core.models.architecture import Weights
+from mlp_core.models.batchnorm import BatchNorm, FusedBatchNorm
+from mlp_core.models.numpy_mlp import NumpyMLP, cross_entropy_gradient
+from mlp_core.models.torch_mlp import TorchMLP
+from mlp_core.training.optimisers import Array, views
+from mlp_core.training.recipe import Recipe
+
+
+class TorchLearner:
+    """Gradients by autograd."""
+
+    def __init__(self, recipe: Recipe, weights: Weights, device: str) -> None:
+        norm = FusedBatchNorm if recipe.fused_batchnorm else BatchNorm
+        self.network = TorchMLP(recipe, weights, norm).to(device).train()
+        self.smoothing = recipe.label_smoothing
+        shapes = recipe.parameter_shapes()
+        self.parameters = [self.network.get_parameter(name) for name in shapes]
+        self.flat: Array = torch.cat([p.detach().flatten() for p in self.parameters])
+        for parameter, view in zip(self.parameters, views(self.flat, shapes).values(), strict=True):
+            parameter.data = view
+
+    def gradient(self, x: Tensor, labels: Tensor) -> tuple[Tensor, Array]:
+        """The logits for a batch, and the flat gradient of its loss."""
+        logits = self.network(x).float()
+        loss = cross_entropy(logits, labels, label_smoothing=self.smoothing)
+        gradients = torch.autograd.grad(loss, self.parameters)
+        return logits.detach(), torch.cat([gradient.reshape(-1) for gradient in gradients])
+
+    @torch.no_grad()
+    def logits(self, x: Tensor) -> Tensor:
+        logits = self.network.eval()(x)
+        self.network.train()
+        return logits
+
+    def weights(self) -> Weights:
+        return {name: to_numpy(value) for name, value in self.network.state_dict().items()}
+
+    def convert(self, array: np.ndarray) -> Array:
+        return torch.tensor(array, device=self.flat.device)
+
+
+class NumpyLearner:
+    """Gradients by hand."""
+
+    def __init__(self, recipe: Recipe, weights: Weights, device: str) -> None:
+        self.smoothing = recipe.label_smoothing
+        self.shapes = recipe.parameter_shapes()
+        self.flat: Array = self._flatten(weights)
+        self.network = NumpyMLP(recipe, views(self.flat, self.shapes))
+
+    def gradient(self, x: Tensor, labels: Tensor) -> tuple[Tensor, Array]:
+        outputs = self.network.forward(x.numpy())
+        delta = cross_entropy_gradient(outputs[-1], labels.numpy(), self.smoothing)
+        gradients, _ = self.network.backward(outputs, delta)
+        return torch.from_numpy(outputs[-1]), self._flatten(gradients)
+
+    def logits(self, x: Tensor) -> Tensor:
+        return torch.from_numpy(self.network.logits(x.numpy()))
+
+    def weights(self) -> Weights:
+        return {name: value.copy() for name, value in self.network.weights.items()}
+
+    def convert(self, array: np.ndarray) -> Array:
+        return array.copy()
+
+    def _flatten(self, arrays: Weights) -> np.ndarray:
+        return np.concatenate([arrays[name].ravel() for name in self.shapes])
+
+
+def to_numpy(array: Array) -> np.ndarray:
+    """A copy that later steps cannot change."""
+    return torch.as_tensor(array).to("cpu", copy=True).numpy()

@@ -1,0 +1,120 @@
+"""Four ways to turn a gradient into an update, for NumPy arrays and PyTorch tensors alike.
+
+All parameters lie end to end in one flat vector, so an update is a few operations however
+many layers there are.
+"""
+
+import math
+from typing import Any
+
+from mlp_core.training.recipe import OptimiserName
+
+Array = Any  # np.ndarray or torch.Tensor: only the operators that they share are used
+Shapes = dict[str, tuple[int, ...]]
+
+BETA_1, BETA_2, EPSILON = 0.9, 0.999, 1e-8
+MUON_MOMENTUM = 0.75
+NEWTON_SCHULZ_STEPS = 3
+
+
+def views(flat: Array, shapes: Shapes) -> dict[str, Array]:
+    """Each parameter as a window on the flat vector."""
+    result, start = {}, 0
+    for name, shape in shapes.items():
+        result[name] = flat[start : start + math.prod(shape)].reshape(shape)
+        start += math.prod(shape)
+    return result
+
+
+class SGD:
+    """w ← w − rate · g"""
+
+    memory: tuple[str, ...] = ()
+
+    def __init__(self, flat: Array, shapes: Shapes) -> None:
+        self.shapes = shapes
+        self.state = {name: abs(flat) * 0 for name in self.memory}
+
+    def direction(self, gradient: Array, step: int) -> Array:
+        """What to subtract from the weights for each unit of learning rate. Steps count from 1."""
+        return gradient
+
+
+class Momentum(SGD):
+    """v ← 0.9 v + g, then w ← w − rate · v"""
+
+    memory: tuple[str, ...] = ("velocity",)
+
+    def direction(self, gradient: Array, step: int) -> Array:
+        velocity = self.state["velocity"]
+        velocity *= BETA_1
+        velocity += gradient
+        return velocity
+
+
+class Adam(SGD):
+    """The running mean of g over the root of the running mean of g² (Kingma and Ba).
+
+    The trainer decays weights apart from the gradient, which makes this AdamW.
+    """
+
+    memory: tuple[str, ...] = ("mean", "square")
+
+    def direction(self, gradient: Array, step: int) -> Array:
+        return _adam(self.state["mean"], self.state["square"], gradient, step)
+
+
+class Muon(Adam):
+    """Orthogonalised momentum (Jordan et al.) for the hidden weight matrices, Adam for the rest.
+
+    A gradient is dominated by a few directions. Setting all its singular values near 1 lets the
+    network learn along the others too.
+    """
+
+    def direction(self, gradient: Array, step: int) -> Array:
+        mean, square = self.state["mean"], self.state["square"]
+        hidden = dict([item for item in self.shapes.items() if len(item[1]) == 2][:-1])
+        end = sum(map(math.prod, hidden.values()))
+        mean[:end] *= MUON_MOMENTUM
+        mean[:end] += gradient[:end]
+        gradient[:end] += MUON_MOMENTUM * mean[:end]  # Nesterov's look ahead
+        for matrix in views(gradient, hidden).values():
+            # Scaled to the size of a usual Adam step, so that the two can share a learning rate.
+            matrix[:] = orthogonalise(matrix) * (0.2 * max(matrix.shape) ** 0.5)
+        gradient[end:] = _adam(mean[end:], square[end:], gradient[end:], step)
+        return gradient
+
+
+def orthogonalise(matrix: Array) -> Array:
+    """Push the singular values towards 1 with Newton-Schulz steps X ← (a + bG + cG²) X, G = XXᵀ."""
+    if matrix.shape[0] > matrix.shape[1]:
+        return orthogonalise(matrix.T).T
+    x = matrix / ((matrix * matrix).sum() ** 0.5 + EPSILON)
+    for _ in range(NEWTON_SCHULZ_STEPS):
+        gram = x @ x.T
+        factor = (2.0315 * gram) @ gram - 4.775 * gram
+        factor.reshape(-1)[:: len(factor) + 1] += 3.4445  # the diagonal
+        x = factor @ x
+    return x
+
+
+def _adam(mean: Array, square: Array, gradient: Array, step: int) -> Array:
+    mean *= BETA_1
+    mean += (1 - BETA_1) * gradient
+    gradient *= gradient
+    gradient *= 1 - BETA_2
+    square *= BETA_2
+    square += gradient
+    # Both means start at 0 and so come out too small at first; 1 − βᵗ corrects that.
+    root = (square * (1 / (1 - BETA_2**step))) ** 0.5
+    root += EPSILON
+    root *= 1 - BETA_1**step
+    return mean / root
+
+
+OPTIMISERS: dict[OptimiserName, type[SGD]] = {
+    "sgd": SGD,
+    "momentum": Momentum,
+    "adamw": Adam,
+    "muon": Muon,
+}

@@ -1,0 +1,1 @@
+"""Shared widgets: the only part of mlp_core that imports Streamlit."""

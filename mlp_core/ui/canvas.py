@@ -1,0 +1,50 @@
+"""The drawing canvas. One drawing follows the visitor from page to page."""
+
+from typing import Any
+
+import streamlit as st
+
+from mlp_core.data.digits import CANVAS, CANVAS_PEN, Stroke
+from mlp_core.data.drawings import canvas_strokes
+from mlp_core.ui.components import component
+from mlp_core.ui.markup import tag
+
+
+def canvas(key: str) -> list[Stroke]:
+    """Show the canvas with Undo and Clear, and return what is drawn on it."""
+    from streamlit_drawable_canvas import st_canvas  # importing it outside a script run raises
+
+    state = st.session_state
+    objects = state.setdefault("drawing", [])
+    if key not in state:  # newly on the page
+        _load(objects)
+
+    def drawn() -> None:
+        state["drawing"] = state[key]["drawing"]["raw"]["objects"]
+
+    component("pen")(key="pen")
+    with st.container(key="paper"):
+        st_canvas(
+            stroke_width=CANVAS_PEN,
+            stroke_color="#ffffff",
+            width=CANVAS,
+            height=CANVAS,
+            initial_drawing=state["canvas_start"],
+            key=key,
+            on_change=drawn,
+        )
+        st.html(tag("span" if objects else "span.lab-invite"))
+    with st.container(horizontal=True, wrap=False):
+        shared: dict[str, Any] = {"disabled": not objects, "width": "stretch"}
+        st.button(
+            "Undo", icon=":material/undo:", on_click=lambda: _load(state["drawing"][:-1]), **shared
+        )
+        st.button("Clear", icon=":material/delete:", on_click=lambda: _load([]), **shared)
+    return canvas_strokes({"objects": objects})
+
+
+def _load(objects: list[dict[str, Any]]) -> None:
+    """The canvas reloads only when its initial drawing changes, hence the counter."""
+    state = st.session_state
+    count = state.get("canvas_start", {}).get("count", 0)
+    state["drawing"], state["canvas_start"] = objects, {"objects": objects, "count": count + 1}

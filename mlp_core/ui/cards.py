@@ -1,0 +1,106 @@
+"""The prediction cards. They are HTML, which a browser draws far sooner than charts."""
+
+from collections import defaultdict
+
+import numpy as np
+import streamlit as st
+
+from mlp_core.analysis.attribution import pixel_evidence
+from mlp_core.models.model import Model
+from mlp_core.plots.base import NEGATIVE, POSITIVE, Style
+from mlp_core.ui.inputs import Input
+from mlp_core.ui.library import Choice, describe
+from mlp_core.ui.markup import Html, named, percent, tag
+from mlp_core.ui.pictures import picture, signed_pixels, verdict
+
+SURE = 0.6  # of the highest probability that the network can give
+TANH_CEILING = float(np.e / (np.e + 9 / np.e))  # one score at 1 and nine at −1
+
+HEAT_MAP_KEY = tag(
+    "p.lab-text.lab-muted",
+    "The bars are each network's probabilities for the ten classes. The heat map shows which "
+    "pixels spoke ",
+    named(Style("for its answer (orange)", POSITIVE)),
+    " and which ",
+    named(Style("against it (blue)", NEGATIVE)),
+    ". Parameters are the numbers a network learns; test accuracy is the share it gets right of "
+    "10,000 images that it never trained on.",
+    style="margin-top:.7rem",
+)
+
+
+def show_cards(choices: list[Choice], chosen: Input | None, invitation: str) -> None:
+    models = [choice.model for choice in choices]
+    answers = [m.probabilities(chosen.image[None])[0] if chosen else None for m in models]
+    cards = [_card(c, m, chosen, p) for c, m, p in zip(choices, models, answers, strict=True)]
+    given = [
+        (c.style.name, m, p)
+        for c, m, p in zip(choices, models, answers, strict=True)
+        if p is not None
+    ]
+    summary = summarise(given) if given else invitation
+    heading = tag("div.lab-note.lab-summary", summary, role="status")
+    st.html(tag("div", heading, tag("div.lab-cards", *cards), HEAT_MAP_KEY))
+
+
+def summarise(answers: list[tuple[str, Model, np.ndarray]]) -> str:
+    """Agreement and doubt, in plain words."""
+    camps = defaultdict(list)
+    for name, model, p in answers:
+        camps[model.dataset.classes[p.argmax()]].append(name)
+    if len(camps) == 1:
+        sentence = f"All {len(answers)} networks say {next(iter(camps))}."
+    else:
+        ranked = sorted(camps.items(), key=lambda camp: -len(camp[1]))
+        said = (f"{_listed(names)} say{'s' * (len(names) == 1)} {a}" for a, names in ranked)
+        sentence = f"The networks disagree: {'; '.join(said)}."
+    if unsure := [name for name, model, p in answers if _unsure(model, p)]:
+        sentence += f" {_listed(unsure)} {'is' if len(unsure) == 1 else 'are'} not sure."
+    return sentence
+
+
+def probability_bars(classes: tuple[str, ...], p: np.ndarray | None, colour: str) -> Html:
+    cells = []
+    for label, name in enumerate(classes):
+        share = 0.0 if p is None else float(p[label])
+        span = "span.top" if p is not None and label == p.argmax() else "span"
+        shown = "" if p is None else f"{share:.0%}"
+        cells += [tag(span, name), tag("i", style=f"--p:{share:.1%}"), tag(span, shown)]
+    return tag("div.lab-bars", *cells, style=f"--colour:{colour}")
+
+
+def _card(choice: Choice, model: Model, chosen: Input | None, p: np.ndarray | None) -> Html:
+    classes, label = model.dataset.classes, None
+    answer, heat_map = [tag("strong", "?", style="opacity:.35")], tag("div.blank")
+    if chosen is not None and p is not None:
+        label = int(p.argmax())
+        answer = [tag("strong.word" if len(classes[label]) > 1 else "strong", classes[label])]
+        answer.append(tag("span", f"{p[label]:.0%}{', not sure' if _unsure(model, p) else ''}"))
+        if chosen.label is not None:
+            right = label == chosen.label
+            answer.append(verdict("right" if right else f"wrong: {classes[chosen.label]}", right))
+        evidence = signed_pixels(pixel_evidence(model, chosen.image, label), over=chosen.image)
+        heat_map = picture(evidence, f"Pixels for and against {classes[label]}")
+    facts = f"{model.architecture.parameter_count:,} parameters"
+    if (accuracy := model.card.metrics.test_accuracy) is not None:
+        facts += f" · {percent(accuracy)} test accuracy"
+    bars = probability_bars(classes, p, choice.style.colour)
+    return tag(
+        "section.lab-card",
+        tag("header", tag("b", choice.style.name), tag("span.lab-muted", facts)),
+        tag("div.body", tag("div.answer", *answer), bars, heat_map),
+        tag("footer", describe(model.architecture)),
+        style=f"--colour:{choice.style.colour}",
+        data_model=choice.id if choice.run else choice.style.name,
+        data_label=label,
+    )
+
+
+def _unsure(model: Model, p: np.ndarray) -> bool:
+    squashed = model.architecture.depth == 0 and model.architecture.activation == "tanh"
+    second, first = np.sort(p)[-2:]
+    return bool(first < SURE * (TANH_CEILING if squashed else 1) or second > 0.6 * first)
+
+
+def _listed(names: list[str]) -> str:
+    return names[0] if len(names) == 1 else f"{', '.join(names[:-1])} and {names[-1]}"

@@ -1,0 +1,80 @@
+"""One lesson: its question, its runs on one live chart, and its reading."""
+
+import hashlib
+
+import msgspec
+import streamlit as st
+
+from mlp_core.data.datasets import is_available
+from mlp_core.experiments.lessons import Lesson, figures_of
+from mlp_core.plots.training import overlay_figure
+from mlp_core.runs.run import ACTIVE, Run
+from mlp_core.ui.cifar_offer import offer_download
+from mlp_core.ui.components import chart
+from mlp_core.ui.errors import attempt, show_refusal
+from mlp_core.ui.live import follow
+from mlp_core.ui.markup import note, tag, text, warn
+from mlp_core.ui.run_list import differences
+from mlp_core.ui.run_view import curve_of, status_line
+from mlp_core.ui.visitor import workspace
+
+
+def show_lesson(lesson: Lesson) -> None:
+    recipes = [(run.name, lesson.recipe(key)) for key, run in lesson.runs.items()]
+    # Runs belong to a lesson by its recipes, so an edited lesson does not read its old runs.
+    mark = hashlib.sha256(msgspec.json.encode(recipes)).hexdigest()[:12]
+    st.html(
+        tag(
+            "div",
+            tag("h2", lesson.title, style="padding:0 0 .4rem"),
+            tag("p.lab-text", lesson.question),
+        )
+    )
+    offer_download(lesson.dataset, "This lesson needs all of it.")
+    runs = _latest(mark, len(recipes))
+    busy = any(run.status in ACTIVE for run in runs)
+    st.button(
+        "Run it again" if runs else "Run the experiment",
+        type="primary",
+        icon=":material/play_arrow:",
+        disabled=busy or not is_available(lesson.dataset),
+        on_click=attempt,
+        args=(workspace().start, recipes, mark),
+    )
+    show_refusal()
+    if runs:
+        follow([run.id for run in runs], lambda latest: _progress(lesson, latest))
+        differences(runs)
+    else:
+        text(
+            f"Make a guess first. Then train: {'; '.join(name for name, _ in recipes)}.", muted=True
+        )
+
+
+def _latest(mark: str, count: int) -> list[Run]:
+    """The runs of the latest click, unless one of them has been deleted."""
+    mine = [run for run in workspace().runs() if run.lesson == mark]
+    latest = [run for run in mine if run.created == mine[0].created]
+    return latest[::-1] if len(latest) == count else []
+
+
+def _progress(lesson: Lesson, runs: list[Run]) -> None:
+    curves = [curve_of(run) for run in runs]
+    with st.grid(len(runs), min_column_width=200):
+        for run in runs:
+            st.html(status_line(run))
+    chart(overlay_figure(curves, lesson.chart, log=True, training=lesson.show_training), "lesson")
+    with st.container():
+        for run in runs:
+            if run.message:
+                warn(f"{run.name}: {run.message}")
+        ended = all(run.status in ("finished", "failed") for run in runs)
+        if ended and all(curve.history.points for curve in curves):
+            figures: dict[str, float] = {}
+            for key, curve in zip(lesson.runs, curves, strict=True):
+                figures |= figures_of(key, curve.recipe, curve.history)
+            note(tag("b", "What happened. "), lesson.read(figures))
+            if unmet := lesson.unmet(figures):
+                warn(f"These runs did not go as the lesson expects ({'; '.join(unmet)}).")
+        elif not ended and not any(run.status in ACTIVE for run in runs):
+            warn("The runs did not reach their end. Run the experiment again.")

@@ -1,0 +1,75 @@
+"""The page list, and what surrounds every page."""
+
+from contextvars import ContextVar
+from functools import cache
+
+import streamlit as st
+from streamlit.navigation.page import StreamlitPage
+
+from mlp_core.paths import APP_ROOT, ASSETS
+from mlp_core.runs.supervisor import ensure_worker
+from mlp_core.training.trainer import use_threads
+from mlp_core.ui import visitor
+from mlp_core.ui.components import component, web_file
+from mlp_core.ui.errors import explained
+from mlp_core.ui.markup import text
+
+PAGES = {
+    "predict": ("Predict", "draw"),
+    "train": ("Train", "play_circle"),
+    "runs": ("Runs", "list_alt"),
+    "lessons": ("Lessons", "school"),
+    "batchnorm": ("BatchNorm", "tune"),
+    "activations": ("Activations", "hub"),
+    "convexity": ("Convexity", "line_curve"),
+    "compare": ("Compare", "leaderboard"),
+    "results": ("Results", "science"),
+}
+
+_in_shell = ContextVar("in_shell", default=False)
+
+
+def run_app() -> None:
+    _in_shell.set(True)
+    _one_thread_each()
+    page = _navigation()
+    st.set_page_config(f"{page.title} · MLP Lab", ":material/hub:", layout="wide")
+    st.logo(str(ASSETS / "logo.svg"), size="large")
+    st.html(f"<style>{web_file('style.css')}</style>")
+    component("shell")(key="shell", data={"cookie": visitor.cookie()})
+    if st.session_state.get("page") != page.title:
+        st.session_state["page"] = page.title
+        st.session_state.pop("refusal", None)
+    with explained():
+        page.run()
+    ensure_worker()  # last, so that it does not compete with the first page
+
+
+def open_page(title: str, introduction: str) -> None:
+    """Every page starts with this."""
+    if not _in_shell.get():
+        # A deep link to a fresh server runs the page without app.py, until st.navigation is called.
+        _navigation()
+        st.rerun()
+    with st.container(gap="xsmall"):
+        st.title(title, anchor=False)
+        text(introduction)
+
+
+def _navigation() -> StreamlitPage:
+    pages = [
+        st.Page(
+            APP_ROOT / "pages" / f"{name}.py",
+            title=title,
+            icon=f":material/{icon}:",
+            default=name == "predict",
+        )
+        for name, (title, icon) in PAGES.items()
+    ]
+    return st.navigation(pages, position="top")
+
+
+@cache
+def _one_thread_each() -> None:
+    """Visitors already have a thread each. Splitting their small sums further only adds waiting."""
+    use_threads(1)

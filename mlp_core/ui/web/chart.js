@@ -1,0 +1,69 @@
+// A Plotly chart that is updated in place. st.plotly_chart builds a new one whenever the data
+// changes, which flickers and forgets the reader's zoom.
+
+function loadPlotly(url) {
+  window.labPlotly ??= new Promise((resolve, reject) => {
+    const script = Object.assign(document.createElement("script"), { src: url });
+    script.onload = () => resolve(window.Plotly);
+    script.onerror = () => { window.labPlotly = null; reject(new Error("Plotly did not load")); };
+    document.head.append(script);
+  });
+  return window.labPlotly;
+}
+
+function themed(layout, plot) {
+  const style = getComputedStyle(plot);
+  const axis = (given) => ({
+    gridcolor: "rgba(138,143,163,.18)", zerolinecolor: "rgba(138,143,163,.45)", automargin: true,
+    ...given, title: { standoff: 8, font: { size: 13 }, ...given.title },
+  });
+  return {
+    font: { color: style.color, family: style.fontFamily, size: 13 },
+    paper_bgcolor: "rgba(0,0,0,0)", plot_bgcolor: "rgba(0,0,0,0)",
+    margin: { l: 56, r: 12, t: 14, b: 44 },
+    modebar: { bgcolor: "rgba(0,0,0,0)", color: "#8a8fa3", activecolor: style.color, orientation: "v" },
+    hoverlabel: { namelength: -1 },
+    dragmode: matchMedia("(pointer: coarse)").matches ? false : "zoom", // a finger scrolls the page
+    ...layout,
+    legend: { orientation: "h", x: 0, y: 1.02, yanchor: "bottom", font: { size: 12 }, ...layout.legend },
+    xaxis: axis(layout.xaxis), yaxis: axis(layout.yaxis), width: plot.clientWidth,
+  };
+}
+
+async function draw(plot) {
+  const Plotly = await loadPlotly(plot.given.plotly);
+  if (!plot.isConnected || !plot.clientWidth || plot.held) return;
+  const { data, layout } = JSON.parse(plot.given.figure);
+  const modeBarButtons = [["toImage", "zoom2d", "pan2d", "resetScale2d"]];
+  Plotly.react(plot, data, themed(layout, plot), { displaylogo: false, modeBarButtons, showTips: false });
+}
+
+function mount(parent) {
+  const plot = parent.appendChild(document.createElement("div"));
+  plot.className = "lab-chart";
+  const redraw = () => draw(plot);
+  const release = () => { if (plot.held) { plot.held = false; setTimeout(redraw, 350); } };
+  const resized = new ResizeObserver(() => plot.layout?.width !== plot.clientWidth && redraw());
+  resized.observe(plot);
+  plot.addEventListener("pointerdown", () => { plot.held = true; }, true); // do not break a drag
+  const listeners = { pointerup: release, pointercancel: release, "lab-theme": redraw };
+  for (const name in listeners) window.addEventListener(name, listeners[name], true);
+  plot.unmount = () => {
+    for (const name in listeners) window.removeEventListener(name, listeners[name], true);
+    resized.disconnect();
+    window.Plotly?.purge(plot);
+    plot.remove();
+  };
+  return plot;
+}
+
+export default function ({ data, parentElement }) {
+  if (!data.figure) return void loadPlotly(data.plotly);
+  const plot = parentElement.querySelector(".lab-chart") ?? mount(parentElement);
+  plot.style.height = `${data.height}px`;
+  plot.dataset.chart = data.name;
+  const changed = plot.given?.figure !== data.figure;
+  plot.given = data;
+  if (changed) draw(plot);
+  return plot.unmount;
+}

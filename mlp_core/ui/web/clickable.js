@@ -1,0 +1,17 @@
+// HTML from the server, in which a click on anything with data-pick is reported back.
+export default function ({ data, parentElement, setTriggerValue }) {
+  let box = parentElement.querySelector(".lab-clickable");
+  if (!box) {
+    box = parentElement.appendChild(document.createElement("div"));
+    box.className = "lab-clickable";
+  }
+  if (box.given !== data) {
+    const focused = box.querySelector(":focus")?.dataset.pick;
+    box.innerHTML = box.given = data;
+    if (focused) box.querySelector(`[data-pick="${focused}"]`)?.focus({ preventScroll: true });
+  }
+  box.onclick = (event) => {
+    const picked = event.target.closest("[data-pick]");
+    if (picked) setTriggerValue("pick", picked.dataset.pick);
+  };
+}

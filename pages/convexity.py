@@ -1,0 +1,27 @@
+from functools import partial
+
+from mlp_core.ui import convexity_views as views
+from mlp_core.ui import library
+from mlp_core.ui.layout import sections, toolbar
+from mlp_core.ui.shell import open_page
+
+open_page(
+    "Convexity",
+    "A logit is a network's raw score for one class. In an input-output convex network (IOC-NN) "
+    "every logit is shaped like a bowl: between any two images it stays on or below the straight "
+    "line that joins its ends.",
+)
+with toolbar():
+    dataset = library.choose_dataset()
+    choices = [
+        library.choose_model("Convex model", dataset, "convex", "ioc-nn", lambda a: a.convex),
+        library.choose_model(
+            "Unconstrained model", dataset, "free", "numpy-mlp", lambda a: not a.convex
+        ),
+    ]
+tabs = {
+    "Between two images": views.between,
+    "Count violations": views.violations,
+    "Weights": views.weights,
+}
+sections({title: partial(view, choices) for title, view in tabs.items()})

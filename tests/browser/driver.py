@@ -1,0 +1,110 @@
+"""Start the app and drive it in Chromium. The benchmarks use this too."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+import urllib.request
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+
+ROOT = Path(__file__).parents[2]
+CHROMIUM = os.environ.get("MLP_LAB_CHROMIUM") or next(
+    filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None
+)
+QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking"]
+
+SEVEN = [[(70, 60), (140, 58), (210, 60), (170, 140), (130, 230)]]
+FOUR = [[(100, 40), (75, 150), (200, 150)], [(165, 50), (160, 240)]]
+
+
+class Server:
+    """The app in a process of its own, on a free loopback port."""
+
+    def __init__(self, home, *options, command=None, cwd=ROOT, **environment):
+        with socket.socket() as probe:
+            probe.bind(("127.0.0.1", 0))
+            self.port = probe.getsockname()[1]
+        self.url, self.home = f"http://127.0.0.1:{self.port}", Path(home)
+        settings = {
+            "MLP_LAB_HOME": str(home),
+            "STREAMLIT_SERVER_PORT": str(self.port),
+            "STREAMLIT_SERVER_HEADLESS": "true",
+        }
+        self.process = subprocess.Popen(
+            [*(command or [sys.executable, "-m", "streamlit", "run", "app.py"]), *options],
+            cwd=cwd,
+            env=os.environ | settings | environment,
+            stdout=subprocess.DEVNULL,
+        )
+        try:
+            wait_until(self._answers)
+        except BaseException:
+            self.stop()
+            raise
+
+    def _answers(self):
+        direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+        with suppress(OSError), direct.open(f"{self.url}/_stcore/health", timeout=5):
+            return True
+
+    def workers(self):
+        return [p for p in psutil.Process(self.process.pid).children() if is_alive(p)]
+
+    def stop(self):
+        self.process.kill()
+        self.process.wait()
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.stop()
+
+
+def is_alive(process):
+    with suppress(psutil.NoSuchProcess):
+        return process.status() != psutil.STATUS_ZOMBIE
+    return False
+
+
+def wait_until(condition, patience=90):
+    """The patience only keeps a broken test from hanging; it measures nothing."""
+    deadline = time.monotonic() + patience
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "gave up waiting"
+        time.sleep(0.02)
+    return result
+
+
+def launch(playwright):
+    return playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET)
+
+
+def settle(page):
+    """Wait until the script has run and every chart is drawn."""
+    page.wait_for_selector("h1")
+    for _ in range(2):
+        page.wait_for_timeout(150)
+        page.wait_for_selector('[data-test-script-state="notRunning"]')
+    page.wait_for_function("[...document.querySelectorAll('.lab-chart')].every(c => c.data)")
+
+
+def draw(page, strokes):
+    canvas = page.locator("canvas.upper-canvas")
+    canvas.scroll_into_view_if_needed()
+    box = canvas.bounding_box()
+    for (x, y), *rest in strokes:
+        page.mouse.move(box["x"] + x, box["y"] + y)
+        page.mouse.down()
+        for x, y in rest:
+            page.mouse.move(box["x"] + x, box["y"] + y, steps=4)
+        page.mouse.up()
+
+
+def press(page, name):
+    page.get_by_role("button", name=name).first.click()
