@@ -17,7 +17,7 @@ def main() -> int:
     for name in sys.argv[1:] or files:
         lesson = load_lesson(files[name])
         for seed in range(SEEDS):
-            figures, started = {}, time.perf_counter()
+            figures, started = dict[str, float](), time.perf_counter()
             for run in lesson.runs:
                 recipe = lesson.recipe(run, seed=seed)
                 reports = list(Trainer(recipe).run())

@@ -11,7 +11,7 @@ from mlp_core.runs.job import Job
 from mlp_core.runs.run import RESUMABLE, Run
 from mlp_core.runs.store import Store
 from mlp_core.runs.workspace import Workspace
-from mlp_core.training.presets import make_recipe
+from mlp_core.training.presets import Preset, make_recipe
 
 SETTINGS = ("dataset", "model", "preset", "epochs", "seed", "device", "set", "name")
 
@@ -58,7 +58,7 @@ def _start(workspace: Workspace, args: Namespace) -> Run:
         if not equals or key in ("dataset", "model", "preset"):
             raise LabError(f"--set takes a setting and its value, such as depth=3, not {setting}.")
         changes[key] = value
-    preset = args.preset or "default"
+    preset: Preset = args.preset or "default"
     recipe = make_recipe(args.dataset, args.model, preset, **changes)
     # Paused, not queued, so that the app's worker leaves it to this process.
     return workspace.start([(args.name or f"{args.model} {preset}", recipe)], status="paused")[0]

@@ -80,7 +80,7 @@ def decode(source: Path, rows: int) -> Split:
             picture = Image.open(io.BytesIO(cell["bytes"]))
             if picture.size != INFO.shape[:2]:
                 raise ValueError(f"picture {row} is not 32 × 32")
-            images[row] = picture.convert("RGB")
+            images[row] = np.asarray(picture.convert("RGB"))
     except (pa.ArrowException, OSError, ValueError, TypeError, KeyError) as error:
         raise LabError(f"{source} is not CIFAR-10: {error}. Replace or delete it.") from error
     return Split(images, labels.astype(np.int64))

@@ -72,7 +72,7 @@ def _ink(strokes: Sequence[Stroke], pen: float, side: int) -> Image.Image:
 
 def _visible(stroke: Stroke) -> Stroke:
     """The canvas goes on recording when the pen leaves it; the digit is what one can see."""
-    inside = ((stroke >= 0) & (stroke <= CANVAS)).all(axis=1)
+    inside = (stroke.min(axis=1) >= 0) & (stroke.max(axis=1) <= CANVAS)
     leaves_or_returns = np.r_[inside[1:], False] | np.r_[False, inside[:-1]]
     return stroke[inside | leaves_or_returns].clip(0, CANVAS)
 

@@ -42,6 +42,8 @@ def find_ink(grey: np.ndarray) -> np.ndarray:
     if ink.max() < FAINTEST_INK:
         raise LabError(BLANK)
     ink = np.where(_digit_marks(ink), ink, 0)
+    if min(height, width) >= PHOTO_SIDE and _is_edge_of_sheet(ink, grey):
+        raise LabError(BLANK)
     return np.minimum(ink / np.percentile(ink[ink > 0], 75), 1)
 
 
@@ -68,16 +70,13 @@ def _broad_area(ink: np.ndarray) -> np.ndarray | None:
 def _inside_of(area: np.ndarray, grey: np.ndarray) -> np.ndarray:
     """The part of the picture within a sheet's box, less a margin for its slanting edges."""
     scale = max(grey.shape) / max(area.shape)
-    rows, columns = (
-        slice(
-            *(
-                round(scale * (axis.start + share * (axis.stop - axis.start)))
-                for share in (0.07, 0.93)
-            )
-        )
-        for axis in ndimage.find_objects(area.astype(np.uint8))[0]
-    )
-    return grey[rows, columns]
+
+    def inner(axis: slice) -> slice:
+        margin = 0.07 * (axis.stop - axis.start)
+        return slice(round(scale * (axis.start + margin)), round(scale * (axis.stop - margin)))
+
+    rows, columns = ndimage.find_objects(area.astype(np.uint8))[0]
+    return grey[inner(rows), inner(columns)]
 
 
 def _is_bold_bar(grey: np.ndarray) -> bool:
@@ -139,7 +138,7 @@ def _darkness(grey: np.ndarray, paper: np.ndarray | np.floating) -> np.ndarray:
 def _ruling(ink: np.ndarray) -> np.ndarray:
     """The ink that belongs to the lines of ruled or squared paper, with a margin of safety."""
     level, upright = _lines_across(ink), _lines_across(ink.T)
-    count = sum(ndimage.label(lines[:, lines.shape[1] // 2])[1] for lines in (level, upright))
+    count = max(ndimage.label(lines[:, lines.shape[1] // 2])[1] for lines in (level, upright))
     ruling = np.maximum(level, upright.T)
     # The bars of a tightly cropped digit run right across too, but they are few, and darkest.
     if count < 3 and ruling.max() > 0.75 * ink.max():
@@ -191,6 +190,13 @@ def _digit_marks(ink: np.ndarray) -> np.ndarray:
     gap = np.maximum(low - high[main], low[main] - high).max(axis=1)
     kept = (mass > mass[main] / 20) & (gap < extent[main] / 3)
     return np.isin(marks, np.flatnonzero(kept) + 1) & (ink > 0.15 * ink.max())
+
+
+def _is_edge_of_sheet(ink: np.ndarray, grey: np.ndarray) -> bool:
+    """A stroke stands out on both its sides; the slanting edge of a sheet, on one only."""
+    distance, nearest = ndimage.distance_transform_edt(ink < ink.max() / 2, return_indices=True)
+    contrast = np.abs(grey - grey[tuple(nearest)])[(distance > 3) & (distance < 7)]
+    return bool(contrast.size and (contrast < contrast.max() / 8).mean() > 0.3)
 
 
 def _with_standard_pen(ink: np.ndarray) -> np.ndarray:

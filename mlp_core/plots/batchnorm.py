@@ -1,6 +1,6 @@
 """Figures of BatchNorm's statistics."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Literal
 
 import numpy as np
@@ -91,7 +91,7 @@ def accuracy_by_batch_size(
     return figure(traces, x, y, shapes=[guide(size, "x")], height=330)
 
 
-def gaps(series: dict[str, Sequence[NormStatistics]], colours: Sequence[str]) -> Figure:
+def gaps(series: Mapping[str, Sequence[NormStatistics]], colours: Sequence[str]) -> Figure:
     traces = [
         bars(np.arange(1, len(layers) + 1), [layer.gap for layer in layers], name, colour)
         for (name, layers), colour in zip(series.items(), colours, strict=False)

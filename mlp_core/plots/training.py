@@ -77,9 +77,8 @@ def overlay_figure(
         shared = {"legendgroup": curve.uid}
         traces.append(line(*validation, name, colour, dash, 2.5, uid=f"v{curve.uid}", **shared))
         if training:
-            faint = {"uid": f"t{curve.uid}", "showlegend": False, **shared}
-            series = _training(curve, quantity)
-            traces.append(line(*series, f"{name}, training", colour, "dot", 1.5, **faint))
+            dotted = line(*_training(curve, quantity), f"{name}, training", colour, "dot", 1.5)
+            traces.append(dotted | shared | {"uid": f"t{curve.uid}", "showlegend": False})
     title = f"{quantity} (dotted: training)" if training else f"validation {quantity}"
     y = log_axis(title, log) if quantity == "loss" else percent_axis(title)
     result = _over_epochs(traces, curves, y, f"{quantity}{log}", 400)

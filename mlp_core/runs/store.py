@@ -172,8 +172,13 @@ class Store:
             with closing(sqlite3.connect(path, timeout=20, isolation_level=None)) as db:
                 db.execute("PRAGMA foreign_keys = ON")
                 yield db
-        except (OSError, sqlite3.Error, msgspec.DecodeError) as error:
+        except (OSError, sqlite3.OperationalError) as error:
             raise StoreError(storage_trouble(error)) from error
+        except (sqlite3.DatabaseError, msgspec.DecodeError) as error:
+            raise StoreError(
+                f"runs.sqlite in MLP_LAB_HOME is damaged ({error}). Restore it from a backup, or "
+                "move it away to start afresh. The models in the runs folder can be uploaded again."
+            ) from error
 
 
 def storage_trouble(error: Exception) -> str:

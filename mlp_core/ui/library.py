@@ -73,7 +73,7 @@ def choose_dataset() -> DatasetName:
     if "dataset" not in st.session_state:
         asked = st.query_params.get("dataset")
         st.session_state["dataset"] = asked if asked in DATASETS else "mnist"
-    dataset: DatasetName = st.segmented_control(
+    dataset = st.segmented_control(
         "Data set",
         list(DATASETS),
         format_func=lambda name: (
@@ -84,7 +84,7 @@ def choose_dataset() -> DatasetName:
         label_visibility="collapsed",
         persist_state="session",
     )
-    return dataset
+    return dataset or "mnist"
 
 
 def choose_model(

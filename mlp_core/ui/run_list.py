@@ -3,7 +3,7 @@
 import time
 from collections.abc import Sequence
 from pathlib import PurePath
-from typing import get_args
+from typing import cast, get_args
 
 import streamlit as st
 
@@ -42,9 +42,10 @@ def overlay() -> None:
         max_selections=MAX_OVERLAID,
     )
     with toolbar():
-        quantity = st.segmented_control(
+        shown = st.segmented_control(
             "Show", get_args(Quantity), default="loss", required=True, label_visibility="collapsed"
         )
+        quantity = cast(Quantity, shown)
         training = st.toggle("Training curves too")
         log = st.toggle("Log scale", value=True, disabled=quantity != "loss")
 

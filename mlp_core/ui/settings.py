@@ -1,6 +1,7 @@
 """The Train page's settings, which live in its URL."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
+from contextlib import suppress
 from typing import Any, NamedTuple, get_args
 
 import streamlit as st
@@ -141,7 +142,7 @@ def choose_recipe() -> tuple[str, Recipe]:
     """The remaining settings. Returns a name for the run, and its recipe."""
     state = st.session_state
     dataset, model, preset = state["train-basis"]
-    values = {}
+    values: dict[str, object] = {}
     for title, group in GROUPS.items():
         with st.expander(title), st.grid(2, min_column_width=120):
             values |= {name: _widget(name, setting) for name, setting in group.items()}
@@ -178,17 +179,17 @@ def recipe_from_link(
     query: Mapping[str, str], dataset: DatasetName = "mnist"
 ) -> tuple[Recipe, Preset, list[str]]:
     """The recipe that a link asks for, its preset, and the settings that made no sense."""
-    known = {"dataset": DATASETS, "model": NETWORKS, "preset": PRESETS}
+    known: dict[str, Container[str]] = {"dataset": DATASETS, "model": NETWORKS, "preset": PRESETS}
     ignored = [name for name, valid in known.items() if name in query and query[name] not in valid]
     given: dict[str, Any] = {"dataset": dataset, "model": "bn-5", "preset": "default"}
     given |= {name: query[name] for name in known if name in query and name not in ignored}
     for name in SETTINGS.keys() & query.keys():
-        try:
-            if make_recipe(**given, **{name: query[name]}).device not in _devices():
-                raise LabError("no such device")
-            given[name] = query[name]
-        except LabError:
-            ignored.append(name)
+        trial: dict[str, Any] = given | {name: query[name]}
+        with suppress(LabError):
+            if make_recipe(**trial).device in _devices():
+                given = trial
+                continue
+        ignored.append(name)
     return make_recipe(**given), given["preset"], sorted(ignored)
 
 

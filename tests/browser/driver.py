@@ -5,21 +5,18 @@ import shutil
 import socket
 import subprocess
 import sys
-import time
 import urllib.request
 from contextlib import suppress
 from pathlib import Path
 
 import psutil
 
-ROOT = Path(__file__).parents[2]
+from tests.helpers import ROOT, wait_until
+
 CHROMIUM = os.environ.get("MLP_LAB_CHROMIUM") or next(
     filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None
 )
 QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking"]
-
-SEVEN = [[(70, 60), (140, 58), (210, 60), (170, 140), (130, 230)]]
-FOUR = [[(100, 40), (75, 150), (200, 150)], [(165, 50), (160, 240)]]
 
 
 class Server:
@@ -70,15 +67,6 @@ def is_alive(process):
     with suppress(psutil.NoSuchProcess):
         return process.status() != psutil.STATUS_ZOMBIE
     return False
-
-
-def wait_until(condition, patience=90):
-    """The patience only keeps a broken test from hanging; it measures nothing."""
-    deadline = time.monotonic() + patience
-    while not (result := condition()):
-        assert time.monotonic() < deadline, "gave up waiting"
-        time.sleep(0.02)
-    return result
 
 
 def launch(playwright):

@@ -1,0 +1,65 @@
+"""Small recipes, and short ways to train them."""
+
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+
+from mlp_core.runs.job import Job
+from mlp_core.runs.run import RESUMABLE
+from mlp_core.training.presets import make_recipe
+from mlp_core.training.trainer import Trainer
+
+ROOT = Path(__file__).parents[1]
+COMMAND = [sys.executable, "-m", "mlp_core"]
+
+
+def tiny(model="bn-5", dataset="mnist", **changes):
+    small = {"train_size": 320, "epochs": 2, "width": 16, "device": "cpu"}
+    return make_recipe(dataset, model, "original", **small | changes)
+
+
+def trained(recipe):
+    trainer = Trainer(recipe)
+    while not trainer.finished:
+        trainer.take_step()
+    return trainer.model()
+
+
+def start(workspace, recipe=None, name="a run"):
+    return workspace.start([(name, recipe or tiny())])[0]
+
+
+def take(workspace, run):
+    return Job(workspace.store, run.id, ("queued", *RESUMABLE))
+
+
+def finish(workspace, run):
+    """Train a stored run in this process, until it ends or pauses."""
+    job = take(workspace, run)
+    while job.advance():
+        pass
+    return workspace.get(run.id)
+
+
+def assert_same_weights(first, second):
+    assert first.weights.keys() == second.weights.keys()
+    for name, value in first.weights.items():
+        np.testing.assert_array_equal(value, second.weights[name], err_msg=name)
+
+
+def spawn(*words, **options):
+    """The command line, in a process of its own."""
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    return subprocess.Popen([*COMMAND, *map(str, words)], cwd=ROOT, **pipes | options)
+
+
+def wait_until(condition, patience=90):
+    """The patience only keeps a broken test from hanging; it measures nothing."""
+    deadline = time.monotonic() + patience
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "gave up waiting"
+        time.sleep(0.02)
+    return result

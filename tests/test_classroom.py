@@ -1,0 +1,98 @@
+"""Private workspaces, a fair queue and its limits."""
+
+import pytest
+
+from mlp_core import LabError, load_model
+from mlp_core.runs import queue
+from mlp_core.runs.store import NoSuchRun, Store
+from mlp_core.runs.worker import work
+from mlp_core.runs.workspace import Workspace
+from mlp_core.ui.visitor import is_local
+from tests.helpers import finish, start, tiny
+
+
+def visitor(name):
+    return Workspace(Store(), name)
+
+
+def test_nobody_reaches_the_run_of_another(workspace):
+    run = start(visitor("a"))
+    for other in (visitor("b"), workspace):
+        assert other.runs() == []
+        for action in ("get", "pause", "resume", "single_step", "stop", "delete"):
+            with pytest.raises(NoSuchRun):
+                getattr(other, action)(run.id)
+        for action, value in ((other.rename, "mine"), (other.set_learning_rate, 1)):
+            with pytest.raises(NoSuchRun):
+                action(run.id, value)
+    assert visitor("a").runs() == [run]
+
+
+@pytest.mark.parametrize(
+    ("address", "headers", "local"),
+    [
+        ("127.0.0.1", {"Host": "localhost:8501"}, True),
+        ("::1", {"Host": "[::1]:8501"}, True),
+        ("0.0.0.0", {"Host": "localhost:8501"}, False),
+        (None, {"Host": "localhost:8501"}, False),
+        ("192.0.2.7", {"Host": "192.0.2.7"}, False),
+        ("127.0.0.1", {"Host": "lab.example"}, False),
+        ("127.0.0.1", {"Host": "127.0.0.1", "X-Forwarded-For": "192.0.2.7"}, False),
+    ],
+)
+def test_only_a_direct_visit_to_a_loopback_server_is_the_local_user(address, headers, local):
+    assert is_local(address, headers) is local
+
+
+def test_everyones_first_run_goes_before_anyones_second():
+    runs = [start(visitor(name), tiny(epochs=500)) for name in "aaabbcd"]
+    assert [visitor(run.owner).place_in_queue(run.id) for run in runs] == [1, 5, 7, 2, 6, 3, 4]
+    jobs = work(Store(), [])
+    assert [job.run.owner for job in jobs] == list("abcd")
+    assert visitor("e").place_in_queue(start(visitor("e")).id) == 1
+    for job in jobs:
+        job.release()
+
+
+@pytest.mark.parametrize(
+    ("limit", "value", "cause", "others_may"),
+    [
+        ("ACTIVE_LIMIT", 2, "2 runs queued or running", True),
+        ("STORED_LIMIT", 2, "can keep 2 runs", True),
+        ("DISK_LIMIT_MB", 5, "5 MB of disk", True),
+        ("QUEUE_LIMIT", 2, "queue is full", False),
+        ("CLASS_DISK_LIMIT_MB", 5, "class has used", False),
+    ],
+)
+def test_each_limit_refuses_clearly_and_deleting_makes_room(
+    monkeypatch, limit, value, cause, others_may
+):
+    monkeypatch.setattr(queue, limit, value)
+    mine = visitor("a")
+    first, _ = start(mine), start(mine)
+    with pytest.raises(LabError, match=cause):
+        start(mine if others_may else visitor("b"))
+    if others_may:
+        start(visitor("b"))
+    mine.delete(first.id)
+    start(mine)
+    assert len(mine.runs()) == 2
+
+
+def test_uploads_count_towards_the_limits(monkeypatch):
+    monkeypatch.setattr(queue, "STORED_LIMIT", 1)
+    visitor("a").add_model("one", load_model("mnist/ioc-nn"))
+    with pytest.raises(LabError, match="can keep 1"):
+        visitor("a").add_model("two", load_model("mnist/ioc-nn"))
+
+
+def test_a_visitors_run_stops_at_the_time_limit_and_the_local_users_does_not(
+    monkeypatch, workspace
+):
+    monkeypatch.setattr(queue, "TIME_LIMIT_SECONDS", 1e-6)
+    run = finish(visitor("a"), start(visitor("a")))
+    assert (run.status, run.step) == ("stopped", 1)
+    assert run.best.test_accuracy is not None
+    with pytest.raises(LabError, match="has used its"):
+        visitor("a").resume(run.id)
+    assert finish(workspace, start(workspace)).status == "finished"

@@ -1,0 +1,60 @@
+"""Every convex recipe that the Train page allows is convex after training."""
+
+from typing import get_args
+
+import numpy as np
+import pytest
+from hypothesis import assume, example, given, settings
+from hypothesis import strategies as st
+
+from mlp_core import load_model
+from mlp_core.analysis.convexity import along_segment, count_violations
+from mlp_core.data.datasets import examples
+from mlp_core.models.architecture import MAX_DEPTH, NETWORKS, Activation
+from mlp_core.training.recipe import OptimiserName
+from tests.helpers import tiny, trained
+
+IMAGES = examples("mnist").images[:500]
+DEEP = {"model": "bn-5", "depth": MAX_DEPTH, "activation": "elu", "optimiser": "adamw"}
+
+recipes = st.fixed_dictionaries(
+    {
+        "model": st.sampled_from(list(NETWORKS)),
+        "depth": st.integers(0, MAX_DEPTH),
+        "width": st.integers(1, 48),
+        "activation": st.sampled_from(get_args(Activation)),
+        "batchnorm": st.booleans(),
+        "optimiser": st.sampled_from(get_args(OptimiserName)),
+        "learning_rate": st.sampled_from([0.001, 0.03, 0.5]),
+        "init_scale": st.sampled_from([0.1, 1, 3]),
+        "weight_decay": st.sampled_from([0, 1]),
+        "bfloat16": st.booleans(),
+        "seed": st.integers(0, 99),
+    }
+)
+
+
+@settings(max_examples=80)
+@given(recipes)
+@example(DEEP | {"learning_rate": 0.5})
+def test_a_convex_recipe_gives_a_convex_network(choices):
+    recipe = tiny(convex=True, **choices)
+    assume(not recipe.problems())
+    with np.errstate(all="ignore"):
+        model = trained(recipe)
+        assume(np.abs(model.logits(IMAGES)).max() < 1e8)  # the trainer calls the rest diverged
+    assert count_violations(model, IMAGES, 300, seed=0) == 0
+
+
+@pytest.mark.parametrize("choices", [DEEP, {"model": "ioc-nn"}, {"model": "numpy-mlp"}])
+def test_an_unconstrained_network_fails_the_same_test(choices):
+    assert count_violations(trained(tiny(convex=False, **choices)), IMAGES, 300, seed=0) > 100
+
+
+@pytest.mark.parametrize("dataset", ["mnist", "cifar10"])
+def test_the_shipped_logits_curve_upwards_between_two_images(dataset):
+    model, images = load_model(f"{dataset}/ioc-nn"), examples(dataset).images
+    segment = along_segment(model, images[0], images[1])
+    np.testing.assert_allclose(segment.chords[[0, -1]], model.logits(images[:2]), atol=1e-3)
+    assert np.diff(segment.logits, 2, axis=0).min() > -1e-3
+    assert count_violations(model, images, 2000, seed=0) == 0

@@ -1,0 +1,44 @@
+"""Each of these skips where its device is missing."""
+
+import numpy as np
+import pytest
+import torch
+
+from mlp_core.data.datasets import load_split
+from mlp_core.training.devices import available_devices
+from mlp_core.training.presets import make_recipe
+from mlp_core.training.trainer import Trainer
+from tests.helpers import finish, start, tiny, trained
+
+
+@pytest.fixture(params=["cuda", "mps"])
+def device(request):
+    if request.param not in available_devices():
+        pytest.skip(f"needs a {request.param.upper()} device")
+    return request.param
+
+
+@pytest.mark.parametrize("model", ["single-layer", "bn-5", "ioc-nn"])
+def test_a_gpu_takes_the_same_steps_as_the_cpu(device, model):
+    images = load_split("mnist", "validation").images[:100]
+    cpu, gpu = (trained(tiny(model, epochs=1, device=d)).logits(images) for d in ("cpu", device))
+    np.testing.assert_allclose(gpu, cpu, atol=0.02)
+
+
+def test_a_whole_run_with_augmentation(device, workspace):
+    run = finish(workspace, start(workspace, make_recipe("mnist", "bn-5", device=device)))
+    assert (run.status, run.message) == ("finished", "")
+    assert run.best.test_accuracy > 0.98
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA device")
+def test_steps_within_an_epoch_never_wait_for_cuda():
+    trainer = Trainer(make_recipe("mnist", "bn-5", device="cuda"))
+    trainer.take_step()  # sends the epoch's order and synthetic digits
+    torch.cuda.set_sync_debug_mode("error")
+    try:
+        while trainer.step < trainer.recipe.steps_per_epoch:
+            logits, _ = trainer.take_step()
+    finally:
+        torch.cuda.set_sync_debug_mode("default")
+    assert logits.is_cuda

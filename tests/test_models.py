@@ -1,0 +1,155 @@
+"""The maths in models/, held against PyTorch and finite differences."""
+
+import copy
+import math
+
+import numpy as np
+import pytest
+import torch
+from torch import nn
+
+from mlp_core import LabError, load_model
+from mlp_core.models.batchnorm import BatchNorm, FusedBatchNorm
+from mlp_core.models.convex import make_non_negative
+from mlp_core.models.initialise import initial_weights
+from mlp_core.models.numpy_mlp import ACTIVATIONS, NumpyMLP, cross_entropy_gradient
+from mlp_core.models.torch_mlp import TorchMLP
+from mlp_core.training.presets import make_recipe
+from tests.helpers import tiny
+
+
+@pytest.fixture
+def layer():
+    torch.manual_seed(0)
+    layer = BatchNorm(6, momentum=0.3).double()
+    nn.init.normal_(layer.gamma)
+    nn.init.normal_(layer.beta)
+    return layer
+
+
+def batch(size):
+    return (3 * torch.randn(size, 6, dtype=torch.float64) + 2).requires_grad_()
+
+
+@pytest.mark.parametrize(
+    ("dataset", "model", "count"),
+    [
+        ("mnist", "single-layer", 7_850),
+        ("mnist", "bn-5", 120_910),
+        ("mnist", "ioc-nn", 50_890),
+        ("mnist", "numpy-mlp", 50_890),
+        ("cifar10", "single-layer", 30_730),
+        ("cifar10", "bn-5", 349_710),
+        ("cifar10", "ioc-nn", 197_322),
+        ("cifar10", "numpy-mlp", 197_322),
+    ],
+)
+def test_parameter_counts(dataset, model, count):
+    shipped = load_model(f"{dataset}/{model}")
+    network = TorchMLP(shipped.architecture, shipped.weights)
+    assert shipped.architecture == make_recipe(dataset, model).architecture
+    assert shipped.architecture.parameter_count == count
+    assert sum(p.numel() for p in network.parameters()) == count
+
+
+def test_batchnorm_keeps_the_same_running_statistics_as_pytorch(layer):
+    reference = nn.BatchNorm1d(6, momentum=0.3).double()
+    reference.weight.data, reference.bias.data = layer.gamma.data, layer.beta.data
+    for size in (2, 5, 32):
+        x = batch(size)
+        layer(x), reference(x)
+    torch.testing.assert_close(layer.running_mean, reference.running_mean)
+    torch.testing.assert_close(layer.running_var, reference.running_var)
+    torch.testing.assert_close(layer.eval()(x), reference.eval()(x))
+
+
+def test_batchnorm_trains_with_the_unbiased_variance(layer):
+    x_hat = (layer(batch(5)) - layer.beta) / layer.gamma
+    np.testing.assert_allclose(x_hat.detach().numpy().mean(axis=0), 0, atol=1e-12)
+    np.testing.assert_allclose(x_hat.detach().numpy().var(axis=0, ddof=1), 1, atol=1e-4)
+
+
+def test_batchnorm_gradient_matches_finite_differences(layer):
+    assert torch.autograd.gradcheck(layer, batch(5))
+
+
+@pytest.mark.parametrize("size", [2, 3, 64])
+@pytest.mark.parametrize("training", [True, False])
+def test_the_fused_kernel_agrees_with_the_readable_layer(layer, size, training):
+    fused = FusedBatchNorm(6, momentum=0.3).double()
+    fused.load_state_dict(layer.state_dict())
+    x, direction = batch(size), batch(size)
+    results = []
+    for module in (layer, fused):
+        y = module.train(training)(x)
+        gradients = torch.autograd.grad((y * direction).sum(), [x, module.gamma, module.beta])
+        results.append([y, *gradients, module.running_mean, module.running_var])
+    torch.testing.assert_close(*results)
+
+
+def test_batchnorm_in_evaluation_changes_nothing_and_takes_one_image(layer):
+    before, x = copy.deepcopy(layer.state_dict()), batch(4)
+    torch.testing.assert_close(layer.eval()(x[:1]), layer(x)[:1])
+    torch.testing.assert_close(layer.state_dict(), before)
+    with pytest.raises(ValueError, match="batch of one"):
+        layer.train()(x[:1])
+
+
+@pytest.mark.parametrize("activation", ACTIVATIONS)
+@pytest.mark.parametrize("depth", [0, 1, 3])
+def test_numpy_gradients_match_autograd_and_finite_differences(activation, depth):
+    recipe = tiny("numpy-mlp", activation=activation, depth=depth)
+    weights, rng = initial_weights(recipe, seed=1), np.random.default_rng(0)
+    x, labels = rng.normal(size=(7, 784)), rng.integers(10, size=7)
+    network = NumpyMLP(recipe, weights)
+    outputs = network.forward(x)
+    gradients, _ = network.backward(outputs, cross_entropy_gradient(outputs[-1], labels, 0.1))
+
+    def loss(logits):
+        return nn.functional.cross_entropy(logits, torch.tensor(labels), label_smoothing=0.1)
+
+    reference = TorchMLP(recipe, weights).double()
+    reference.load_state_dict({name: torch.tensor(w) for name, w in weights.items()})
+    loss(reference(torch.tensor(x))).backward()
+    for name, gradient in gradients.items():
+        assert gradient.dtype == np.float64
+        np.testing.assert_allclose(gradient, reference.get_parameter(name).grad, atol=1e-12)
+        nudge = 1e-6 * rng.normal(size=gradient.shape)
+        above, below = (
+            loss(torch.tensor(NumpyMLP(recipe, weights | {name: w}).logits(x))).item()
+            for w in (weights[name] + nudge, weights[name] - nudge)
+        )
+        assert (above - below) / 2 == pytest.approx((gradient * nudge).sum(), rel=1e-4)
+
+
+@pytest.mark.parametrize("array", [np.array, torch.tensor])
+def test_the_constraint_moves_negative_weights_only(array):
+    w = array([-2.0, -1e-3, 0.0, 0.5, 200.0])
+    make_non_negative(w)
+    assert w.tolist() == pytest.approx([math.exp(-7), math.exp(-5.001), 0, 0.5, 200])
+
+
+def test_single_layer_is_never_surer_than_its_ceiling():
+    images = np.random.default_rng(0).integers(256, size=(200, 28, 28))
+    assert load_model("mnist/single-layer").probabilities(images).max() <= 0.451
+
+
+@pytest.mark.parametrize("model_id", ["mnist/bn-5", "cifar10/numpy-mlp"])
+def test_logits_takes_any_number_type_and_any_count(model_id):
+    model = load_model(model_id)
+    images = np.random.default_rng(0).integers(256, size=(3, *model.dataset.shape))
+    logits, floats = model.logits(images), images.astype(np.float32)
+    assert logits.shape == (3, 10)
+    for same in (images.astype(np.uint8), floats, np.asfortranarray(images, float)):
+        np.testing.assert_allclose(model.logits(same), logits, atol=1e-5)
+    np.testing.assert_array_equal(floats, images)
+    np.testing.assert_allclose(model.logits(images[::-1][2:]), logits[:1], atol=1e-4)
+    assert model.logits(images[:0]).shape == (0, 10)
+
+
+@pytest.mark.parametrize(
+    "images", [np.zeros((28, 28)), np.zeros((1, 32, 32, 3)), np.full((1, 28, 28), np.nan)]
+)
+def test_logits_refuses_what_is_not_a_stack_of_its_images(images):
+    with pytest.raises(LabError, match=r"shaped|finite"):
+        load_model("mnist/bn-5").logits(images)

@@ -1,0 +1,56 @@
+"""The eight models in assets/: how good they are, and that they say the truth about it."""
+
+import msgspec
+import numpy as np
+import pytest
+
+from mlp_core import load_model
+from mlp_core.analysis.evaluation import evaluate, stored_evaluation
+from mlp_core.data.datasets import input_statistics, load_split
+from mlp_core.data.digits import drawing_to_digit
+from mlp_core.data.drawings import drawing_lines, parse_drawing
+from mlp_core.paths import ASSETS
+from mlp_core.runs.registry import SHIPPED
+from mlp_core.training.presets import make_recipe
+
+TARGETS = dict(zip(SHIPPED, (0.91, 0.991, 0.98, 0.98, 0.38, 0.58, 0.54, 0.54), strict=True))
+
+
+@pytest.mark.parametrize("model_id", SHIPPED)
+def test_accuracy_and_stored_figures(model_id, request):
+    dataset = model_id.split("/")[0]
+    if dataset == "cifar10":
+        request.getfixturevalue("cifar")
+    model = load_model(model_id)
+    stored, fresh = stored_evaluation(model), evaluate(model)
+    assert fresh.accuracy >= TARGETS[model_id]
+    assert model.card.metrics.test_accuracy == pytest.approx(fresh.accuracy, abs=3e-4)
+    validation = model.accuracy(*load_split(dataset, "validation"))
+    assert model.card.metrics.val_accuracy == pytest.approx(validation, abs=5e-4)
+    assert (stored.correct != fresh.correct).sum() <= 3  # near ties, on another CPU
+    assert np.abs(np.subtract(stored.confusion, fresh.confusion)).sum() <= 6
+    for name in ("train_loss", "train_accuracy", "val_loss", "test_loss"):
+        assert getattr(stored, name) == pytest.approx(getattr(fresh, name), abs=1e-3)
+    for change, curve in fresh.robustness.items():
+        assert stored.robustness[change] == pytest.approx(curve, abs=0.02)
+    counts = ([b.count for b in e.reliability] for e in (stored, fresh))
+    np.testing.assert_allclose(*counts, atol=3)
+    np.testing.assert_allclose([model.input_mean, model.input_std], input_statistics(dataset))
+
+
+@pytest.mark.parametrize("model_id", SHIPPED)
+def test_the_shipped_preset_is_the_recipe_in_the_file(model_id):
+    recipe = msgspec.to_builtins(make_recipe(*model_id.split("/"), "shipped"))
+    assert load_model(model_id).card.recipe == recipe | {"rate_changes": []}
+
+
+def test_bn_5_reads_real_handwriting(drawings_file):
+    drawings = [parse_drawing(line) for _, line in drawing_lines(drawings_file)]
+    images = np.stack([drawing_to_digit(strokes) for strokes, _ in drawings])
+    labels = np.array([label for _, label in drawings])
+    assert len(labels) == 10_098
+    assert load_model("mnist/bn-5").accuracy(images, labels) >= 0.975
+
+
+def test_the_assets_stay_under_30_mb():
+    assert sum(file.stat().st_size for file in ASSETS.rglob("*")) < 30e6
