@@ -32,6 +32,7 @@ with left:
         possible = not recipe.problems() and is_available(recipe.dataset)
         if st.button(
             "Start",
+            key="start",
             type="primary",
             icon=":material/play_arrow:",
             width="stretch",
@@ -48,7 +49,7 @@ with left:
             f"up to {queue.TIME_LIMIT_SECONDS} s of training."
         )
 
-with right, explained():
+with right, st.container(key="watch"), explained():
     with st.container():
         offer_download(recipe.dataset, "Training needs all of it.")
     show_refusal()

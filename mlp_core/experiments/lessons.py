@@ -46,6 +46,7 @@ class Lesson(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
     reading: Text  # may quote figures: {run.metric}
     expect: list[str] = []  # what the reading takes for granted: "a.metric > b.metric + 0.01"
     chart: Literal["accuracy", "loss"] = "accuracy"
+    lowest_accuracy: Annotated[float, Meta(ge=0, lt=1)] = 0  # where the chart's axis starts
     show_training: bool = False
     dataset: DatasetName = "mnist"
     model: ModelName = "bn-5"

@@ -26,7 +26,8 @@ LEVEL_TITLES = {
 
 
 def class_accuracy(models: Evaluated, classes: Sequence[str]) -> Figure:
-    traces = [bars(classes, e.class_accuracy, *style) for style, e in models]
+    labelled = {"texttemplate": "%{y:.1%}", "textangle": -90, "textfont": {"color": "white"}}
+    traces = [bars(classes, e.class_accuracy, *style) | labelled for style, e in models]
     return figure(
         traces,
         axis("class", type="category"),

@@ -42,9 +42,9 @@ def loss_figure(curve: Curve, log: bool) -> Figure:
     index, smoothed = smooth(watched[1], 4)
     traces = [
         line(*raw, "training, raw", GREY, width=1, opacity=0.4),
-        line(*_training(curve, "loss"), "training, smoothed", GREY),
+        line(*_training(curve, "loss"), "training", GREY),
         line(*watched, "validation, raw", colour, width=1, opacity=0.5),
-        line(watched[0][index], smoothed, "validation, smoothed", colour),
+        line(watched[0][index], smoothed, "validation", colour),
         _epoch_ends(curve, "loss"),
     ]
     return _over_epochs(traces, [curve], log_axis("loss", log), f"{curve.uid}{log}", 330)

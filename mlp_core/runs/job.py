@@ -37,7 +37,7 @@ class Job:
         self.lock = store.lock(run_id, timeout=0.3)
         self.spare = store.run_folder(run_id) / "spare"
         self._trainer: Trainer | None = None
-        self._saved_at = time.monotonic()
+        self._save_at = time.monotonic() + 1  # soon, so that other pages can show the run
         try:
             self.lock.acquire()
             with store.writing() as tx:
@@ -89,7 +89,7 @@ class Job:
             tx.add_report(run.id, report)
         if validation := report.point.validation:
             self._save(trainer, validation.accuracy)
-        elif time.monotonic() - self._saved_at > CHECKPOINT_SECONDS:
+        elif time.monotonic() > self._save_at:
             self._save(trainer)
         trainer.seconds += time.perf_counter() - started  # recording counts as training time
         return None
@@ -133,7 +133,7 @@ class Job:
         content = to_safetensors(model, None if trainer.finished else trainer.optimiser_state())
         write_atomically(self.store.checkpoint_path(self.run.id, "last"), content)
         self.run = self.store.update(self.run.id, checkpoints=saved | {"last": model.card.metrics})
-        self._saved_at = time.monotonic()
+        self._save_at = time.monotonic() + CHECKPOINT_SECONDS
 
     def _end(self, status: Status, message: str) -> None:
         trainer = self._trainer

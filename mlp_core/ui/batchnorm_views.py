@@ -178,7 +178,9 @@ def modes(choice: Choice, chosen: Input) -> None:
                 )
             else:
                 scarce = " There are no more of that class here." if len(mates) < size - 1 else ""
-                text(f"Your input shares its batch with {len(mates)} of these.{scarce}", muted=True)
+                text(
+                    f"Your input shares its batch with {len(mates)} like these.{scarce}", muted=True
+                )
                 st.html(gallery(map(thumbnail, mates[:12]), 2.2))
             accuracies = {
                 name.capitalize(): percent(curve.get(size)) for name, curve in curves.items()

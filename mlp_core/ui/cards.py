@@ -40,7 +40,12 @@ def show_cards(choices: list[Choice], chosen: Input | None, invitation: str) -> 
     ]
     summary = summarise(given) if given else invitation
     heading = tag("div.lab-note.lab-summary", summary, role="status")
-    st.html(tag("div", heading, tag("div.lab-cards", *cards), HEAT_MAP_KEY))
+    brief = (
+        tag("div", tag("b", m.dataset.classes[p.argmax()]), named(choice.style))
+        for choice, (_, m, p) in zip(choices, given, strict=False)
+    )
+    strip = tag("div.lab-strip", *brief, aria_hidden="true")  # for phones, where cards lie below
+    st.html(tag("div", heading, tag("div.lab-cards", *cards), HEAT_MAP_KEY, strip))
 
 
 def summarise(answers: list[tuple[str, Model, np.ndarray]]) -> str:
@@ -54,7 +59,10 @@ def summarise(answers: list[tuple[str, Model, np.ndarray]]) -> str:
         ranked = sorted(camps.items(), key=lambda camp: -len(camp[1]))
         said = (f"{_listed(names)} say{'s' * (len(names) == 1)} {a}" for a, names in ranked)
         sentence = f"The networks disagree: {'; '.join(said)}."
-    if unsure := [name for name, model, p in answers if _unsure(model, p)]:
+    unsure = [name for name, model, p in answers if _unsure(model, p)]
+    if len(unsure) == len(answers):
+        sentence += " None of them is sure."
+    elif unsure:
         sentence += f" {_listed(unsure)} {'is' if len(unsure) == 1 else 'are'} not sure."
     return sentence
 
@@ -78,7 +86,7 @@ def _card(choice: Choice, model: Model, chosen: Input | None, p: np.ndarray | No
         answer.append(tag("span", f"{p[label]:.0%}{', not sure' if _unsure(model, p) else ''}"))
         if chosen.label is not None:
             right = label == chosen.label
-            answer.append(verdict("right" if right else f"wrong: {classes[chosen.label]}", right))
+            answer.append(verdict("right" if right else "wrong", right))
         evidence = signed_pixels(pixel_evidence(model, chosen.image, label), over=chosen.image)
         heat_map = picture(evidence, f"Pixels for and against {classes[label]}")
     facts = f"{model.architecture.parameter_count:,} parameters"

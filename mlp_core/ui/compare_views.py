@@ -70,8 +70,8 @@ def summary(choices: list[Choice]) -> None:
         )
     table(
         (
-            "Ahead",
-            "Behind",
+            "Model",
+            "Ahead of",
             "More than noise?",
             "Lead",
             "Only the first is right",

@@ -11,10 +11,10 @@ from mlp_core.plots.training import overlay_figure
 from mlp_core.runs.run import ACTIVE, Run
 from mlp_core.ui.cifar_offer import offer_download
 from mlp_core.ui.components import chart
+from mlp_core.ui.differences import differences
 from mlp_core.ui.errors import attempt, show_refusal
 from mlp_core.ui.live import follow
 from mlp_core.ui.markup import note, tag, text, warn
-from mlp_core.ui.run_list import differences
 from mlp_core.ui.run_view import curve_of, status_line
 from mlp_core.ui.visitor import workspace
 
@@ -26,7 +26,7 @@ def show_lesson(lesson: Lesson) -> None:
     st.html(
         tag(
             "div",
-            tag("h2", lesson.title, style="padding:0 0 .4rem"),
+            tag("h2", lesson.title, style="margin:0;padding:.3rem 0 .5rem"),
             tag("p.lab-text", lesson.question),
         )
     )
@@ -44,11 +44,9 @@ def show_lesson(lesson: Lesson) -> None:
     show_refusal()
     if runs:
         follow([run.id for run in runs], lambda latest: _progress(lesson, latest))
-        differences(runs)
     else:
-        text(
-            f"Make a guess first. Then train: {'; '.join(name for name, _ in recipes)}.", muted=True
-        )
+        text("Make a guess first: which of these will do best, and by how much?", muted=True)
+    differences(recipes)
 
 
 def _latest(mark: str, count: int) -> list[Run]:
@@ -63,7 +61,10 @@ def _progress(lesson: Lesson, runs: list[Run]) -> None:
     with st.grid(len(runs), min_column_width=200):
         for run in runs:
             st.html(status_line(run))
-    chart(overlay_figure(curves, lesson.chart, log=True, training=lesson.show_training), "lesson")
+    figure = overlay_figure(curves, lesson.chart, log=True, training=lesson.show_training)
+    if lesson.chart == "accuracy" and lesson.lowest_accuracy:
+        figure["layout"]["yaxis"]["range"] = [lesson.lowest_accuracy, 1]
+    chart(figure, "lesson")
     with st.container():
         for run in runs:
             if run.message:

@@ -16,6 +16,7 @@ from mlp_core.plots.base import MODEL_COLOURS, RUN_COLOURS, Style
 from mlp_core.runs.registry import shipped_model
 from mlp_core.runs.run import Run
 from mlp_core.runs.store import Store, StoreError
+from mlp_core.ui.errors import explained
 from mlp_core.ui.visitor import workspace
 
 
@@ -42,7 +43,7 @@ class Choice:
 
 
 def run_style(run: Run) -> Style:
-    return Style(f"#{run.number} {run.name}", RUN_COLOURS[(run.number - 1) % len(RUN_COLOURS)])
+    return Style(f"#{run.number} · {run.name}", RUN_COLOURS[(run.number - 1) % len(RUN_COLOURS)])
 
 
 def shipped(dataset: DatasetName) -> list[Choice]:
@@ -126,7 +127,12 @@ def choose_models(
         label_visibility="collapsed",
         persist_state="session",
     )
-    return [choices[model_id] for model_id in chosen]
+    sound = []
+    for model_id in chosen:
+        with explained():  # a damaged run says so, and the others go on
+            _ = choices[model_id].model
+            sound.append(choices[model_id])
+    return sound
 
 
 def describe(architecture: Architecture) -> str:

@@ -43,9 +43,14 @@ def warn(*children: object) -> None:
 
 
 def table(header: Sequence[object], rows: Iterable[Sequence[object]]) -> None:
+    """On a phone, each row of a wide table becomes a block, with the headings inside it."""
     head = tag("tr", *(tag("th", cell) for cell in header))
-    body = (tag("tr", *(tag("td", cell) for cell in row)) for row in rows)
-    st.html(tag("div.lab-scroll", tag("table.lab-table", head, *body), tabindex=0))
+    body = (
+        tag("tr", *(tag("td", cell, data_heading=h) for h, cell in zip(header, row, strict=True)))
+        for row in rows
+    )
+    kind = "table.lab-table.wide" if len(header) > 4 else "table.lab-table"
+    st.html(tag("div.lab-scroll", tag(kind, head, *body), tabindex=0))
 
 
 def tiles(figures: dict[str, str]) -> Html:

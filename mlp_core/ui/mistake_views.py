@@ -92,14 +92,14 @@ def galleries(choices: list[Choice]) -> None:
             tag(
                 "span",
                 named(choice.style._replace(name="")),
-                verdict(f"{classes[a]} {p[m, row, a]:.0%}", a == labels[row]),
+                verdict(f"{classes[a]} ({p[m, row, a]:.0%})", a == labels[row]),
             )
             for m, (choice, a) in enumerate(zip(choices, answers[:, row], strict=True))
         ]
         cells.append(
             thumbnail(images[row], tag("b", f"label: {classes[labels[row]]}"), *lines, pick=row)
         )
-    _openable(cells, choices[0], 6.5 if len(classes[0]) == 1 else 8)
+    _openable(cells, choices[0], 7 if len(classes[0]) == 1 else 9.5)
 
 
 def _openable(cells: list[Html], choice: Choice, cell_rem: float) -> None:

@@ -29,7 +29,9 @@ def network(choice: Choice) -> None:
         state.update({"lens-model": choice.id, "lens": (1, 0), "silenced": frozenset()})
     left, right = narrow_and_wide()
     with left:
-        chosen = choose_input(dataset, "activations") or example(dataset, 0)
+        own = choose_input(dataset, "activations")
+        stand_in = Input(example(dataset, 0).image, None, "a test image, until you give your own")
+        chosen = own or stand_in
         st.html(received(chosen, dataset))
     with right:
         layers = trace(model, chosen.image[None], silenced=state["silenced"])

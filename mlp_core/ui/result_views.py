@@ -98,7 +98,7 @@ def label_noise() -> None:
             leads[title] = lead.mean(axis=1)
     table(
         ("ioc-nn less its twin, in points", *(f"p = {p:g}" for p in SHARES)),
-        [(title, *(f"{x:+.1f}" for x in lead)) for title, lead in leads.items()],
+        [(title, *(f"{x:+z.1f}" for x in lead)) for title, lead in leads.items()],
     )
     _, end, best = (lead[1:-1].mean() for lead in leads.values())
     note(

@@ -1,7 +1,6 @@
 """The Runs page: overlay, manage, download and upload."""
 
 import time
-from collections.abc import Sequence
 from pathlib import PurePath
 from typing import cast, get_args
 
@@ -16,13 +15,14 @@ from mlp_core.runs.run import Run
 from mlp_core.runs.workspace import MAX_NAME_LENGTH
 from mlp_core.ui import library
 from mlp_core.ui.components import chart
+from mlp_core.ui.differences import differences
 from mlp_core.ui.errors import attempt, explained
 from mlp_core.ui.layout import toolbar
 from mlp_core.ui.library import run_style
 from mlp_core.ui.live import follow
 from mlp_core.ui.markup import duration, named, note, percent, table, text
 from mlp_core.ui.run_view import curve_of, show_results, status_line
-from mlp_core.ui.settings import SETTINGS, repeat, show_value
+from mlp_core.ui.settings import repeat
 from mlp_core.ui.visitor import workspace
 
 ROWS_A_PAGE = 15
@@ -59,28 +59,12 @@ def overlay() -> None:
 
     if chosen:
         follow(chosen, curves)
-        differences([runs[run_id] for run_id in chosen])
-    return None
-
-
-def differences(runs: Sequence[Run]) -> None:
-    """A table of the settings in which runs differ."""
-    labels = {"dataset": "Data set", "model": "Network"} | {n: s.label for n, s in SETTINGS.items()}
-    columns = {
-        label: [show_value(getattr(run.recipe, n)) for run in runs] for n, label in labels.items()
-    }
-    columns["Rate changes"] = [
-        ", ".join(f"{rate:g} after step {step:,}" for step, rate in run.rate_changes) or "none"
-        for run in runs
-    ]
-    differing = {label: values for label, values in columns.items() if len(set(values)) > 1}
-    if differing:
-        table(
-            ["Where they differ", *differing],
-            zip(map(named, map(run_style, runs)), *differing.values(), strict=True),
+        shown_runs = [runs[run_id] for run_id in chosen]
+        differences(
+            [(named(run_style(run)), run.recipe) for run in shown_runs if run.recipe],
+            [run.rate_changes for run in shown_runs],
         )
-    elif len(runs) > 1:
-        text("These runs have the same settings.", muted=True)
+    return None
 
 
 def manage() -> None:

@@ -48,7 +48,7 @@ def show_run(run: Run) -> None:
         chart(
             loss_figure(curve, log),
             "loss",
-            "Loss: how wrong it is",
+            "Loss: how wrong it is, smoothed and raw",
             "Validation rising while training falls means overfitting."
             if curve.recipe.augmentation == "none"
             else "Both should fall. Training looks worse because augmentation makes its "
@@ -58,7 +58,7 @@ def show_run(run: Run) -> None:
             accuracy_figure(curve),
             "accuracy",
             "Accuracy: how often it is right",
-            f"Validation images are never trained on. Line: {WATCHED_IMAGES:,} of them; ◆: all.",
+            f"Validation images are never trained on. Line: {WATCHED_IMAGES:,} of them. Dots: all.",
         )
         chart(rate_figure(curve), "rate", "Learning rate", "The size of each step.")
         st.html(_guesses(run, points[-1] if points else None))

@@ -33,7 +33,7 @@ def run_app() -> None:
     _in_shell.set(True)
     _one_thread_each()
     page = _navigation()
-    st.set_page_config(f"{page.title} · MLP Lab", ":material/hub:", layout="wide")
+    st.set_page_config(f"{page.title} · MLP Lab")
     st.logo(str(ASSETS / "logo.svg"), size="large")
     st.html(f"<style>{web_file('style.css')}</style>")
     component("shell")(key="shell", data={"cookie": visitor.cookie()})
@@ -57,16 +57,25 @@ def open_page(title: str, introduction: str) -> None:
 
 
 def _navigation() -> StreamlitPage:
+    # First, or the browser would fetch the page's own icon from Google to use as the favicon.
+    st.set_page_config(page_icon=str(ASSETS / "icon.svg"), layout="wide")
     pages = [
         st.Page(
             APP_ROOT / "pages" / f"{name}.py",
             title=title,
             icon=f":material/{icon}:",
+            url_path="home" if name == "predict" else name,
             default=name == "predict",
         )
         for name, (title, icon) in PAGES.items()
     ]
-    return st.navigation(pages, position="top")
+    # The default page lives at /, so /predict needs a page that leads there.
+    alias = st.Page(_to_predict, title="Predict", url_path="predict", visibility="hidden")
+    return st.navigation([*pages, alias], position="top")
+
+
+def _to_predict() -> None:
+    st.switch_page(APP_ROOT / "pages" / "predict.py", query_params=st.query_params.to_dict())
 
 
 @cache

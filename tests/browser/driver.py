@@ -1,15 +1,18 @@
 """Start the app and drive it in Chromium. The benchmarks use this too."""
 
 import os
+import re
 import shutil
 import socket
 import subprocess
 import sys
 import urllib.request
 from contextlib import suppress
+from functools import reduce
 from pathlib import Path
 
 import psutil
+from playwright.sync_api import Locator
 
 from tests.helpers import ROOT, wait_until
 
@@ -17,6 +20,8 @@ CHROMIUM = os.environ.get("MLP_LAB_CHROMIUM") or next(
     filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None
 )
 QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking"]
+CHARTS_DRAWN = """[...document.querySelectorAll('[class*="st-key-chart-"]')]
+    .every((box) => box.querySelector(".lab-chart")?.data)"""
 
 
 class Server:
@@ -31,6 +36,7 @@ class Server:
             "MLP_LAB_HOME": str(home),
             "STREAMLIT_SERVER_PORT": str(self.port),
             "STREAMLIT_SERVER_HEADLESS": "true",
+            "STREAMLIT_BROWSER_SERVER_ADDRESS": "127.0.0.1",  # or it asks the web for its address
         }
         self.process = subprocess.Popen(
             [*(command or [sys.executable, "-m", "streamlit", "run", "app.py"]), *options],
@@ -79,7 +85,7 @@ def settle(page):
     for _ in range(2):
         page.wait_for_timeout(150)
         page.wait_for_selector('[data-test-script-state="notRunning"]')
-    page.wait_for_function("[...document.querySelectorAll('.lab-chart')].every(c => c.data)")
+        page.wait_for_function(CHARTS_DRAWN)
 
 
 def draw(page, strokes):
@@ -95,4 +101,23 @@ def draw(page, strokes):
 
 
 def press(page, name):
-    page.get_by_role("button", name=name).first.click()
+    """Click a button, a tab, a link or one of a row of options."""
+    roles = ("button", "tab", "radio", "link")
+    ending = re.compile(f"(^| ){re.escape(name)}$")  # an icon's name may come first
+    reduce(Locator.or_, (page.get_by_role(role, name=ending) for role in roles)).first.click()
+
+
+def choose(page, label, option):
+    page.get_by_role("combobox", name=label).click()
+    page.get_by_role("option", name=option).first.click()
+
+
+def enter(page, label, value):
+    field = page.get_by_label(label, exact=True)
+    field.fill(str(value))
+    field.press("Enter")
+
+
+def upload(page, name, content):
+    file = {"name": name, "mimeType": "application/octet-stream", "buffer": content}
+    page.locator("input[type=file]").set_input_files(file)

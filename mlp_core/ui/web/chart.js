@@ -1,11 +1,13 @@
 // A Plotly chart that is updated in place. st.plotly_chart builds a new one whenever the data
 // changes, which flickers and forgets the reader's zoom.
 
+const TOUCH = matchMedia("(pointer: coarse)").matches; // a finger scrolls the page, and does not zoom
+
 function loadPlotly(url) {
-  window.labPlotly ??= new Promise((resolve, reject) => {
+  window.labPlotly ??= new Promise((resolve) => {
     const script = Object.assign(document.createElement("script"), { src: url });
     script.onload = () => resolve(window.Plotly);
-    script.onerror = () => { window.labPlotly = null; reject(new Error("Plotly did not load")); };
+    script.onerror = () => { window.labPlotly = null; resolve(null); }; // the next chart tries again
     document.head.append(script);
   });
   return window.labPlotly;
@@ -23,7 +25,7 @@ function themed(layout, plot) {
     margin: { l: 56, r: 12, t: 14, b: 44 },
     modebar: { bgcolor: "rgba(0,0,0,0)", color: "#8a8fa3", activecolor: style.color, orientation: "v" },
     hoverlabel: { namelength: -1 },
-    dragmode: matchMedia("(pointer: coarse)").matches ? false : "zoom", // a finger scrolls the page
+    dragmode: TOUCH ? false : "zoom",
     ...layout,
     legend: { orientation: "h", x: 0, y: 1.02, yanchor: "bottom", font: { size: 12 }, ...layout.legend },
     xaxis: axis(layout.xaxis), yaxis: axis(layout.yaxis), width: plot.clientWidth,
@@ -32,10 +34,11 @@ function themed(layout, plot) {
 
 async function draw(plot) {
   const Plotly = await loadPlotly(plot.given.plotly);
-  if (!plot.isConnected || !plot.clientWidth || plot.held) return;
+  if (!Plotly || !plot.isConnected || !plot.clientWidth || plot.held) return;
   const { data, layout } = JSON.parse(plot.given.figure);
   const modeBarButtons = [["toImage", "zoom2d", "pan2d", "resetScale2d"]];
-  Plotly.react(plot, data, themed(layout, plot), { displaylogo: false, modeBarButtons, showTips: false });
+  const config = { displayModeBar: TOUCH ? false : "hover", displaylogo: false, modeBarButtons, showTips: false };
+  Plotly.react(plot, data, themed(layout, plot), config);
 }
 
 function mount(parent) {
