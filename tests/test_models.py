@@ -9,7 +9,7 @@ import torch
 from torch import nn
 
 from mlp_core import LabError, load_model
-from mlp_core.models.batchnorm import BatchNorm, FusedBatchNorm
+from mlp_core.models.batchnorm import BatchNorm
 from mlp_core.models.convex import make_non_negative
 from mlp_core.models.initialise import initial_weights
 from mlp_core.models.numpy_mlp import ACTIVATIONS, NumpyMLP, cross_entropy_gradient
@@ -71,20 +71,6 @@ def test_batchnorm_trains_with_the_unbiased_variance(layer):
 
 def test_batchnorm_gradient_matches_finite_differences(layer):
     assert torch.autograd.gradcheck(layer, batch(5))
-
-
-@pytest.mark.parametrize("size", [2, 3, 64])
-@pytest.mark.parametrize("training", [True, False])
-def test_the_fused_kernel_agrees_with_the_readable_layer(layer, size, training):
-    fused = FusedBatchNorm(6, momentum=0.3).double()
-    fused.load_state_dict(layer.state_dict())
-    x, direction = batch(size), batch(size)
-    results = []
-    for module in (layer, fused):
-        y = module.train(training)(x)
-        gradients = torch.autograd.grad((y * direction).sum(), [x, module.gamma, module.beta])
-        results.append([y, *gradients, module.running_mean, module.running_var])
-    torch.testing.assert_close(*results)
 
 
 def test_batchnorm_in_evaluation_changes_nothing_and_takes_one_image(layer):

@@ -16,6 +16,8 @@ from mlp_core.models.torch_mlp import TorchMLP
 from mlp_core.training.augment import flip_and_shift, warp_digits
 from mlp_core.training.batches import Batches, training_set
 from mlp_core.training.devices import available_devices, choose_device
+from mlp_core.training.fused import ACTIVATIONS, FusedLearner
+from mlp_core.training.learners import TorchLearner
 from mlp_core.training.optimisers import orthogonalise
 from mlp_core.training.presets import PRESETS, make_recipe
 from mlp_core.training.trainer import Diverged, Trainer
@@ -49,6 +51,33 @@ def test_steps_match_a_plain_pytorch_loop(model, optimiser):
         # Before BatchNorm a bias has no gradient, and Adam turns its rounding noise into steps.
         if not (recipe.batchnorm and decay and name.endswith(("bias", "running_mean"))):
             np.testing.assert_allclose(ours[name], value, atol=3e-4, err_msg=name)
+
+
+@pytest.mark.parametrize("size", [2, 3, 64])
+@pytest.mark.parametrize("activation", ACTIVATIONS)
+def test_the_fused_kernels_agree_with_the_readable_layer_and_autograd(activation, size):
+    recipe = tiny(activation=activation, depth=3, label_smoothing=0.1, batchnorm_momentum=0.3)
+    rng, results = np.random.default_rng(0), []
+    weights = {
+        name: w + 0.1 * rng.random(w.shape) for name, w in initial_weights(recipe, 0).items()
+    }
+    x, labels = (
+        torch.tensor(rng.normal(size=(size, 784))),
+        torch.tensor(rng.integers(10, size=size)),
+    )
+    torch.set_default_dtype(torch.float64)
+    try:
+        for kind in (TorchLearner, FusedLearner):
+            learner = kind(recipe, weights, "cpu")
+            results.append([*learner.gradient(x, labels), learner.weights()])
+    finally:
+        torch.set_default_dtype(torch.float32)
+    torch.testing.assert_close(*results)
+
+
+def test_a_stack_of_matrices_is_orthogonalised_like_each_on_its_own():
+    stack = torch.randn(3, 8, 8, dtype=torch.float64) * torch.tensor([1, 10, 100])[:, None, None]
+    np.testing.assert_allclose(orthogonalise(stack), [orthogonalise(m.numpy()) for m in stack])
 
 
 @pytest.mark.parametrize("shape", [(20, 60), (60, 20)])

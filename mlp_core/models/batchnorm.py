@@ -38,24 +38,3 @@ class BatchNorm(nn.Module):
             mean, variance = self.running_mean, self.running_var
         x_hat = (x - mean) / torch.sqrt(variance + EPSILON)
         return self.gamma * x_hat + self.beta
-
-
-class FusedBatchNorm(BatchNorm):
-    """The same layer in one PyTorch kernel, for training speed.
-
-    The kernel normalises with the biased variance, which is c = (n − 1) / n times the unbiased
-    one. Passing it γ√c and εc cancels the difference.
-    """
-
-    def forward(self, x: Tensor) -> Tensor:
-        c = 1 - 1 / x.shape[0] if self.training else 1.0
-        return nn.functional.batch_norm(
-            x,
-            self.running_mean,
-            self.running_var,
-            self.gamma * c**0.5,
-            self.beta,
-            self.training,
-            self.momentum,
-            EPSILON * c,
-        )

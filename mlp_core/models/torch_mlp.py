@@ -21,14 +21,12 @@ ACTIVATIONS: dict[Activation, type[nn.Module]] = {
 class TorchMLP(nn.Module):
     """Layers named linear1, norm1, act1, linear2, ..., with a copy of the given weights."""
 
-    def __init__(
-        self, architecture: Architecture, weights: Weights, norm: type[BatchNorm] = BatchNorm
-    ) -> None:
+    def __init__(self, architecture: Architecture, weights: Weights) -> None:
         super().__init__()
         for i, (fan_in, units) in enumerate(pairwise(architecture.sizes), start=1):
             self.add_module(f"linear{i}", nn.Linear(fan_in, units))
             if i in architecture.norm_layers:
-                self.add_module(f"norm{i}", norm(units, architecture.batchnorm_momentum))
+                self.add_module(f"norm{i}", BatchNorm(units, architecture.batchnorm_momentum))
             if i in architecture.active_layers:
                 self.add_module(f"act{i}", ACTIVATIONS[architecture.activation]())
         self.load_state_dict({name: torch.tensor(value) for name, value in weights.items()})

@@ -6,7 +6,6 @@ from torch import Tensor
 from torch.nn.functional import cross_entropy
 
 from mlp_core.models.architecture import Weights
-from mlp_core.models.batchnorm import BatchNorm, FusedBatchNorm
 from mlp_core.models.numpy_mlp import NumpyMLP, cross_entropy_gradient
 from mlp_core.models.torch_mlp import TorchMLP
 from mlp_core.training.optimisers import Array, views
@@ -17,8 +16,7 @@ class TorchLearner:
     """Gradients by autograd."""
 
     def __init__(self, recipe: Recipe, weights: Weights, device: str) -> None:
-        norm = FusedBatchNorm if recipe.fused_batchnorm else BatchNorm
-        self.network = TorchMLP(recipe, weights, norm).to(device).train()
+        self.network = TorchMLP(recipe, weights).to(device).train()
         self.smoothing = recipe.label_smoothing
         shapes = recipe.parameter_shapes()
         self.parameters = [self.network.get_parameter(name) for name in shapes]

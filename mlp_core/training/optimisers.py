@@ -73,27 +73,31 @@ class Muon(Adam):
 
     def direction(self, gradient: Array, step: int) -> Array:
         mean, square = self.state["mean"], self.state["square"]
-        hidden = dict([item for item in self.shapes.items() if len(item[1]) == 2][:-1])
-        end = sum(map(math.prod, hidden.values()))
+        hidden = [shape for shape in self.shapes.values() if len(shape) == 2][:-1]
+        end = sum(map(math.prod, hidden))
+        stacks = {"first": hidden[0]} if hidden else {}
+        if len(hidden) > 1:  # the later ones are of one shape, so they are treated in one go
+            stacks["later"] = (len(hidden) - 1, *hidden[1])
         mean[:end] *= MUON_MOMENTUM
         mean[:end] += gradient[:end]
         gradient[:end] += MUON_MOMENTUM * mean[:end]  # Nesterov's look ahead
-        for matrix in views(gradient, hidden).values():
+        for matrix in views(gradient, stacks).values():
             # Scaled to the size of a usual Adam step, so that the two can share a learning rate.
-            matrix[:] = orthogonalise(matrix) * (0.2 * max(matrix.shape) ** 0.5)
+            matrix[:] = orthogonalise(matrix) * (0.2 * max(matrix.shape[-2:]) ** 0.5)
         gradient[end:] = _adam(mean[end:], square[end:], gradient[end:], step)
         return gradient
 
 
 def orthogonalise(matrix: Array) -> Array:
     """Push the singular values towards 1 with Newton-Schulz steps X ← (a + bG + cG²) X, G = XXᵀ."""
-    if matrix.shape[0] > matrix.shape[1]:
-        return orthogonalise(matrix.T).T
-    x = matrix / ((matrix * matrix).sum() ** 0.5 + EPSILON)
+    *stack, rows, columns = matrix.shape
+    if rows > columns:
+        return orthogonalise(matrix.mT).mT
+    x = matrix / ((matrix * matrix).sum(axis=(-2, -1), keepdims=True) ** 0.5 + EPSILON)
     for _ in range(NEWTON_SCHULZ_STEPS):
-        gram = x @ x.T
+        gram = x @ x.mT
         factor = (2.0315 * gram) @ gram - 4.775 * gram
-        factor.reshape(-1)[:: len(factor) + 1] += 3.4445  # the diagonal
+        factor.reshape(*stack, -1)[..., :: rows + 1] += 3.4445  # the diagonal
         x = factor @ x
     return x
 

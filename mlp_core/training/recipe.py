@@ -37,7 +37,7 @@ class Recipe(Architecture, frozen=True, kw_only=True, forbid_unknown_fields=True
     seed: Annotated[int, Meta(ge=0, lt=2**32)] = 0
     device: Device = "auto"
     threads: Annotated[int, Meta(ge=1, le=16)] = 1  # here because it decides the order of sums
-    fused_batchnorm: bool = True
+    fused_batchnorm: bool = True  # off: the readable layer and autograd
     bfloat16: bool = False  # multiply in 16 bits where the CPU can; weights stay in 32
 
     @property

@@ -21,6 +21,7 @@ from mlp_core.models.initialise import initial_weights
 from mlp_core.models.model import ROWS_AT_ONCE, Card, Metrics, Model
 from mlp_core.training.batches import Batches
 from mlp_core.training.devices import choose_device, has_fast_bfloat16
+from mlp_core.training.fused import FusedLearner
 from mlp_core.training.learners import NumpyLearner, TorchLearner, to_numpy
 from mlp_core.training.optimisers import OPTIMISERS, views
 from mlp_core.training.recipe import Recipe
@@ -51,6 +52,7 @@ class Trainer:
         self.best: Model | None = None
 
         device = choose_device(recipe)
+        use_threads(recipe.threads)
         self.bfloat16 = recipe.bfloat16 and has_fast_bfloat16(device)
         self.batches = Batches(recipe, device)
         validation = load_split(recipe.dataset, "validation")
@@ -60,7 +62,8 @@ class Trainer:
         weights = (
             model.weights if model else initial_weights(recipe, recipe.seed, recipe.init_scale)
         )
-        kind = NumpyLearner if recipe.uses_numpy else TorchLearner
+        fused = recipe.batchnorm and recipe.fused_batchnorm
+        kind = NumpyLearner if recipe.uses_numpy else FusedLearner if fused else TorchLearner
         self.learner = kind(recipe, weights, device)
         shapes = recipe.parameter_shapes()
         self.optimiser = OPTIMISERS[recipe.optimiser](self.learner.flat, shapes)
