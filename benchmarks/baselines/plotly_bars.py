@@ -21,5 +21,6 @@ def answer() -> None:
         column.plotly_chart(go.Figure(go.Bar(y=p.tolist(), name=str(ink.sum()))), key=name)
 
 
+st.set_page_config(layout="wide")
 st.title("Baseline")
 answer()

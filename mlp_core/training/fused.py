@@ -43,14 +43,15 @@ class FusedLearner(TorchLearner):
         w, gradients, last = self.w, self.gradients, self.recipe.depth + 1
         # The kernel normalises with the biased variance, which is c times the unbiased one.
         # Passing it γ√c and εc cancels the difference.
-        c = 1 - 1 / len(x)
+        c, momentum = 1 - 1 / len(x), self.recipe.batchnorm_momentum
         outputs, kept = [x.bfloat16() if torch.is_autocast_enabled("cpu") else x], {}
         for i in self.recipe.norm_layers:
             z = linear(outputs[-1], w[f"linear{i}.weight"], w[f"linear{i}.bias"])
             gamma = w[f"norm{i}.gamma"] * c**0.5
             running = w[f"norm{i}.running_mean"], w[f"norm{i}.running_var"]
-            settings = True, self.recipe.batchnorm_momentum, EPSILON * c
-            y, *batch = torch.native_batch_norm(z, gamma, w[f"norm{i}.beta"], *running, *settings)
+            y, *batch = torch.native_batch_norm(
+                z, gamma, w[f"norm{i}.beta"], *running, True, momentum, EPSILON * c
+            )
             kept[i] = z, gamma, *running, *batch
             outputs.append(self.activate(y))
         logits = linear(outputs[-1], w[f"linear{last}.weight"], w[f"linear{last}.bias"]).float()

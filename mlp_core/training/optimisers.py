@@ -75,7 +75,7 @@ class Muon(Adam):
         mean, square = self.state["mean"], self.state["square"]
         hidden = [shape for shape in self.shapes.values() if len(shape) == 2][:-1]
         end = sum(map(math.prod, hidden))
-        stacks = {"first": hidden[0]} if hidden else {}
+        stacks: Shapes = {"first": hidden[0]} if hidden else {}
         if len(hidden) > 1:  # the later ones are of one shape, so they are treated in one go
             stacks["later"] = (len(hidden) - 1, *hidden[1])
         mean[:end] *= MUON_MOMENTUM

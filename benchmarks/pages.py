@@ -1,0 +1,135 @@
+"""How long pages and controls take in Chromium. With --crowded: among 1,000 stored runs, the
+newest of which has a million steps.
+"""
+
+import sys
+import time
+from collections.abc import Callable
+from functools import partial
+
+import msgspec
+import numpy as np
+from playwright.sync_api import Page
+
+from benchmarks.stopwatch import chromium, desktop, milliseconds, serving, spread, wait_for_worker
+from mlp_core.experiments.lessons import lesson_files, load_lesson
+from mlp_core.runs.store import Store
+from mlp_core.runs.workspace import Workspace
+from mlp_core.training.reports import Report
+from mlp_core.ui.shell import PAGES
+from tests.browser.driver import CHARTS_DRAWN, press, settle
+from tests.helpers import finish, start, tiny
+
+STATUS = "document.querySelector('.lab-status')?.dataset"
+LOSS = "document.querySelector('[data-chart=loss]')?.data?.[2].x"
+IDLE = f"document.querySelector('[data-test-script-state=notRunning]') && {CHARTS_DRAWN}"
+NOTICE_RERUN = """() => {
+    window.ran = false;
+    new MutationObserver((_, watcher) => { window.ran = true; watcher.disconnect(); })
+        .observe(document.querySelector(".stApp"), { attributeFilter: ["data-test-script-state"] });
+}"""
+
+
+def crowd(store: Store) -> None:
+    """Copies of one real run. The last has its history stretched to a million steps."""
+    workspace = Workspace(store)
+    real = finish(workspace, start(workspace))
+    long = tiny(train_size=48_000, batch_size=48, epochs=1000)
+    point, probe = store.history(real.id).points[-1], store.probes(real.id)[-1]
+    replace, rng = msgspec.structs.replace, np.random.default_rng(0)
+    with store.writing() as tx:
+        for number in range(1, 1000):
+            run = tx.add(replace(real, id=f"{number:010x}"))
+            store.run_folder(run.id).symlink_to(store.run_folder(real.id))
+        tx.put(run, recipe=long, step=long.total_steps)
+        for step in range(200, long.total_steps + 1, 200):
+            at = replace(point, step=step, validation=None if step % 1000 else point.validation)
+            tx.add_report(run.id, Report(at, rng.exponential(size=200), replace(probe, step=step)))
+
+
+def until_redrawn(page: Page, action: Callable[[], object]) -> float:
+    page.evaluate(NOTICE_RERUN)
+    took = milliseconds(page, action, f"ran && {IDLE}")
+    settle(page)
+    return took
+
+
+def browse(page: Page) -> None:
+    """Opens every page and tab for the first time, and moves every slider and toggle on it."""
+    for title, _ in list(PAGES.values())[::-1]:
+        opened = until_redrawn(page, partial(press, page, title))
+        tabs, controls = [], []
+        for place, tab in enumerate(page.get_by_role("tab").all()):
+            tabs += [until_redrawn(page, tab.click)] if place else []
+            panel = page.get_by_role("tabpanel")
+            for slider in panel.get_by_role("slider").all():
+                controls.append(until_redrawn(page, partial(slider.press, "ArrowRight")))
+            options = panel.locator('[data-testid="stCheckbox"] label, [aria-checked=false]')
+            if options.count():
+                controls.append(until_redrawn(page, options.last.click))
+        line = f"{title:12} opens in {opened:.0f} ms"
+        print(
+            line,
+            *(f"{n}: {spread(t)}" for n, t in (("tabs", tabs), ("controls", controls)) if t),
+            sep="; ",
+        )
+
+
+def train(page: Page) -> None:
+    press(page, "Train")
+    settle(page)
+
+    def click(button: str, condition: str) -> float:
+        took = milliseconds(page, partial(press, page, button), condition)
+        page.wait_for_timeout(700)
+        return took
+
+    started = time.perf_counter()
+    print(f"first point {click('Start', f'{LOSS}?.length && {STATUS}.status == `running`'):.0f} ms")
+    page.evaluate(
+        f"() => {{ window.seen = new Set(); setInterval(() => seen.add({LOSS}?.length), 20); }}"
+    )
+    page.wait_for_timeout(5000)
+    print(f"{(page.evaluate('seen.size') - 1) / 5:.1f} updates a second")
+    page.wait_for_function(f"{STATUS}.status == 'finished'", polling=100, timeout=0)
+    print(f"the default run, watched: {time.perf_counter() - started:.1f} s")
+
+    times: dict[str, list[float]] = {"Pause": [], "Step": [], "Resume": [], "Stop": []}
+    for _ in range(4):
+        settle(page)
+        click("Start", f"{STATUS}.status == 'running'")
+        times["Pause"].append(click("Pause", f"{STATUS}.status == 'paused'"))
+        for button in ("Step", "Resume"):
+            times[button].append(
+                click(button, f"{STATUS}.step > {page.evaluate(STATUS + '.step')}")
+            )
+        times["Stop"].append(click("Stop", f"{STATUS}.status == 'stopped'"))
+    for button, took in times.items():
+        print(f"{button} shows after: {spread(took)}")
+
+
+def lessons(page: Page) -> None:
+    press(page, "Lessons")
+    for name, file in lesson_files().items():
+        press(page, load_lesson(file).title)
+        settle(page)
+        started = time.perf_counter()
+        press(page, "Run the experiment")
+        page.wait_for_function(
+            "document.body.innerText.includes('What happened')", polling=200, timeout=0
+        )
+        print(f"lesson {name}: {time.perf_counter() - started:.0f} s")
+
+
+def main() -> None:
+    with chromium() as browser, serving() as server, desktop(browser) as page:
+        if crowded := "--crowded" in sys.argv:
+            crowd(Store(server.home))
+        page.goto(server.url)
+        wait_for_worker(server)
+        for part in (browse,) if crowded else (browse, train, lessons):
+            part(page)
+
+
+if __name__ == "__main__":
+    main()

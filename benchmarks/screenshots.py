@@ -1,0 +1,49 @@
+"""Renew the pictures in docs/images."""
+
+import io
+
+from PIL import Image
+from playwright.sync_api import Page
+
+from benchmarks.stopwatch import chromium, desktop, serving
+from mlp_core.paths import APP_ROOT
+from tests.browser.driver import draw, press, settle
+
+THREE = [(88, 72), (108, 52), (138, 44), (168, 54), (180, 80), (166, 110), (128, 132), (164, 138)]
+THREE += [(188, 162), (190, 196), (168, 226), (130, 238), (96, 230), (78, 212)]
+
+
+def save(page: Page, name: str) -> None:
+    page.mouse.move(0, 0)
+    settle(page)
+    picture = Image.open(io.BytesIO(page.screenshot())).convert("RGB")
+    few_colours = picture.quantize(method=Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE)
+    few_colours.save(APP_ROOT / "docs" / "images" / f"{name}.png", optimize=True)
+
+
+def visit(page: Page, *steps: str) -> None:
+    for step in steps:
+        press(page, step)
+        page.wait_for_timeout(1000)
+        settle(page)
+
+
+def main() -> None:
+    with chromium() as browser, serving() as server, desktop(browser) as page:
+        page.goto(server.url)
+        settle(page)
+        draw(page, [THREE])
+        save(page, "predict")
+        for steps in ("BatchNorm", "One unit"), ("Activations",), ("Convexity",), ("Compare",):
+            visit(page, *steps)
+            save(page, steps[0].lower())
+        visit(page, "Train", "Start")
+        page.wait_for_function("document.querySelector('.lab-status').dataset.step > 500")
+        save(page, "train")
+        visit(page, "Lessons", "BatchNorm rescues a bad start", "Run the experiment")
+        page.get_by_text("What happened").wait_for(timeout=120_000)
+        save(page, "lessons")
+
+
+if __name__ == "__main__":
+    main()

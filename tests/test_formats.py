@@ -1,0 +1,38 @@
+"""What users stored with a released version opens whole. Add a folder for each new format version,
+and never rewrite an old one.
+"""
+
+import json
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from mlp_core import load_model
+from mlp_core.data.datasets import examples
+from tests.helpers import finish
+
+
+@pytest.fixture(params=sorted((Path(__file__).parent / "formats").iterdir()), ids=lambda p: p.name)
+def expected(request, home):
+    shutil.copytree(request.param, home)
+    return json.loads((home / "expected.json").read_text(encoding="utf-8"))
+
+
+def test_stored_models_give_the_answers_they_gave(expected, home, monkeypatch):
+    monkeypatch.chdir(home)
+    for model_id, logits in expected["logits"].items():
+        answers = load_model(model_id).logits(examples("mnist").images[:1])[0]
+        np.testing.assert_allclose(answers, logits, atol=1e-4)
+
+
+def test_stored_runs_keep_their_history_and_can_be_resumed(expected, workspace):
+    finished, paused = workspace.runs()[::-1]
+    for run, stored in zip((finished, paused), expected["runs"], strict=True):
+        assert [run.name, run.status, run.step, run.recipe.width] == stored
+        assert len(workspace.store.history(run.id).losses) == run.step
+        assert workspace.store.probes(run.id)[-1].step == run.step
+    assert finish(workspace, paused).best.test_accuracy == pytest.approx(
+        finished.best.test_accuracy, abs=0.01
+    )
