@@ -9,7 +9,9 @@ from mlp_core.ui.inputs import centring_switch, choose_input, received
 from mlp_core.ui.layout import narrow_and_wide, toolbar
 from mlp_core.ui.shell import open_page
 
-open_page("Predict", "Draw a digit or pick a picture, and four small neural networks answer.")
+open_page(
+    "Predict", "Draw a digit or pick a picture, and small neural networks answer side by side."
+)
 
 
 @st.fragment  # a stroke reruns only this
@@ -33,5 +35,5 @@ with toolbar():
     extra = []
     if own := library.own(dataset):
         extra = library.choose_models("Add your own runs", own, f"extra-{dataset}", [], limit=4)
-answer(dataset, library.shipped(dataset) + extra)
+answer(dataset, extra + library.shipped(dataset))
 offer_download(dataset, "The gallery shows the twenty samples that come with the app.")

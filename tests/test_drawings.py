@@ -63,13 +63,18 @@ def test_any_scribble_gives_an_image_with_ink_or_a_message(strokes):
         assert image.any()
 
 
+@pytest.mark.parametrize("label", ["7", "7.0", '"7"'])
+def test_a_label_may_be_spelled_as_tables_export_it(label):
+    assert parse_drawing(f'{{"strokes": [], "label": {label}}}') == ([], 7)
+
+
 @pytest.mark.parametrize(
     ("line", "cause"),
     [
         ("seven", "not a drawing"),
         ('{"label": 7}', "strokes"),
         ('{"strokes": [[[1, 2, 3]]]}', "length 2"),
-        ('{"strokes": [[[1e300, 2]]]}', "strokes"),
+        ('{"strokes": [[["nan", 2]]]}', "strokes"),
         ('{"strokes": [], "label": 12}', "label"),
         ('{"strokes": [[' + "[1,2]," * MAX_POINTS + "[1,2]]]}", "more than 20,000 points"),
     ],

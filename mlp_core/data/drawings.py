@@ -35,7 +35,7 @@ def canvas_strokes(drawing: dict[str, Any] | None) -> list[Stroke]:
 def parse_drawing(line: str) -> tuple[list[Stroke], int | None]:
     """The strokes and the label, if any, on one line of a drawings file."""
     try:
-        drawing = msgspec.json.decode(line, type=_Line)
+        drawing = msgspec.json.decode(line, type=_Line, strict=False)  # 7.0 and "7" are 7
     except (msgspec.DecodeError, RecursionError) as error:
         raise LabError(f"This line is not a drawing: {error}.") from error
     return _as_arrays(drawing.strokes), drawing.label

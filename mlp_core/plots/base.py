@@ -61,7 +61,7 @@ def percent_axis(title: str, **options: Any) -> dict[str, Any]:
 
 def log_axis(title: str, log: bool = True, **options: Any) -> dict[str, Any]:
     scale = (
-        {"type": "log", "tickformat": "~g", "minorloglabels": "complete", "nticks": 5}
+        {"type": "log", "tickformat": "~g", "minorloglabels": "complete", "nticks": 3}
         if log
         else {}
     )

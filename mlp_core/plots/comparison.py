@@ -33,6 +33,7 @@ def class_accuracy(models: Evaluated, classes: Sequence[str]) -> Figure:
         axis("class", type="category"),
         percent_axis("accuracy"),
         height=380,
+        uniformtext={"minsize": 10, "mode": "hide"},
         showlegend=True,
     )
 

@@ -66,7 +66,8 @@ def _health(choice: library.Choice, side: int) -> None:
         ),
         f"activations-{side}",
         "Activations",
-        "A layer that shrinks to 0 carries no signal. One piled at the ends has stopped learning.",
+        "Healthy layers keep a spread of values; peaks at ±1 (tanh) or 0 (ReLU) are normal. "
+        "Trouble is a layer with nothing but such a peak, or one that narrows towards 0.",
     )
     chart(
         plots.layer_histograms(

@@ -21,6 +21,8 @@ def canvas(key: str) -> list[Stroke]:
 
     def drawn() -> None:
         state["drawing"] = state[key]["drawing"]["raw"]["objects"]
+        if state["drawing"]:
+            state.pop("cleared", None)
 
     component("pen")(key="pen")
     with st.container(key="paper"):
@@ -35,12 +37,29 @@ def canvas(key: str) -> list[Stroke]:
         )
         st.html(tag("span" if objects else "span.lab-invite"))
     with st.container(horizontal=True, wrap=False):
-        shared: dict[str, Any] = {"disabled": not objects, "width": "stretch"}
-        st.button(
-            "Undo", icon=":material/undo:", on_click=lambda: _load(state["drawing"][:-1]), **shared
-        )
-        st.button("Clear", icon=":material/delete:", on_click=lambda: _load([]), **shared)
+        for label, icon, action, possible in (
+            ("Undo", "undo", _undo, objects or state.get("cleared")),
+            ("Clear", "delete", _clear, objects),
+        ):
+            st.button(
+                label,
+                icon=f":material/{icon}:",
+                on_click=action,
+                disabled=not possible,
+                width="stretch",
+            )
     return canvas_strokes({"objects": objects})
+
+
+def _undo() -> None:
+    """Take back the last stroke or, just after Clear, the clearing."""
+    state = st.session_state
+    _load(state.pop("cleared", None) or state["drawing"][:-1])
+
+
+def _clear() -> None:
+    st.session_state["cleared"] = st.session_state["drawing"]
+    _load([])
 
 
 def _load(objects: list[dict[str, Any]]) -> None:

@@ -28,7 +28,8 @@ def between(choices: list[Choice]) -> None:
         second = example(dataset, index - 1).image
         segments = [along_segment(choice.model, first.image, second) for choice in choices]
         most_bent = int((segments[-1].logits - segments[-1].chords).max(axis=0).argmax())
-        label = classes.index(st.selectbox("Logit of", classes, most_bent, width=150))
+        why = "It starts at the class whose logit rises furthest above its chord."
+        label = classes.index(st.selectbox("Logit of", classes, most_bent, width=150, help=why))
     mixed = blend(first.image, second, t)
     cells = (
         thumbnail(first.image, "your input"),

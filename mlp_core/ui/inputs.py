@@ -133,6 +133,7 @@ def _from_upload(dataset: DatasetName, centre: bool) -> Input | None:
 
     def uploaded() -> None:
         state[f"prepared-{dataset}"] = {}
+        state[f"file-{dataset}"] = state[key] and state[key].name
         try:
             state[f"picture-{dataset}"] = state[key] and decode(state[key].getvalue())
         except LabError as error:
@@ -141,7 +142,7 @@ def _from_upload(dataset: DatasetName, centre: bool) -> Input | None:
     subject = "one digit, on paper or on screen" if dataset == "mnist" else "one thing"
     st.file_uploader(f"A picture of {subject}", key=key, on_change=uploaded)
     st.caption(
-        f"PNG, JPEG, HEIC, WebP, GIF or BMP, up to {MAX_FILE_MB} MB and {MAX_MEGAPIXELS} "
+        f"PNG, JPEG, HEIC, WebP, GIF, BMP or TIFF, up to {MAX_FILE_MB} MB and {MAX_MEGAPIXELS} "
         "megapixels."
     )
     kept: Image.Image | str | None = state.get(f"picture-{dataset}")
@@ -152,4 +153,4 @@ def _from_upload(dataset: DatasetName, centre: bool) -> Input | None:
     prepared = state[f"prepared-{dataset}"]
     if centre not in prepared:
         prepared[centre] = picture_to_input(kept, dataset, centre)
-    return Input(prepared[centre], None, "your picture")
+    return Input(prepared[centre], None, state[f"file-{dataset}"])

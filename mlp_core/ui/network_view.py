@@ -135,7 +135,10 @@ def _lens(model: Model, layers: list[Layer], lens: Unit) -> None:
         tag("b", f"{name}. "),
         f"Its inputs times their weights give {terms[terms > 0].sum():+.2f} and "
         f"{terms[terms < 0].sum():+.2f}, and its bias is {bias:+.2f}. The sum is "
-        f"{layer.x[0, unit]:.2f}{normed}. It puts out {layer.output[0, unit]:.2f}.",
+        f"{layer.x[0, unit]:.2f}{normed}. ",
+        "It is silenced, so it puts out 0."
+        if lens in st.session_state["silenced"]
+        else f"It puts out {layer.output[0, unit]:.2f}.",
     )
     with st.grid(2, min_column_width=280):
         if i > 1:

@@ -39,11 +39,12 @@ def reference() -> None:
         "train for longer and with augmentation."
     )
     rows = [
-        (f.model, METRIC_NAMES[f.metric], f.show(f.reported), f.ours, _difference(f))
+        (f"{f.model}: {METRIC_NAMES[f.metric]}", f.show(f.reported), f.ours, _difference(f))
         for f in stored.figures
     ]
-    table(("Model", "Figure", "Reported", "Ours", "We are"), rows)
+    table(("Figure", "Reported", "Ours", "We are"), rows)
     text(
+        "± 0 means that every seed got the same number of images right. "
         "The CIFAR-10 figures are from the model card nani1764/smai-mlp-model. To measure ours "
         "again: mlp-lab reproduce --seeds 3",
         muted=True,

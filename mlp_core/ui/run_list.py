@@ -11,7 +11,7 @@ from mlp_core.models.export import FORMATS, export_model, loading_code
 from mlp_core.models.files import from_bytes
 from mlp_core.plots.training import Quantity, overlay_figure
 from mlp_core.runs.metrics_csv import metrics_csv
-from mlp_core.runs.run import Run
+from mlp_core.runs.run import RESUMABLE, Run
 from mlp_core.runs.workspace import MAX_NAME_LENGTH
 from mlp_core.ui import library
 from mlp_core.ui.components import chart
@@ -34,20 +34,36 @@ def overlay() -> None:
     runs = {run.id: run for run in workspace().runs() if run.recipe}
     if not runs:
         return note(NO_RUNS)
+    state, newest = st.session_state, next(iter(runs.values()))
+    alike = [run.id for run in runs.values() if run.dataset == newest.dataset]
+    wanted = state.get("overlaid", alike[:3])
+    if state.get("overlaid-newest") != newest.id:  # a new run joins those of its data set
+        wanted = [newest.id, *(i for i in wanted if i in alike and i != newest.id)]
+    state["overlaid"] = [run_id for run_id in wanted if run_id in runs][:MAX_OVERLAID]
+    state["overlaid-newest"] = newest.id
     chosen = st.multiselect(
         "Runs to overlay",
         list(runs),
-        default=list(runs)[:3],
         format_func=lambda run_id: run_style(runs[run_id]).name,
         max_selections=MAX_OVERLAID,
+        key="overlaid",
+        persist_state="session",
     )
     with toolbar():
         shown = st.segmented_control(
-            "Show", get_args(Quantity), default="loss", required=True, label_visibility="collapsed"
+            "Show",
+            get_args(Quantity),
+            default="loss",
+            required=True,
+            label_visibility="collapsed",
+            key="overlay-quantity",
+            persist_state="session",
         )
         quantity = cast(Quantity, shown)
-        training = st.toggle("Training curves too")
-        log = st.toggle("Log scale", value=True, disabled=quantity != "loss")
+        training = st.toggle("Training curves too", key="overlay-training", persist_state="session")
+        log = st.toggle(
+            "Log scale", True, "overlay-log", disabled=shown != "loss", persist_state="session"
+        )
 
     def curves(latest: list[Run]) -> None:
         figure = overlay_figure([curve_of(run) for run in latest], quantity, log, training)
@@ -71,8 +87,16 @@ def manage() -> None:
     runs = {run.id: run for run in workspace().runs()}
     if not runs:
         return note(NO_RUNS)
+    kept = st.session_state.get("managed")
+    # Set on every rerun, so that the browser learns a renamed run's new label.
+    st.session_state["managed"] = kept if kept in runs else next(iter(runs))
     chosen = st.selectbox(
-        "Run", list(runs), format_func=lambda i: run_style(runs[i]).name, width=520
+        "Run",
+        list(runs),
+        format_func=lambda run_id: run_style(runs[run_id]).name,
+        key="managed",
+        width=520,
+        persist_state="session",
     )
     with st.container(border=True):
         _actions(runs[chosen])
@@ -135,7 +159,10 @@ def _actions(run: Run) -> None:
             on_change=lambda: attempt(runs.rename, run.id, st.session_state[key]),
         )
         if run.recipe:
-            if st.button("Open", icon=":material/monitoring:"):
+            if st.button(
+                "Open to resume" if run.status in RESUMABLE else "Open",
+                icon=":material/monitoring:",
+            ):
                 st.session_state["watched"] = run.id
                 st.switch_page("pages/train.py")
             if st.button("Repeat with changes", icon=":material/replay:"):

@@ -26,9 +26,10 @@ def status_line(run: Run) -> Html:
     style, status = run_style(run), str(run.status)
     if run.status == "queued" and (place := workspace().place_in_queue(run.id)):
         status = f"queued: place {place}"
+    dataset = tag("span.lab-muted", f" on {DATASETS[run.dataset].title} ")
     badge = tag("span.lab-status", status, data_status=run.status, data_step=run.step)
     bar = tag("div.lab-progress", style=f"--colour:{style.colour};--p:{run.progress:.2%}")
-    return tag("div.lab-text", tag("b", named(style)), " ", badge, bar)
+    return tag("div.lab-text", tag("b", named(style)), dataset, badge, bar)
 
 
 def show_run(run: Run) -> None:
@@ -38,7 +39,8 @@ def show_run(run: Run) -> None:
     _controls(run)
     with st.container():  # always there, so that the charts below keep their place
         if run.status == "interrupted":
-            warn("Training was cut off. Resume goes on from the last checkpoint as if unbroken.")
+            step = run.checkpoints["last"].step if "last" in run.checkpoints else 0
+            warn(f"Training was cut off. Resume goes on from step {step:,}, as if unbroken.")
         elif run.message:
             warn(run.message)
         if run.best.test_accuracy is not None and run.status not in ACTIVE:
@@ -90,8 +92,11 @@ def _figures(run: Run, curve: Curve) -> Html:
     else:
         figures["Training time"] = duration(run.seconds)
     figures["Images a second"] = f"{speed * recipe.batch_size:,.0f}" if speed else "–"
-    score = points[-1].validation or points[-1].watched if points else None
-    figures["Validation"] = percent(score.accuracy if score else None)
+    saved = run.checkpoints.get("last")
+    if saved and saved.val_accuracy is not None and run.status not in (*ACTIVE, "interrupted"):
+        figures["Validation"] = percent(saved.val_accuracy)
+    else:
+        figures["Validation"] = percent(points[-1].watched.accuracy if points else None)
     return tiles(figures)
 
 

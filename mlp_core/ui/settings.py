@@ -41,8 +41,9 @@ GROUPS: dict[str, dict[str, Setting]] = {
             get_args(Activation),
         ),
         "init_scale": Setting(
-            "Initial weight scale",
-            "At 1, a layer's sums start out about as large as its inputs.",
+            "Initial scale",
+            "The size of the initial weights. At 1, a layer's sums start out about as large as "
+            "its inputs.",
             span=(0.001, 100.0, 0.1),
         ),
         "batchnorm": Setting(
@@ -144,8 +145,11 @@ def choose_recipe() -> tuple[str, Recipe]:
     dataset, model, preset = state["train-basis"]
     values: dict[str, object] = {}
     for title, group in GROUPS.items():
-        with st.expander(title), st.grid(2, min_column_width=120):
-            values |= {name: _widget(name, setting) for name, setting in group.items()}
+        with st.expander(title):
+            fields = st.grid(2, min_column_width=105)
+            for name, setting in group.items():
+                with st.container() if isinstance(state[f"set-{name}"], bool) else fields:
+                    values[name] = _widget(name, setting)
     recipe = make_recipe(dataset, model, preset, **values)
     state["train-query"] = link_to(recipe, preset)
     if st.query_params.to_dict() != state["train-query"]:

@@ -85,7 +85,7 @@ def test_markup_in_a_name_stays_text_everywhere(visit, runs):
     page = visit("train")
     expect(page.get_by_text(name)).to_be_visible()
     press(page, "Draw for it")
-    expect(page.locator(".lab-card").last).to_contain_text(name)
+    expect(page.locator(".lab-card").first).to_contain_text(name)
     expect(page.locator(markup)).to_have_count(0)
     press(page, "Runs")
     expect(page.locator(".legendtext")).to_contain_text(name)

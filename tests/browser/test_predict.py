@@ -63,6 +63,10 @@ def test_draw_undo_and_clear(visit):
         assert ink_on_canvas(page) == 0
         draw(page, DIGITS[label])
         says(page, label)
+    press(page, "Clear")
+    says_nothing(page)
+    press(page, "Undo")
+    says(page, 3)
 
 
 def test_pen_up_presses_the_canvas_own_send_button(visit):

@@ -104,8 +104,9 @@ def test_settings_live_in_the_url_and_what_cannot_work_is_explained(visit):
 
 
 def test_train_a_net_then_draw_for_it(visit, runs):
-    page = visit("train?preset=sprint")
+    page = visit("train?preset=sprint", phone=True)
     press(page, "Start")
+    expect(page.locator(".lab-chart").first).to_be_in_viewport()
     press(page, "Draw for it")
     expect(page.locator(".lab-card")).to_have_count(5)
     settle(page)
@@ -119,9 +120,18 @@ def test_overlay_rename_download_upload_delete_and_repeat(visit, runs):
     page = visit("runs")
     expect(page.locator(".legendtext")).to_have_count(2)
     expect(page.locator("th")).to_have_text(["Where they differ", "Units a layer"])
+    page.get_by_text("Training curves too").click()
     press(page, "Manage")
-    enter(page, "Name", "broad")
-    expect(page.locator("td", has_text="broad")).to_be_visible()
+    for old, new in ("narrow", "narrower"), ("wide", "broad"):
+        choose(page, "Run", old)
+        expect(page.get_by_label("Name", exact=True)).to_have_value(old)
+        enter(page, "Name", new)
+        expect(page.locator("td", has_text=new)).to_be_visible()
+        expect(page.get_by_role("combobox", name="Run")).to_have_value(re.compile(new))
+    press(page, "Overlay")
+    expect(page.locator(".legendtext")).to_have_text([re.compile("broad"), re.compile("narrower")])
+    expect(page.get_by_label("Training curves too")).to_be_checked()
+    press(page, "Manage")
     with page.expect_download() as download:
         press(page, "Metrics (CSV)")
     assert len(download.value.path().read_text().splitlines()) == 21
@@ -141,7 +151,7 @@ def test_overlay_rename_download_upload_delete_and_repeat(visit, runs):
 
     press(page, "Manage")
     choose(page, "Run", "narrow")
-    expect(page.get_by_label("Name", exact=True)).to_have_value("narrow")
+    expect(page.get_by_label("Name", exact=True)).to_have_value("narrower")
     press(page, "Delete")
     press(page, "Keep it")
     expect(page.get_by_role("dialog")).to_have_count(0)

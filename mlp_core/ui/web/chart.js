@@ -54,8 +54,8 @@ function mount(parent) {
   plot.unmount = () => {
     for (const name in listeners) window.removeEventListener(name, listeners[name], true);
     resized.disconnect();
-    window.Plotly?.purge(plot);
     plot.remove();
+    setTimeout(() => window.Plotly?.purge(plot), 2000); // a redraw may still be under way
   };
   return plot;
 }
