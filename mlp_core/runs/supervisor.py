@@ -25,6 +25,8 @@ def ensure_worker() -> None:
                 cwd=Path(mlp_core.__file__).parent.parent,
                 env=os.environ | _absolute_folders(),
             )
+            if sys.platform != "win32":
+                os.setpriority(os.PRIO_PROCESS, _worker.pid, 10)  # drawing comes first
 
 
 def _absolute_folders() -> dict[str, str]:

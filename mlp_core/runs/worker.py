@@ -42,8 +42,6 @@ def exit_with_server() -> None:
 
 def main() -> None:
     threading.Thread(target=exit_with_server, daemon=True).start()
-    if sys.platform != "win32":
-        os.nice(10)  # drawing comes first
     Trainer(make_recipe("mnist", "bn-5")).advance(0)  # so that the first run starts at once
     store, jobs, last_trouble = Store(), list[Job](), ""
     while True:

@@ -11,7 +11,7 @@ from mlp_core.ui.markup import tag
 
 
 def canvas(key: str) -> list[Stroke]:
-    """Show the canvas with Undo and Clear, and return what is drawn on it."""
+    """Show the canvas, and return what is drawn on it."""
     from streamlit_drawable_canvas import st_canvas  # importing it outside a script run raises
 
     state = st.session_state
@@ -24,31 +24,26 @@ def canvas(key: str) -> list[Stroke]:
         if state["drawing"]:
             state.pop("cleared", None)
 
-    component("pen")(key="pen")
-    with st.container(key="paper"):
-        st_canvas(
-            stroke_width=CANVAS_PEN,
-            stroke_color="#ffffff",
-            width=CANVAS,
-            height=CANVAS,
-            initial_drawing=state["canvas_start"],
-            key=key,
-            on_change=drawn,
-        )
-        st.html(tag("span" if objects else "span.lab-invite"))
-    with st.container(horizontal=True, wrap=False):
-        for label, icon, action, possible in (
-            ("Undo", "undo", _undo, objects or state.get("cleared")),
-            ("Clear", "delete", _clear, objects),
-        ):
-            st.button(
-                label,
-                icon=f":material/{icon}:",
-                on_click=action,
-                disabled=not possible,
-                width="stretch",
-            )
+    st_canvas(
+        stroke_width=CANVAS_PEN,
+        stroke_color="#ffffff",
+        width=CANVAS,
+        height=CANVAS,
+        initial_drawing=state["canvas_start"],
+        key=key,
+        on_change=drawn,
+    )
+    if not objects:
+        st.html(tag("span.lab-invite"))
     return canvas_strokes({"objects": objects})
+
+
+def canvas_tools() -> None:
+    """Apart from the canvas, so that a stroke need not redraw them."""
+    component("pen")(key="pen")
+    with st.container(horizontal=True, wrap=False):
+        st.button("Undo", icon=":material/undo:", on_click=_undo, width="stretch")
+        st.button("Clear", icon=":material/delete:", on_click=_clear, width="stretch")
 
 
 def _undo() -> None:
@@ -58,8 +53,9 @@ def _undo() -> None:
 
 
 def _clear() -> None:
-    st.session_state["cleared"] = st.session_state["drawing"]
-    _load([])
+    if drawing := st.session_state["drawing"]:
+        st.session_state["cleared"] = drawing
+        _load([])
 
 
 def _load(objects: list[dict[str, Any]]) -> None:

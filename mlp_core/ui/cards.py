@@ -1,15 +1,16 @@
 """The prediction cards. They are HTML, which a browser draws far sooner than charts."""
 
 from collections import defaultdict
+from functools import cache
 
 import numpy as np
-import streamlit as st
 
 from mlp_core.analysis.attribution import pixel_evidence
+from mlp_core.data.digits import drawing_to_digit
 from mlp_core.models.model import Model
 from mlp_core.plots.base import NEGATIVE, POSITIVE, Style
 from mlp_core.ui.inputs import Input
-from mlp_core.ui.library import Choice, describe
+from mlp_core.ui.library import Choice, describe, shipped
 from mlp_core.ui.markup import Html, named, percent, tag
 from mlp_core.ui.pictures import picture, signed_pixels, verdict
 
@@ -29,10 +30,10 @@ HEAT_MAP_KEY = tag(
 )
 
 
-def show_cards(choices: list[Choice], chosen: Input | None, invitation: str) -> None:
+def cards(choices: list[Choice], chosen: Input | None, invitation: str) -> Html:
     models = [choice.model for choice in choices]
     answers = [m.probabilities(chosen.image[None])[0] if chosen else None for m in models]
-    cards = [_card(c, m, chosen, p) for c, m, p in zip(choices, models, answers, strict=True)]
+    boxes = [_card(c, m, chosen, p) for c, m, p in zip(choices, models, answers, strict=True)]
     given = [
         (c.style.name, m, p)
         for c, m, p in zip(choices, models, answers, strict=True)
@@ -45,7 +46,14 @@ def show_cards(choices: list[Choice], chosen: Input | None, invitation: str) -> 
         for choice, (_, m, p) in zip(choices, given, strict=False)
     )
     strip = tag("div.lab-strip", *brief, aria_hidden="true")  # for phones, where cards lie below
-    st.html(tag("div", heading, tag("div.lab-cards", *cards), HEAT_MAP_KEY, strip))
+    return tag("div", heading, tag("div.lab-cards", *boxes), HEAT_MAP_KEY, strip)
+
+
+@cache
+def warm_up() -> None:
+    """The first answer loads code that later ones do not. Give it before anyone draws."""
+    one = drawing_to_digit([np.array([[140, 40], [140, 240]])])
+    cards(shipped("mnist"), Input(one, None, ""), "")
 
 
 def summarise(answers: list[tuple[str, Model, np.ndarray]]) -> str:

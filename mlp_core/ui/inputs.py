@@ -5,13 +5,14 @@ from typing import NamedTuple
 import numpy as np
 import streamlit as st
 from PIL import Image
+from streamlit.delta_generator import DeltaGenerator
 
 from mlp_core.data.catalog import DATASETS, DatasetName
 from mlp_core.data.datasets import examples
 from mlp_core.data.digits import drawing_to_digit
 from mlp_core.data.photos import MAX_FILE_MB, MAX_MEGAPIXELS, decode, picture_to_input
 from mlp_core.errors import LabError
-from mlp_core.ui.canvas import canvas
+from mlp_core.ui.canvas import canvas, canvas_tools
 from mlp_core.ui.components import clickable
 from mlp_core.ui.markup import Html, tag, warn
 from mlp_core.ui.pictures import gallery, picture, thumbnail
@@ -25,8 +26,8 @@ class Input(NamedTuple):
     origin: str
 
 
-def choose_input(dataset: DatasetName, page: str) -> Input | None:
-    """Let the visitor draw, pick or upload. The inspection pages see what they chose."""
+def choose_source(dataset: DatasetName) -> tuple[str, DeltaGenerator]:
+    """Draw, Gallery or Upload, and the place on the page for `read_input`."""
     state = st.session_state
     sources = ["Draw", "Gallery", "Upload"] if dataset == "mnist" else ["Gallery", "Upload"]
     state.setdefault(f"source-{dataset}", sources[0])
@@ -39,8 +40,17 @@ def choose_input(dataset: DatasetName, page: str) -> Input | None:
         width="stretch",
         persist_state="session",
     )
-    centre = state.setdefault("centre", True)
-    chosen = None
+    state.setdefault("centre", True)
+    place = st.container()
+    if source == "Draw":
+        canvas_tools()
+    return str(source), place
+
+
+def read_input(dataset: DatasetName, page: str) -> Input | None:
+    """Let the visitor draw, pick or upload. The inspection pages see what they chose."""
+    state, chosen = st.session_state, None
+    source, centre = state[f"source-{dataset}"], state["centre"]
     try:
         if source == "Gallery":
             chosen = _from_gallery(dataset)

@@ -10,7 +10,7 @@ from mlp_core.plots.activations import incoming_weights
 from mlp_core.plots.base import NEGATIVE, POSITIVE
 from mlp_core.ui.components import chart, clickable
 from mlp_core.ui.errors import explained
-from mlp_core.ui.inputs import Input, choose_input, example, received
+from mlp_core.ui.inputs import Input, choose_source, example, read_input, received
 from mlp_core.ui.inspection import pool, pool_trace
 from mlp_core.ui.layout import narrow_and_wide
 from mlp_core.ui.library import Choice
@@ -29,7 +29,8 @@ def network(choice: Choice) -> None:
         state.update({"lens-model": choice.id, "lens": (1, 0), "silenced": frozenset()})
     left, right = narrow_and_wide()
     with left:
-        own = choose_input(dataset, "activations")
+        with choose_source(dataset)[1]:
+            own = read_input(dataset, "activations")
         stand_in = Input(example(dataset, 0).image, None, "a test image, until you give your own")
         chosen = own or stand_in
         st.html(received(chosen, dataset))
