@@ -65,6 +65,7 @@ def browse(page: Page) -> None:
             for slider in panel.get_by_role("slider").all():
                 controls.append(until_redrawn(page, partial(slider.press, "ArrowRight")))
             options = panel.locator('[data-testid="stCheckbox"] label, [aria-checked=false]')
+            options = options.filter(has_not_text="CIFAR-10")
             if options.count():
                 controls.append(until_redrawn(page, options.last.click))
         line = f"{title:12} opens in {opened:.0f} ms"
@@ -76,6 +77,7 @@ def browse(page: Page) -> None:
 
 
 def train(page: Page) -> None:
+    """A control's time runs until the page shows its result, which is after it took effect."""
     press(page, "Train")
     settle(page)
 

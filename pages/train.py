@@ -9,7 +9,7 @@ from mlp_core.ui.components import preload_charts
 from mlp_core.ui.diagram import network_diagram
 from mlp_core.ui.errors import attempt, explained, show_refusal
 from mlp_core.ui.layout import narrow_and_wide
-from mlp_core.ui.live import follow
+from mlp_core.ui.live import follow, wait_for_news
 from mlp_core.ui.markup import note, warn
 from mlp_core.ui.run_view import show_run
 from mlp_core.ui.settings import choose_recipe, choose_starting_point
@@ -21,6 +21,7 @@ open_page("Train", "Press Start and watch a network learn. It goes on if you lea
 
 def start(name: str, recipe: Recipe) -> None:
     st.session_state["watched"] = workspace().start([(name, recipe)])[0].id
+    wait_for_news(st.session_state["watched"], step=0)
 
 
 left, right = narrow_and_wide()

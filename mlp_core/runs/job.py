@@ -68,7 +68,9 @@ class Job:
         self.lock.release()
 
     def _train(self, seconds: float) -> tuple[Status, str] | None:
-        trainer = self._trainer = self._trainer or self._restore()
+        if self._trainer is None:
+            self._trainer, seconds = self._restore(), 0  # a first report at once
+        trainer = self._trainer
         with self.store.reading() as tx:
             run = self.run = tx.get(self.run.id)
         if trainer.finished:

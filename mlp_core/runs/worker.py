@@ -14,7 +14,7 @@ from mlp_core.runs.store import Store
 from mlp_core.training.presets import make_recipe
 from mlp_core.training.trainer import Trainer
 
-IDLE_SECONDS = 0.05
+IDLE_SECONDS = 0.03
 
 
 def work(store: Store, jobs: list[Job]) -> list[Job]:

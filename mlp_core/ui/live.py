@@ -1,11 +1,12 @@
 """Keep part of a page up to date while runs train."""
 
+import time
 from collections.abc import Callable, Sequence
 
 import streamlit as st
 
 from mlp_core.runs import queue
-from mlp_core.runs.run import Run
+from mlp_core.runs.run import ACTIVE, Run
 from mlp_core.runs.supervisor import ensure_worker
 from mlp_core.ui.errors import explained
 from mlp_core.ui.visitor import workspace
@@ -32,6 +33,23 @@ def follow(run_ids: Sequence[str], view: Callable[[list[Run]], None]) -> None:
             st.rerun()  # only a full rerun can change a fragment's timer
 
     refresh()
+
+
+def steer(action: Callable[[str], None], run_id: str) -> None:
+    """Carry out a control, so that the same rerun shows its result."""
+    step = workspace().get(run_id).step
+    action(run_id)
+    wait_for_news(run_id, step)
+
+
+def wait_for_news(run_id: str, step: int) -> None:
+    """Give the worker a moment to halt the run, or to train it beyond `step`."""
+    deadline = time.monotonic() + FAST + 0.1
+    while time.monotonic() < deadline:
+        run = workspace().get(run_id)
+        if run.status not in ACTIVE or (run.step > step and not (run.request or run.pause_at)):
+            return
+        time.sleep(0.02)
 
 
 def _pace(runs: list[Run]) -> float | None:

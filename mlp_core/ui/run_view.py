@@ -11,6 +11,7 @@ from mlp_core.training.reports import SHOWN_IMAGES, WATCHED_IMAGES, Point
 from mlp_core.ui.components import chart
 from mlp_core.ui.errors import attempt
 from mlp_core.ui.library import run_style
+from mlp_core.ui.live import steer
 from mlp_core.ui.markup import Html, duration, named, percent, table, tag, tiles, warn
 from mlp_core.ui.pictures import gallery, thumbnail, verdict
 from mlp_core.ui.visitor import workspace
@@ -24,7 +25,9 @@ def curve_of(run: Run) -> Curve:
 def status_line(run: Run) -> Html:
     """The run's name, its state and a progress bar."""
     style, status = run_style(run), str(run.status)
-    if run.status == "queued" and (place := workspace().place_in_queue(run.id)):
+    if run.request and run.status in ACTIVE:
+        status = {"pause": "pausing", "stop": "stopping"}[run.request]
+    elif run.status == "queued" and (place := workspace().place_in_queue(run.id)):
         status = f"queued: place {place}"
     dataset = tag("span.lab-muted", f" on {DATASETS[run.dataset].title} ")
     badge = tag("span.lab-status", status, data_status=run.status, data_step=run.step)
@@ -114,13 +117,12 @@ def _controls(run: Run) -> None:
         if run.status == "finished":
             return
         for label, icon, action, enabled in buttons:
-            arguments = (action, run.id)
             st.button(
                 label,
                 icon=f":material/{icon}:",
                 disabled=not enabled,
                 on_click=attempt,
-                args=arguments,
+                args=(steer, action, run.id),
             )
         st.session_state.setdefault(key, run.peak_rate)
         st.number_input(

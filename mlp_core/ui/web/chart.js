@@ -60,8 +60,16 @@ function mount(parent) {
   return plot;
 }
 
+// Plotly's first chart takes several times as long as its second.
+async function warmUp(url) {
+  if (window.labPlotly) return;
+  const Plotly = await loadPlotly(url);
+  const traces = [{ y: [1, 2] }, { y: [2, 1], mode: "markers" }];
+  Plotly?.newPlot(document.createElement("div"), traces, { yaxis: { type: "log" } }).then(Plotly.purge);
+}
+
 export default function ({ data, parentElement }) {
-  if (!data.figure) return void loadPlotly(data.plotly);
+  if (!data.figure) return void warmUp(data.plotly);
   const plot = parentElement.querySelector(".lab-chart") ?? mount(parentElement);
   plot.style.height = `${data.height}px`;
   plot.dataset.chart = data.name;
