@@ -85,6 +85,16 @@ def test_pixel_evidence_adds_up_to_the_change_in_the_score(model_id):
     assert evidence.sum() == pytest.approx(score[0] - score[1], abs=0.02)
 
 
+def test_pixel_evidence_matches_autograd_pixel_by_pixel():
+    model = load_model("mnist/bn-5")
+    x = torch.tensor(model.inputs(POOL.images[:1]))
+    path = (torch.tensor([[0.25], [0.75]]) * x).requires_grad_()
+    logits = model.network(path)
+    (slope,) = torch.autograd.grad((logits[:, 7] - logits.mean(dim=1)).sum(), path)
+    ours = pixel_evidence(model, POOL.images[0], 7, steps=2)
+    np.testing.assert_allclose(ours.ravel(), x[0] * slope.mean(dim=0), atol=1e-4)
+
+
 def test_reestimating_matches_a_training_pass_with_momentum_one():
     model, images = load_model("mnist/bn-5"), POOL.images[:64]
     network = TorchMLP(model.architecture, model.weights).train()

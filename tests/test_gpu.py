@@ -34,7 +34,7 @@ def test_a_whole_run_with_augmentation(device, workspace):
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA device")
 def test_steps_within_an_epoch_never_wait_for_cuda():
     trainer = Trainer(make_recipe("mnist", "bn-5", device="cuda"))
-    trainer.take_step()  # sends the epoch's order and synthetic digits
+    trainer.take_step()  # sends the augmentation's constants
     torch.cuda.set_sync_debug_mode("error")
     try:
         while trainer.step < trainer.recipe.steps_per_epoch:

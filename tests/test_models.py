@@ -89,7 +89,7 @@ def test_numpy_gradients_match_autograd_and_finite_differences(activation, depth
     x, labels = rng.normal(size=(7, 784)), rng.integers(10, size=7)
     network = NumpyMLP(recipe, weights)
     outputs = network.forward(x)
-    gradients, _ = network.backward(outputs, cross_entropy_gradient(outputs[-1], labels, 0.1))
+    gradients = network.backward(outputs, cross_entropy_gradient(outputs[-1], labels, 0.1))
 
     def loss(logits):
         return nn.functional.cross_entropy(logits, torch.tensor(labels), label_smoothing=0.1)

@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from mlp_core.analysis.convexity import blend
+from mlp_core.analysis.layers import backward, trace
 from mlp_core.data.catalog import CLASS_COUNT
 from mlp_core.models.model import Model
 
@@ -13,8 +15,9 @@ def pixel_evidence(model: Model, image: np.ndarray, label: int, steps: int = 16)
     from a neutral input (black for MNIST, the mean picture for CIFAR-10) to the image. The
     numbers then add up to the change in the score.
     """
-    x = model.inputs(image[None])
-    path = ((np.arange(steps, dtype=x.dtype) + 0.5) / steps)[:, None] * x
-    direction = np.eye(CLASS_COUNT)[label] - 1 / CLASS_COUNT
-    evidence = x[0] * model.network.input_gradient(path, direction).mean(axis=0)
+    neutral = 255 * model.input_mean.reshape(1, *image.shape)
+    layers = trace(model, blend(neutral, image[None], (np.arange(steps) + 0.5) / steps))
+    direction = np.full_like(layers[-1].output, -1 / CLASS_COUNT)
+    direction[:, label] += 1
+    evidence = model.inputs(image[None])[0] * backward(model, layers, direction)[0].mean(axis=0)
     return evidence.reshape(*image.shape[:2], -1).sum(axis=2)

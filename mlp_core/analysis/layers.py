@@ -40,14 +40,15 @@ def trace(
         x = x_hat = y = a @ w[f"linear{i}.weight"].T + w[f"linear{i}.bias"]
         if i in architecture.norm_layers:
             if batch_size is None:
-                x_hat = (x - w[f"norm{i}.running_mean"]) / np.sqrt(
-                    w[f"norm{i}.running_var"] + EPSILON
-                )
+                mean, variance = w[f"norm{i}.running_mean"], w[f"norm{i}.running_var"]
+                x_hat = (x - mean) / np.sqrt(variance + EPSILON)
             else:
                 x_hat = _normalise_in_batches(x, batch_size)
             y = w[f"norm{i}.gamma"] * x_hat + w[f"norm{i}.beta"]
-        output = np.array(activate(y) if i in architecture.active_layers else y)
-        output[:, [unit for layer, unit in silenced if layer == i]] = 0
+        output = activate(y) if i in architecture.active_layers else y
+        if off := [unit for layer, unit in silenced if layer == i]:
+            output = output.copy()
+            output[:, off] = 0
         layers.append(Layer(a, x, x_hat, y, output))
         a = output
     return layers
@@ -57,22 +58,30 @@ def gradients(
     model: Model, images: np.ndarray, labels: np.ndarray, training: bool = False
 ) -> tuple[list[Layer], list[np.ndarray]]:
     """The layers, and ∂(mean cross-entropy) / ∂output for each of them."""
-    architecture, w = model.architecture, model.weights
     layers = trace(model, images, len(images) if training else None)
+    delta = cross_entropy_gradient(layers[-1].output, labels, smoothing=0)
+    return layers, backward(model, layers, delta, training)[1:]
+
+
+def backward(
+    model: Model, layers: list[Layer], delta: np.ndarray, training: bool = False
+) -> list[np.ndarray]:
+    """From a gradient at the logits to the gradients at the input and at every layer's output."""
+    architecture, w = model.architecture, model.weights
     _, slope = ACTIVATIONS[architecture.activation]
-    result = [cross_entropy_gradient(layers[-1].output, labels, smoothing=0)]
-    for i in range(len(layers), 1, -1):
+    result = [delta]
+    for i in range(len(layers), 0, -1):
         layer, delta = layers[i - 1], result[0]
         if i in architecture.active_layers:
             delta = delta * slope(layer.output)
         if i in architecture.norm_layers:
             variance = layer.x.var(axis=0, ddof=1) if training else w[f"norm{i}.running_var"]
             if training:  # the batch's mean and variance depend on x too
-                along = (delta * layer.x_hat).sum(axis=0) / (len(images) - 1)
+                along = (delta * layer.x_hat).sum(axis=0) / (len(delta) - 1)
                 delta = delta - delta.mean(axis=0) - layer.x_hat * along
             delta = delta * w[f"norm{i}.gamma"] / np.sqrt(variance + EPSILON)
         result.insert(0, delta @ w[f"linear{i}.weight"])
-    return layers, result
+    return result
 
 
 def saturated_share(model: Model, output: np.ndarray) -> float:
@@ -104,6 +113,5 @@ def _normalise_in_batches(x: np.ndarray, size: int) -> np.ndarray:
         raise LabError("A batch of one has no variance, so BatchNorm cannot train on it.")
     batches = x.reshape(-1, size, x.shape[1])
     centred = batches - batches.mean(axis=1, keepdims=True)
-    return (centred / np.sqrt(batches.var(axis=1, ddof=1, keepdims=True) + EPSILON)).reshape(
-        x.shape
-    )
+    variance = batches.var(axis=1, ddof=1, keepdims=True)
+    return (centred / np.sqrt(variance + EPSILON)).reshape(x.shape)

@@ -46,11 +46,8 @@ class NumpyMLP:
             outputs.append(self.activate(z) if i in self.active_layers else z)
         return outputs
 
-    def backward(self, outputs: list[np.ndarray], delta: np.ndarray) -> tuple[Weights, np.ndarray]:
-        """The chain rule, from delta = ∂loss/∂logits back to the first layer.
-
-        Returns each parameter's gradient, and ∂loss/∂z for the first layer's sums z.
-        """
+    def backward(self, outputs: list[np.ndarray], delta: np.ndarray) -> Weights:
+        """Every parameter's gradient by the chain rule, from delta = ∂loss/∂logits backwards."""
         gradients: Weights = {}
         for i in reversed(self.layers):
             if i in self.active_layers:
@@ -59,12 +56,7 @@ class NumpyMLP:
             gradients[f"linear{i}.bias"] = delta.sum(axis=0)  # (units,)
             if i > 1:
                 delta = delta @ self.weights[f"linear{i}.weight"]  # back through the sum
-        return gradients, delta
+        return gradients
 
     def logits(self, x: np.ndarray) -> np.ndarray:
         return self.forward(x)[-1]
-
-    def input_gradient(self, x: np.ndarray, direction: np.ndarray) -> np.ndarray:
-        """The gradient of logits · direction with respect to each row of x."""
-        _, delta = self.backward(self.forward(x), np.tile(direction, (len(x), 1)))
-        return delta @ self.weights["linear1.weight"]

@@ -41,10 +41,3 @@ class TorchMLP(nn.Module):
     @torch.no_grad()
     def logits(self, x: np.ndarray) -> np.ndarray:
         return self.forward(torch.as_tensor(x, dtype=torch.float32)).numpy()
-
-    @torch.enable_grad()
-    def input_gradient(self, x: np.ndarray, direction: np.ndarray) -> np.ndarray:
-        """The gradient of logits · direction with respect to each row of x."""
-        leaf = torch.tensor(x, dtype=torch.float32, requires_grad=True)
-        score = (self.forward(leaf) * torch.tensor(direction, dtype=torch.float32)).sum()
-        return torch.autograd.grad(score, leaf)[0].numpy()

@@ -49,11 +49,15 @@ class Batches:
         x = images.flatten(1).to(torch.float32, copy=True).mul_(self.gain)
         return x if self.recipe.dataset == "mnist" else x.add_(self.offset)
 
+    def _send(self, array: np.ndarray) -> Tensor:
+        """A plain copy to CUDA would first wait for all the steps that are under way."""
+        return torch.from_numpy(array).to(self.device, non_blocking=self.device == "cuda")
+
     def _prepare(self, epoch: int, chunk: int) -> list[tuple[Tensor, Tensor]]:
         recipe = self.recipe
         if epoch != self._epoch:
             order = np.random.default_rng([recipe.seed, epoch]).permutation(recipe.train_size)
-            self._epoch, self._order = epoch, torch.from_numpy(order).to(self.device)
+            self._epoch, self._order = epoch, self._send(order)
         size = self.per_chunk * recipe.batch_size
         rows = self._order[chunk * size : (chunk + 1) * size]
         images, labels = self.images.index_select(0, rows), self.labels.index_select(0, rows)
@@ -75,7 +79,7 @@ class Batches:
         if number not in self._synthetic:
             block = synthetic_block(number)
             arrays = block.images, _with_noise(block.labels, self.recipe)
-            self._synthetic[number] = [torch.from_numpy(a).to(self.device) for a in arrays]
+            self._synthetic[number] = [self._send(array) for array in arrays]
         every = round(1 / SYNTHETIC_SHARE)
         shape = labels[::every].shape
         rows = torch.randint(BLOCK, shape, generator=self.generator, device=self.device)

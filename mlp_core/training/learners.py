@@ -56,7 +56,7 @@ class NumpyLearner:
     def gradient(self, x: Tensor, labels: Tensor) -> tuple[Tensor, Array]:
         outputs = self.network.forward(x.numpy())
         delta = cross_entropy_gradient(outputs[-1], labels.numpy(), self.smoothing)
-        gradients, _ = self.network.backward(outputs, delta)
+        gradients = self.network.backward(outputs, delta)
         return torch.from_numpy(outputs[-1]), self._flatten(gradients)
 
     def logits(self, x: Tensor) -> Tensor:

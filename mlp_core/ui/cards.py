@@ -1,5 +1,7 @@
 """The prediction cards. They are HTML, which a browser draws far sooner than charts."""
 
+import gc
+import threading
 from collections import defaultdict
 from functools import cache
 
@@ -17,6 +19,8 @@ from mlp_core.ui.pictures import picture, signed_pixels, verdict
 SURE = 0.6  # of the highest probability that the network can give
 TANH_CEILING = float(np.e / (np.e + 9 / np.e))  # one score at 1 and nine at −1
 
+_answering = threading.Lock()  # a class is served sooner in turn than all fighting for the GIL
+
 HEAT_MAP_KEY = tag(
     "p.lab-text.lab-muted",
     "The bars are each network's probabilities for the ten classes. The heat map shows which "
@@ -32,8 +36,9 @@ HEAT_MAP_KEY = tag(
 
 def cards(choices: list[Choice], chosen: Input | None, invitation: str) -> Html:
     models = [choice.model for choice in choices]
-    answers = [m.probabilities(chosen.image[None])[0] if chosen else None for m in models]
-    boxes = [_card(c, m, chosen, p) for c, m, p in zip(choices, models, answers, strict=True)]
+    with _answering:
+        answers = [m.probabilities(chosen.image[None])[0] if chosen else None for m in models]
+        boxes = [_card(c, m, chosen, p) for c, m, p in zip(choices, models, answers, strict=True)]
     given = [
         (c.style.name, m, p)
         for c, m, p in zip(choices, models, answers, strict=True)
@@ -54,6 +59,7 @@ def warm_up() -> None:
     """The first answer loads code that later ones do not. Give it before anyone draws."""
     one = drawing_to_digit([np.array([[140, 40], [140, 240]])])
     cards(shipped("mnist"), Input(one, None, ""), "")
+    gc.freeze()  # or the collector would walk through all of PyTorch now and then, mid-stroke
 
 
 def summarise(answers: list[tuple[str, Model, np.ndarray]]) -> str:
@@ -76,13 +82,16 @@ def summarise(answers: list[tuple[str, Model, np.ndarray]]) -> str:
 
 
 def probability_bars(classes: tuple[str, ...], p: np.ndarray | None, colour: str) -> Html:
-    cells = []
-    for label, name in enumerate(classes):
-        share = 0.0 if p is None else float(p[label])
-        span = "span.top" if p is not None and label == p.argmax() else "span"
-        shown = "" if p is None else f"{share:.0%}"
-        cells += [tag(span, name), tag("i", style=f"--p:{share:.1%}"), tag(span, shown)]
-    return tag("div.lab-bars", *cells, style=f"--colour:{colour}")
+    shares = [None] * len(classes) if p is None else [round(100 * share) for share in p.tolist()]
+    top = None if p is None else classes[p.argmax()]
+    rows = (_bar(name, share, name == top) for name, share in zip(classes, shares, strict=True))
+    return tag("div.lab-bars", *rows, style=f"--colour:{colour}")
+
+
+@cache
+def _bar(name: str, percentage: int | None, top: bool) -> Html:
+    span, shown = "span.top" if top else "span", "" if percentage is None else f"{percentage}%"
+    return Html(tag(span, name) + tag("i", style=f"--p:{shown or '0%'}") + tag(span, shown))
 
 
 def _card(choice: Choice, model: Model, chosen: Input | None, p: np.ndarray | None) -> Html:
