@@ -150,7 +150,8 @@ def choose_recipe() -> tuple[str, Recipe]:
             for name, setting in group.items():
                 with st.container() if isinstance(state[f"set-{name}"], bool) else fields:
                     values[name] = _widget(name, setting)
-    recipe = make_recipe(dataset, model, preset, **values)
+    # One thread: beside a server and a browser, two would spend their time waiting for each other.
+    recipe = make_recipe(dataset, model, preset, threads=1, **values)
     state["train-query"] = link_to(recipe, preset)
     if st.query_params.to_dict() != state["train-query"]:
         st.query_params.from_dict(state["train-query"])
@@ -163,12 +164,7 @@ def choose_recipe() -> tuple[str, Recipe]:
 
 def link_to(recipe: Recipe, preset: Preset | None = None) -> dict[str, str]:
     """Query parameters for a recipe: a preset, by default the nearest, and what differs from it."""
-
-    def distance(candidate: Preset) -> tuple[bool, int]:
-        other = make_recipe(recipe.dataset, recipe.model, candidate)
-        return other.threads != recipe.threads, len(_changes(recipe, candidate))
-
-    preset = preset or min(PRESETS, key=distance)
+    preset = preset or min(PRESETS, key=lambda candidate: len(_changes(recipe, candidate)))
     basis = {"dataset": recipe.dataset, "model": recipe.model, "preset": preset}
     return basis | _changes(recipe, preset)
 
