@@ -1,8 +1,5 @@
 """Renew the pictures in docs/images."""
 
-import io
-
-from PIL import Image
 from playwright.sync_api import Page
 
 from benchmarks.stopwatch import chromium, desktop, serving
@@ -16,9 +13,7 @@ THREE += [(188, 162), (190, 196), (168, 226), (130, 238), (96, 230), (78, 212)]
 def save(page: Page, name: str) -> None:
     page.mouse.move(0, 0)
     settle(page)
-    picture = Image.open(io.BytesIO(page.screenshot())).convert("RGB")
-    few_colours = picture.quantize(method=Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE)
-    few_colours.save(APP_ROOT / "docs" / "images" / f"{name}.png", optimize=True)
+    page.screenshot(path=APP_ROOT / "docs" / "images" / f"{name}.png")
 
 
 def visit(page: Page, *steps: str) -> None:

@@ -60,7 +60,7 @@ def _progress(lesson: Lesson, runs: list[Run]) -> None:
     curves = [curve_of(run) for run in runs]
     with st.grid(len(runs), min_column_width=200):
         for run in runs:
-            st.html(status_line(run))
+            st.html(status_line(run, with_dataset=False))
     figure = overlay_figure(curves, lesson.chart, log=True, training=lesson.show_training)
     if lesson.chart == "accuracy" and lesson.lowest_accuracy:
         figure["layout"]["yaxis"]["range"] = [lesson.lowest_accuracy, 1]

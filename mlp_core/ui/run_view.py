@@ -22,14 +22,14 @@ def curve_of(run: Run) -> Curve:
     return Curve(run_style(run), run.recipe, workspace().store.history(run.id), run.id)
 
 
-def status_line(run: Run) -> Html:
+def status_line(run: Run, with_dataset: bool = True) -> Html:
     """The run's name, its state and a progress bar."""
     style, status = run_style(run), str(run.status)
     if run.request and run.status in ACTIVE:
         status = {"pause": "pausing", "stop": "stopping"}[run.request]
     elif run.status == "queued" and (place := workspace().place_in_queue(run.id)):
         status = f"queued: place {place}"
-    dataset = tag("span.lab-muted", f" on {DATASETS[run.dataset].title} ")
+    dataset = tag("span.lab-muted", f" on {DATASETS[run.dataset].title} " if with_dataset else " ")
     badge = tag("span.lab-status", status, data_status=run.status, data_step=run.step)
     bar = tag("div.lab-progress", style=f"--colour:{style.colour};--p:{run.progress:.2%}")
     return tag("div.lab-text", tag("b", named(style)), dataset, badge, bar)
