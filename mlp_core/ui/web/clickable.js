@@ -8,7 +8,7 @@ export default function ({ data, parentElement, setTriggerValue }) {
   if (box.given !== data) {
     const focused = box.querySelector(":focus")?.dataset.pick;
     box.innerHTML = box.given = data;
-    if (focused) box.querySelector(`[data-pick="${focused}"]`)?.focus({ preventScroll: true });
+    if (focused) box.querySelector(`[data-pick="${CSS.escape(focused)}"]`)?.focus({ preventScroll: true });
   }
   box.onclick = (event) => {
     const picked = event.target.closest("[data-pick]");
