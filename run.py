@@ -19,8 +19,8 @@ PYTHON = VENV / ("Scripts/python.exe" if sys.platform == "win32" else "bin/pytho
 def install(requirements: str) -> None:
     """Does nothing, and needs no network, if these versions were installed before."""
     wanted = b"".join(file.read_bytes() for file in sorted(ROOT.glob("requirements*.txt")))
-    receipt = VENV / f"installed-{requirements}"
-    if receipt.exists() and receipt.read_bytes() == wanted:
+    receipt, with_tools = (VENV / f"installed-{n}" for n in (requirements, "requirements-dev.txt"))
+    if any(file.exists() and file.read_bytes() == wanted for file in (receipt, with_tools)):
         return
     print(f"Installing {requirements} into {VENV}. This happens once.", file=sys.stderr)
     venv.create(VENV, with_pip=True, symlinks=sys.platform != "win32")
