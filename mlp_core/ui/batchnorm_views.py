@@ -247,8 +247,8 @@ def shifted(choice: Choice, chosen: Input) -> None:
                 plots.gaps(measured, (GREY, POSITIVE, NEGATIVE)),
                 "shifted-gaps",
                 "Gap between batch and running mean",
-                "Re-estimating closes the gap. It undoes brightness and contrast, but not noise "
-                "or inversion.",
+                "Re-estimating closes the gap. That makes up for a change of light, but not for "
+                "inversion. Try noise on both data sets.",
             )
 
 
@@ -302,6 +302,7 @@ def _answer(title: str, classes: tuple[str, ...], p: np.ndarray, colour: str) ->
 
 @lru_cache(maxsize=8)
 def _mode_accuracies(model: Model, pool_size: int) -> tuple[dict[str, dict[int, float]], float]:
+    """`pool_size` is for the cache: the pool grows when CIFAR-10 is downloaded."""
     images = pool(model.architecture.dataset)
     curves = {}
     for name, one_class in ("mixed batches", False), ("batches of one class", True):

@@ -160,4 +160,5 @@ def _suits(choice: Choice, suits: Callable[[Architecture], bool]) -> bool:
 
 @lru_cache(maxsize=12)
 def _read(path: Path, modified: int) -> Model:
+    """`modified` is for the cache: a run in progress rewrites its checkpoints."""
     return read_model(path)
