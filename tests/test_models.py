@@ -2,8 +2,10 @@
 
 import copy
 import math
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
+import psutil
 import pytest
 import torch
 from torch import nn
@@ -113,6 +115,19 @@ def test_the_constraint_moves_negative_weights_only(array):
     w = array([-2.0, -1e-3, 0.0, 0.5, 200.0])
     make_non_negative(w)
     assert w.tolist() == pytest.approx([math.exp(-7), math.exp(-5.001), 0, 0.5, 200])
+
+
+def test_a_visitors_thread_keeps_to_the_thread_limit():
+    model, process = load_model("mnist/bn-5"), psutil.Process()
+
+    def helpers_started():
+        before = {thread.id for thread in process.threads()}
+        model.logits(np.zeros((1, 28, 28)))
+        return {thread.id for thread in process.threads()} - before
+
+    model.logits(np.zeros((1, 28, 28)))  # builds the network here, as a server has long since
+    with ThreadPoolExecutor(1) as visitor:
+        assert visitor.submit(helpers_started).result() == set()
 
 
 def test_single_layer_is_never_surer_than_its_ceiling():

@@ -40,4 +40,5 @@ class TorchMLP(nn.Module):
 
     @torch.no_grad()
     def logits(self, x: np.ndarray) -> np.ndarray:
+        torch.get_num_threads()  # in a new thread, set_num_threads holds only after this call
         return self.forward(torch.as_tensor(x, dtype=torch.float32)).numpy()
