@@ -55,7 +55,7 @@ def until_redrawn(page: Page, action: Callable[[], object]) -> float:
 
 
 def browse(page: Page) -> None:
-    """Opens every page and tab for the first time, and moves every slider and toggle on it."""
+    """Opens every page and tab for the first time, moves its sliders and flips one switch."""
     for title, _ in list(PAGES.values())[::-1]:
         opened = until_redrawn(page, partial(press, page, title))
         tabs, controls = [], []

@@ -30,7 +30,7 @@ def ours(seed: int) -> tuple[float, float]:
 
 
 def plain_loop(seed: int) -> tuple[float, float]:
-    torch.set_num_threads(1)  # the quicker setting for batches of 32
+    torch.set_num_threads(1)  # two are no quicker on batches of 32
     loop, validation = PlainLoop(seed), tensors("validation")
     seconds, started = 0.0, time.perf_counter()
     for step in loop.steps():

@@ -32,7 +32,6 @@ class SGD:
     memory: tuple[str, ...] = ()
 
     def __init__(self, flat: Array, shapes: Shapes) -> None:
-        self.shapes = shapes
         self.state = {name: abs(flat) * 0 for name in self.memory}
 
     def direction(self, gradient: Array, step: int) -> Array:
@@ -71,17 +70,20 @@ class Muon(Adam):
     network learn along the others too.
     """
 
-    def direction(self, gradient: Array, step: int) -> Array:
-        mean, square = self.state["mean"], self.state["square"]
-        hidden = [shape for shape in self.shapes.values() if len(shape) == 2][:-1]
-        end = sum(map(math.prod, hidden))
-        stacks: Shapes = {"first": hidden[0]} if hidden else {}
+    def __init__(self, flat: Array, shapes: Shapes) -> None:
+        super().__init__(flat, shapes)
+        hidden = [shape for shape in shapes.values() if len(shape) == 2][:-1]
+        self.hidden_size = sum(map(math.prod, hidden))
+        self.stacks: Shapes = {"first": hidden[0]} if hidden else {}
         if len(hidden) > 1:  # the later ones are of one shape, so they are treated in one go
-            stacks["later"] = (len(hidden) - 1, *hidden[1])
+            self.stacks["later"] = (len(hidden) - 1, *hidden[1])
+
+    def direction(self, gradient: Array, step: int) -> Array:
+        mean, square, end = self.state["mean"], self.state["square"], self.hidden_size
         mean[:end] *= MUON_MOMENTUM
         mean[:end] += gradient[:end]
         gradient[:end] += MUON_MOMENTUM * mean[:end]  # Nesterov's look ahead
-        for matrix in views(gradient, stacks).values():
+        for matrix in views(gradient, self.stacks).values():
             # Scaled to the size of a usual Adam step, so that the two can share a learning rate.
             matrix[:] = orthogonalise(matrix) * (0.2 * max(matrix.shape[-2:]) ** 0.5)
         gradient[end:] = _adam(mean[end:], square[end:], gradient[end:], step)

@@ -35,21 +35,18 @@ HEAT_MAP_KEY = tag(
 
 
 def cards(choices: list[Choice], chosen: Input | None, invitation: str) -> Html:
-    models = [choice.model for choice in choices]
+    boxes, answers, brief = [], [], []
     with _answering:
-        answers = [m.probabilities(chosen.image[None])[0] if chosen else None for m in models]
-        boxes = [_card(c, m, chosen, p) for c, m, p in zip(choices, models, answers, strict=True)]
-    given = [
-        (c.style.name, m, p)
-        for c, m, p in zip(choices, models, answers, strict=True)
-        if p is not None
-    ]
-    summary = summarise(given) if given else invitation
+        for choice in choices:
+            model = choice.model
+            p = model.probabilities(chosen.image[None])[0] if chosen else None
+            boxes.append(_card(choice, model, chosen, p))
+            if p is not None:
+                answers.append((choice.style.name, model, p))
+                said = tag("b", model.dataset.classes[p.argmax()])
+                brief.append(tag("div", said, named(choice.style)))
+    summary = summarise(answers) if answers else invitation
     heading = tag("div.lab-note.lab-summary", summary, role="status")
-    brief = (
-        tag("div", tag("b", m.dataset.classes[p.argmax()]), named(choice.style))
-        for choice, (_, m, p) in zip(choices, given, strict=False)
-    )
     strip = tag("div.lab-strip", *brief, aria_hidden="true")  # for phones, where cards lie below
     return tag("div", heading, tag("div.lab-cards", *boxes), HEAT_MAP_KEY, strip)
 
