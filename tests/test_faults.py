@@ -14,6 +14,8 @@ import pytest
 import torch
 
 from mlp_core import LabError, load_model
+from mlp_core.runs.failures import explain
+from mlp_core.runs.schema import FORMAT_VERSION
 from mlp_core.runs.store import Store
 from mlp_core.runs.worker import work
 from mlp_core.runs.workspace import Workspace
@@ -62,22 +64,6 @@ def test_many_starts_at_once_in_a_new_home_all_arrive(workspace):
     assert sorted(run.number for run in workspace.runs()) == list(range(1, 17))
 
 
-@pytest.mark.parametrize("which", ["last", "best"])
-@pytest.mark.parametrize("damage", [lambda c: c[:999], lambda c: c[:-4] + b"oops", None])
-def test_a_run_with_a_damaged_checkpoint_still_reaches_the_same_end(workspace, which, damage):
-    run = start(workspace)
-    job = take(workspace, run)
-    for _ in range(13):
-        job.advance(0)
-    job.release()
-    path = workspace.store.checkpoint_path(run.id, which)
-    path.write_bytes(damage(path.read_bytes())) if damage else path.unlink()
-    with pytest.raises(LabError, match=r"damaged|cannot be read"):
-        load_model(run.id + "/last" * (which == "last"))
-    assert finish(workspace, run).status == "finished"
-    assert_same_weights(load_model(f"{run.id}/last"), trained(tiny()))
-
-
 def test_a_diverging_run_ends_alone_and_keeps_its_history(workspace):
     wild = tiny(batchnorm=False, activation="none", learning_rate=100, depth=1)
     bad, good = start(workspace, wild), start(workspace)
@@ -85,6 +71,7 @@ def test_a_diverging_run_ends_alone_and_keeps_its_history(workspace):
     bad = workspace.get(bad.id)
     assert (bad.status, workspace.get(good.id).status) == ("failed", "finished")
     assert "Try a learning rate" in bad.message
+    assert bad.state == "diverged"
     assert workspace.store.history(bad.id).points
 
 
@@ -121,7 +108,7 @@ def test_a_disk_with_no_room_for_a_checkpoint(workspace):
     assert "Free some disk space" in errors
     assert "Traceback" not in errors
     assert workspace.get(run.id).status == "failed"
-    assert len(workspace.store.history(run.id).losses) == 10
+    assert len(workspace.store.history(run.id).losses) == workspace.get(run.id).step > 0
     assert workspace.get(earlier.id) == earlier
     finish(workspace, run)
     assert_same_weights(load_model(f"{run.id}/last"), trained(run.recipe))
@@ -149,10 +136,42 @@ def test_a_damaged_or_newer_database_is_reported_and_left_as_it_is(workspace):
     start(workspace)
     path = workspace.store.path
     with closing(sqlite3.connect(path)) as db:
-        db.execute("PRAGMA user_version = 2")
+        db.execute(f"PRAGMA user_version = {FORMAT_VERSION + 1}")
     for content, cause in ((path.read_bytes(), "newer MLP Lab"), (b"x" * 5000, "is damaged")):
         path.write_bytes(content)
         for action in (workspace.runs, lambda: start(workspace)):
             with pytest.raises(LabError, match=cause):
                 action()
         assert path.read_bytes() == content
+
+
+@pytest.mark.parametrize("row", [b"{", b'{"id": 5}', b'{"name": "\xff"}', b""])
+def test_an_unreadable_row_takes_nothing_else_with_it(workspace, row):
+    sound, bad = (finish(workspace, start(workspace)) for _ in range(2))
+    points = workspace.store.history(sound.id).points
+    with workspace.store.writing() as tx:
+        tx.db.execute("UPDATE runs SET run = CAST(? AS TEXT) WHERE id = ?", (row, bad.id))
+        tx.db.execute(
+            "UPDATE reports SET point = CAST(?1 AS TEXT), probe = ?1 WHERE step = 1", (row,)
+        )
+    assert (workspace.runs(), workspace.unreadable()) == ([sound], [bad.id])
+    assert workspace.store.history(sound.id).points == points[1:]
+    assert len(workspace.store.probes(sound.id)) == len(points) - 1
+    assert finish(workspace, start(workspace)).number == 3
+    with pytest.raises(LabError, match="no such run"):
+        Workspace(workspace.store, "someone else").delete(bad.id)
+    workspace.delete(bad.id)
+    assert workspace.unreadable() == []
+
+
+@pytest.mark.parametrize(
+    ("error", "advice"),
+    [
+        (RuntimeError("DefaultCPUAllocator: not enough memory: you tried"), "out of memory"),
+        (RuntimeError("MPS backend out of memory"), "out of memory"),
+        (PermissionError(13, "Access is denied"), "Close any program"),
+        (OSError(28, "No space left on device"), "Free some disk space"),
+    ],
+)
+def test_the_advice_fits_the_fault(error, advice):
+    assert advice in explain(error)

@@ -11,7 +11,7 @@ import pytest
 
 from mlp_core import load_model
 from mlp_core.data.datasets import examples
-from tests.helpers import finish
+from tests.helpers import finish, start
 
 
 @pytest.fixture(params=sorted((Path(__file__).parent / "formats").iterdir()), ids=lambda p: p.name)
@@ -36,3 +36,9 @@ def test_stored_runs_keep_their_history_and_can_be_resumed(expected, workspace):
     assert finish(workspace, paused).best.test_accuracy == pytest.approx(
         finished.best.test_accuracy, abs=0.01
     )
+
+
+def test_numbers_go_on_from_the_stored_runs(expected, workspace):
+    latest = workspace.runs()[0]
+    workspace.delete(latest.id)
+    assert start(workspace).number == latest.number + 1

@@ -4,11 +4,12 @@ import numpy as np
 import pytest
 import torch
 
+from mlp_core import load_model
 from mlp_core.data.datasets import load_split
 from mlp_core.training.devices import available_devices
 from mlp_core.training.presets import make_recipe
 from mlp_core.training.trainer import Trainer
-from tests.helpers import finish, start, tiny, trained
+from tests.helpers import assert_same_weights, finish, start, take, tiny, trained
 
 
 @pytest.fixture(params=["cuda", "mps"])
@@ -27,8 +28,19 @@ def test_a_gpu_takes_the_same_steps_as_the_cpu(device, model):
 
 def test_a_whole_run_with_augmentation(device, workspace):
     run = finish(workspace, start(workspace, make_recipe("mnist", "bn-5", device=device)))
-    assert (run.status, run.message) == ("finished", "")
+    assert (run.status, run.message, run.device) == ("finished", "", device)
     assert run.best.test_accuracy > 0.98
+
+
+def test_auto_takes_the_gpu_for_a_large_network_and_a_resumed_run_stays_on_it(device, workspace):
+    recipe = tiny(device="auto", width=512, batch_size=160, optimiser="adamw", learning_rate=0.001)
+    run = start(workspace, recipe)
+    job = take(workspace, run)
+    job.advance(0)
+    workspace.pause(run.id)
+    assert not job.advance()
+    assert finish(workspace, run).device == device
+    assert_same_weights(load_model(f"{run.id}/last"), trained(recipe))
 
 
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA device")

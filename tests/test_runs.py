@@ -121,3 +121,14 @@ def test_training_on_cifar_without_it_says_how_to_get_it(workspace):
 def test_a_cifar_run(workspace, cifar, model):
     recipe = tiny(model, "cifar10", train_size=6400, augmentation="full")
     assert finish(workspace, start(workspace, recipe)).best.test_accuracy > 0.2
+
+
+def test_a_deleted_runs_number_is_not_given_out_again(workspace):
+    workspace.delete(start(workspace).id)
+    assert start(workspace).number == 2
+
+
+def test_entering_the_rate_that_a_run_has_changes_nothing(workspace):
+    run = start(workspace)
+    workspace.set_learning_rate(run.id, run.recipe.learning_rate)
+    assert workspace.get(run.id) == run

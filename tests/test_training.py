@@ -15,7 +15,6 @@ from mlp_core.models.initialise import initial_weights
 from mlp_core.models.torch_mlp import TorchMLP
 from mlp_core.training.augment import flip_and_shift, warp_digits
 from mlp_core.training.batches import Batches, training_set
-from mlp_core.training.devices import available_devices, choose_device
 from mlp_core.training.fused import ACTIVATIONS, FusedLearner
 from mlp_core.training.learners import TorchLearner
 from mlp_core.training.optimisers import orthogonalise
@@ -196,13 +195,6 @@ def test_what_cannot_work_is_explained_before_the_start(model, settings, cause):
 def test_every_preset_can_start():
     for dataset, model, preset in product(DATASETS, NETWORKS, PRESETS):
         assert make_recipe(dataset, model, preset).problems() == []
-
-
-def test_a_missing_device_is_refused(monkeypatch):
-    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
-    assert "cuda" not in available_devices()
-    with pytest.raises(LabError, match="no CUDA"):
-        choose_device(tiny(device="cuda"))
 
 
 @pytest.mark.parametrize("model", ["bn-5", "numpy-mlp"])

@@ -7,7 +7,7 @@ import numpy as np
 
 from mlp_core.analysis.layers import trace
 from mlp_core.data.catalog import Split
-from mlp_core.models.batchnorm import EPSILON
+from mlp_core.models.batchnorm import mean_gap
 from mlp_core.models.model import Model
 from mlp_core.models.numpy_mlp import softmax
 
@@ -24,9 +24,7 @@ class NormStatistics(NamedTuple):
 
     @property
     def gap(self) -> float:
-        """|batch mean − running mean| in running deviations, averaged over the units."""
-        deviation = np.sqrt(self.running_var + EPSILON)
-        return float((np.abs(self.batch_mean - self.running_mean) / deviation).mean())
+        return mean_gap(self.batch_mean, self.batch_var, self.running_mean)
 
 
 def norm_statistics(

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 
+from mlp_core.numbers import percent
 from mlp_core.runs.run import Run
 
 
@@ -25,8 +26,8 @@ def print_runs(runs: Sequence[Run], as_json: bool) -> None:
         ("run", "model", "status", "seconds", "validation", "test", "name")
     ]
     for run in runs:
-        scores = (f"{s:.2%}" if s else "-" for s in (run.best.val_accuracy, run.best.test_accuracy))
-        row = (run.id, f"{run.dataset}/{run.model}", run.status, f"{run.seconds:.1f}", *scores)
+        scores = (percent(score, 2) for score in (run.best.val_accuracy, run.best.test_accuracy))
+        row = (run.id, f"{run.dataset}/{run.model}", run.state, f"{run.seconds:.1f}", *scores)
         rows.append((*row, run.name))
     print_table(rows)
 
@@ -38,6 +39,7 @@ def _record(run: Run) -> dict[str, object]:
         "name": run.name,
         "model": f"{run.dataset}/{run.model}",
         "status": run.status,
+        "device": run.device,
         "step": run.step,
         "train_seconds": run.seconds,
         "val_accuracy": run.best.val_accuracy,

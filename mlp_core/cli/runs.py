@@ -1,5 +1,6 @@
 """mlp-lab runs"""
 
+import sys
 from argparse import Namespace
 
 from mlp_core.cli.output import print_runs
@@ -8,5 +9,8 @@ from mlp_core.runs.workspace import Workspace
 
 
 def run(args: Namespace) -> int:
-    print_runs(Workspace(Store()).runs()[::-1], args.json)
+    workspace = Workspace(Store())
+    print_runs(workspace.runs()[::-1], args.json)
+    for run_id in workspace.unreadable():
+        print(f"mlp-lab: run {run_id} is left out: its entry is damaged.", file=sys.stderr)
     return 0

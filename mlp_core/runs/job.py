@@ -1,22 +1,20 @@
-"""One run being trained: it records its reports, keeps checkpoints and obeys its owner."""
+"""One run being trained: it records its reports and obeys its owner."""
 
 import logging
 import time
 from contextlib import suppress
 
 import msgspec
-import torch
 from filelock import Timeout
 
-from mlp_core.data.datasets import load_split
 from mlp_core.errors import LabError
-from mlp_core.models.files import assemble, read_model, to_safetensors, unpack
-from mlp_core.models.model import Metrics, Model
-from mlp_core.paths import write_atomically
 from mlp_core.runs import queue
-from mlp_core.runs.run import Checkpoint, Status
-from mlp_core.runs.store import NoSuchRun, Store, storage_trouble
-from mlp_core.training.trainer import Trainer
+from mlp_core.runs.checkpoints import Saved
+from mlp_core.runs.failures import explain
+from mlp_core.runs.keeper import Keeper
+from mlp_core.runs.run import Status
+from mlp_core.runs.store import NoSuchRun, Store
+from mlp_core.training.trainer import Trainer, choose_device
 
 SLICE_SECONDS = 0.2  # between reports, and between looks at what the owner wants
 CHECKPOINT_SECONDS = 15  # within a long epoch
@@ -48,8 +46,9 @@ class Job:
         except Timeout:
             raise LabError("This run is being trained already.") from None
         except BaseException:
-            self.lock.release()
+            self.release()
             raise
+        self.keeper = Keeper(store, self.run)
 
     def advance(self, seconds: float = SLICE_SECONDS) -> bool:
         """Train for a moment, and say whether there is more to do. A fault ends this run alone."""
@@ -66,6 +65,9 @@ class Job:
         with suppress(OSError):
             self.spare.unlink(missing_ok=True)
         self.lock.release()
+        with suppress(LabError):
+            if not self.store.has(self.run.id):  # deleted: Windows kept the open lock until now
+                self.store.remove_files(self.run.id)
 
     def _train(self, seconds: float) -> tuple[Status, str] | None:
         if self._trainer is None:
@@ -81,6 +83,8 @@ class Job:
             return "stopped", f"A run on this server may train for {queue.TIME_LIMIT_SECONDS} s."
         if run.request == "pause" or (run.pause_at and trainer.step >= run.pause_at):
             return "paused", ""
+        if run.step != trainer.step:
+            self._rewind(trainer)
         if run.new_rate:
             self._change_rate(trainer)
 
@@ -97,24 +101,27 @@ class Job:
         return None
 
     def _restore(self) -> Trainer:
-        """Go on from the last checkpoint or, without a sound one, start over to the same end."""
         run = self.run
         assert run.recipe is not None
         self.spare.write_bytes(bytes(SPARE_BYTES))
         for leftover in self.spare.parent.glob(".*.part"):
             leftover.unlink()
-        try:
-            tensors, metadata = unpack(self.store.checkpoint_path(run.id, "last").read_bytes())
-            trainer = Trainer(run.recipe, assemble(tensors, metadata), tensors)
-            checkpoints = {w: self._read(w).card.metrics for w in {*run.checkpoints, "last"}}
-        except (FileNotFoundError, LabError):
-            trainer, checkpoints = Trainer(run.recipe), {}
+        saved = self.keeper.starting_point(run.recipe) or (None, None)
+        trainer = Trainer(run.recipe, *saved, device=choose_device(run.recipe, run.device))
         trainer.rate_changes = run.rate_changes
-        with self.store.writing() as tx:
-            tx.drop_reports_after(run.id, trainer.step)
-            state = {"step": trainer.step, "seconds": trainer.seconds, "checkpoints": checkpoints}
-            self.run = tx.put(tx.get(run.id), **state)
+        self._record(device=trainer.device)
+        if trainer.step:  # a run that has to start over keeps its curves until it really does
+            self._rewind(trainer)
         return trainer
+
+    def _rewind(self, trainer: Trainer) -> None:
+        """Forget the steps after the checkpoint. They are about to be taken again."""
+        with self.store.writing() as tx:
+            tx.drop_reports_after(self.run.id, trainer.step)
+            run = tx.get(self.run.id)
+            steps_to_go = run.pause_at and max(1, run.pause_at - run.step)
+            state = {"step": trainer.step, "seconds": trainer.seconds}
+            self.run = tx.put(run, pause_at=steps_to_go and trainer.step + steps_to_go, **state)
 
     def _change_rate(self, trainer: Trainer) -> None:
         """The change is stored with its step before it acts, so that a resumed run repeats it."""
@@ -126,75 +133,49 @@ class Job:
         trainer.rate_changes = self.run.rate_changes
 
     def _save(self, trainer: Trainer, val_accuracy: float | None = None) -> None:
-        """`best` goes first, so that it is never behind the checkpoint that a run resumes from."""
-        model, saved = trainer.model(val_accuracy), dict(self.run.checkpoints)
-        best = saved.get("best", Metrics()).val_accuracy
-        if val_accuracy is not None and (best is None or val_accuracy > best):
-            write_atomically(self.store.checkpoint_path(self.run.id, "best"), to_safetensors(model))
-            saved["best"] = model.card.metrics
-        content = to_safetensors(model, None if trainer.finished else trainer.optimiser_state())
-        write_atomically(self.store.checkpoint_path(self.run.id, "last"), content)
-        self.run = self.store.update(self.run.id, checkpoints=saved | {"last": model.card.metrics})
+        state = {} if trainer.finished else trainer.optimiser_state()
+        self.keeper.save(Saved(trainer.model(val_accuracy), state))
+        self._record()
         self._save_at = time.monotonic() + CHECKPOINT_SECONDS
+
+    def _record(self, **changes: object) -> None:
+        kept = {"checkpoints": dict(self.keeper.metrics), "message": self._message()}
+        self.run = self.store.update(self.run.id, **kept, **changes)
+
+    def _message(self, ending: str = "") -> str:
+        return " ".join([ending, *self.keeper.notices]).strip()
 
     def _end(self, status: Status, message: str) -> None:
         trainer = self._trainer
         assert trainer is not None
-        if status != "finished":
+        if trainer.step and status != "finished":  # untrained weights are no checkpoint
             self._save(trainer, trainer.validate().accuracy if status == "stopped" else None)
         if status != "paused":
-            self._test()
+            self.keeper.test(finished=trainer.finished)
+            self._record()
         with self.store.writing() as tx:
             run = tx.get(self.run.id)
-            request = run.request
             stepping = run.pause_at is not None and run.pause_at > trainer.step
             changed_mind = run.request != "pause" and (run.pause_at is None or stepping)
-            if status == "paused" and (request == "stop" or changed_mind):
+            if status == "paused" and (run.request == "stop" or changed_mind):
                 self.run = tx.put(run, status="queued")  # a click came while it was saving
             else:
-                run = msgspec.structs.replace(run, request=None, pause_at=None, message=message)
-                self.run = tx.put(run, status=status, seconds=trainer.seconds)
-
-    def _test(self) -> None:
-        """The only look at the test set: both checkpoints, once the choice between them is made."""
-        history = msgspec.to_builtins(self.store.probes(self.run.id))
-        tested = {}
-        for which in self.run.checkpoints:
-            path = self.store.checkpoint_path(self.run.id, which)
-            tensors, metadata = unpack(path.read_bytes())
-            model = assemble(tensors, metadata)
-            score = model.accuracy(*load_split(self.run.dataset, "test"))
-            tested[which] = msgspec.structs.replace(model.card.metrics, test_accuracy=score)
-            card = msgspec.structs.replace(model.card, metrics=tested[which], history=history)
-            write_atomically(path, to_safetensors(model.with_card(card), tensors))
-        self.run = self.store.update(self.run.id, checkpoints=tested)
-
-    def _read(self, which: Checkpoint) -> Model:
-        return read_model(self.store.checkpoint_path(self.run.id, which))
+                run = msgspec.structs.replace(run, request=None, pause_at=None, status=status)
+                seconds = trainer.seconds or run.seconds
+                self.run = tx.put(run, message=self._message(message), seconds=seconds)
 
     def _fail(self, error: Exception) -> None:
         self._trainer = None
         with suppress(Exception):
-            self._test()
+            self.keeper.test(finished=False)
         with suppress(OSError):
             self.spare.unlink(missing_ok=True)
-        failure = {"status": "failed", "message": explain(error), "request": None, "pause_at": None}
-        self.run = msgspec.structs.replace(self.run, **failure)
+        failure = {"status": "failed", "request": None, "pause_at": None}
+        outcome = {"message": self._message(explain(error)), "checkpoints": self.keeper.metrics}
+        self.run = msgspec.structs.replace(self.run, **failure, **outcome)
         try:
-            self.store.update(self.run.id, **failure)
-        except NoSuchRun:  # deleted while it trained
-            self.store.remove_files(self.run.id)
+            self.store.update(self.run.id, **failure, **outcome)
+        except NoSuchRun:
+            pass  # deleted while it trained
         except LabError:
             log.warning("Run %s failed, and shows as interrupted: %s", self.run.id, error)
-
-
-def explain(error: Exception) -> str:
-    """What happened and what to try."""
-    if isinstance(error, LabError):
-        return str(error)
-    if isinstance(error, MemoryError | torch.OutOfMemoryError) or "allocate memory" in str(error):
-        return "The run ran out of memory. Try smaller batches or a smaller network."
-    if isinstance(error, OSError):
-        return storage_trouble(error)
-    log.error("Training failed", exc_info=error)
-    return f"Training failed ({type(error).__name__}). Try the CPU, or report it with the log."

@@ -5,6 +5,7 @@ from collections import Counter
 from mlp_core.errors import LabError
 from mlp_core.runs.run import LOCAL, Run
 from mlp_core.runs.store import Store, Transaction
+from mlp_core.training.optimisers import OPTIMISERS
 from mlp_core.training.recipe import Recipe
 
 SLOTS = 4  # runs that share the worker at one time
@@ -61,6 +62,7 @@ def out_of_time(run: Run) -> bool:
 
 
 def megabytes_needed(recipe: Recipe) -> float:
-    """Two checkpoints, the optimiser's two vectors, a loss for each step, and the live points."""
+    """Two checkpoints with the optimiser's state, a loss for each step, and the live points."""
     number = 8 if recipe.uses_numpy else 4
-    return (4 * number * recipe.parameter_count + 4 * recipe.total_steps) / 2**20 + 2
+    vectors = 2 * (1 + len(OPTIMISERS[recipe.optimiser].memory))
+    return (vectors * number * recipe.parameter_count + 4 * recipe.total_steps) / 2**20 + 2

@@ -10,6 +10,7 @@ from mlp_core.models.architecture import NETWORKS
 from mlp_core.models.files import read_model
 from mlp_core.models.model import Model
 from mlp_core.paths import ASSETS
+from mlp_core.runs.checkpoints import read_checkpoint
 from mlp_core.runs.run import Checkpoint, Run
 from mlp_core.runs.store import Store
 from mlp_core.runs.workspace import Workspace
@@ -43,4 +44,7 @@ def run_model(store: Store, run: Run, which: Checkpoint = "best") -> Model:
     if not run.checkpoints:
         raise LabError("This run has no checkpoint yet.")
     which = which if which in run.checkpoints else next(iter(run.checkpoints))
-    return read_model(store.checkpoint_path(run.id, which))
+    try:
+        return read_checkpoint(store.checkpoint_path(run.id, which)).model
+    except OSError as error:
+        raise LabError(f"The checkpoint cannot be read: {error.strerror}.") from error

@@ -8,12 +8,13 @@ import numpy as np
 from mlp_core.data.catalog import DatasetName
 from mlp_core.models.architecture import ModelName
 from mlp_core.models.model import Metrics
-from mlp_core.training.recipe import Recipe
-from mlp_core.training.reports import Point
+from mlp_core.training.recipe import Device, Recipe
+from mlp_core.training.reports import DIVERGED, Point
 
 Status = Literal["queued", "running", "paused", "finished", "stopped", "interrupted", "failed"]
 Checkpoint = Literal["best", "last"]
 
+CHECKPOINTS: tuple[Checkpoint, ...] = ("best", "last")
 ACTIVE: tuple[Status, ...] = ("queued", "running")
 RESUMABLE: tuple[Status, ...] = ("paused", "interrupted", "stopped", "failed")
 LOCAL = "local"  # the owner of the runs made at this computer, in the app or on the command line
@@ -23,7 +24,7 @@ class Run(msgspec.Struct, frozen=True, kw_only=True):
     id: str
     owner: str
     name: str
-    number: int = 0  # 1, 2, ... within a workspace
+    number: int = 0  # 1, 2, ... within a workspace, and never given out twice
     created: float  # Unix time
     dataset: DatasetName
     model: ModelName
@@ -32,7 +33,8 @@ class Run(msgspec.Struct, frozen=True, kw_only=True):
     megabytes: float = 0.0  # set aside on disk
 
     status: Status
-    message: str = ""  # why it failed or stopped
+    message: str = ""  # why it failed or stopped, and what was found damaged
+    device: Device | None = None  # where it trains, once it has begun
     step: int = 0
     seconds: float = 0.0
     checkpoints: dict[Checkpoint, Metrics] = {}
@@ -47,6 +49,15 @@ class Run(msgspec.Struct, frozen=True, kw_only=True):
     @property
     def best(self) -> Metrics:
         return self.checkpoints.get("best") or self.checkpoints.get("last") or Metrics()
+
+    @property
+    def diverged(self) -> bool:
+        return self.status == "failed" and self.message.startswith(DIVERGED)
+
+    @property
+    def state(self) -> str:
+        """Its status, as people are told it."""
+        return "diverged" if self.diverged else self.status if self.recipe else "uploaded"
 
     @property
     def progress(self) -> float:

@@ -5,6 +5,7 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
+from typing import TypeVar
 
 import msgspec
 import numpy as np
@@ -13,21 +14,12 @@ from filelock import FileLock
 from mlp_core.errors import LabError
 from mlp_core.paths import home
 from mlp_core.runs.run import Checkpoint, History, Run
+from mlp_core.runs.schema import FORMAT_VERSION, migrate
 from mlp_core.training.reports import Point, Probe, Report
 
-FORMAT_VERSION = 1
 MAX_PROBES = 120
 
-_SCHEMA = (
-    "CREATE TABLE runs (id TEXT PRIMARY KEY, owner TEXT NOT NULL, status TEXT NOT NULL,"
-    " run TEXT NOT NULL)",
-    "CREATE INDEX runs_by_owner ON runs (owner)",
-    "CREATE INDEX runs_by_status ON runs (status)",
-    "CREATE TABLE reports (run TEXT NOT NULL REFERENCES runs ON DELETE CASCADE,"
-    " step INTEGER NOT NULL, point TEXT NOT NULL, losses BLOB NOT NULL, probe TEXT NOT NULL,"
-    " PRIMARY KEY (run, step))",
-    f"PRAGMA user_version = {FORMAT_VERSION}",
-)
+Record = TypeVar("Record")
 
 
 class StoreError(LabError):
@@ -46,9 +38,11 @@ class Transaction:
         self.db = db
 
     def select(self, where: str, *values: object) -> list[Run]:
-        """The runs that meet an SQL condition, newest first."""
-        rows = self.db.execute(f"SELECT run FROM runs WHERE {where} ORDER BY rowid DESC", values)
-        return [msgspec.json.decode(row[0], type=Run) for row in rows]
+        """The runs that meet an SQL condition, newest first, without any that is unreadable."""
+        return [run for _, run in self._rows(where, *values) if run]
+
+    def unreadable(self, owner: str) -> list[str]:
+        return [run_id for run_id, run in self._rows("owner = ?", owner) if run is None]
 
     def get(self, run_id: str) -> Run:
         if found := self.select("id = ?", run_id):
@@ -56,8 +50,12 @@ class Transaction:
         raise NoSuchRun
 
     def add(self, run: Run) -> Run:
-        latest = self.select("rowid = (SELECT max(rowid) FROM runs WHERE owner = ?)", run.owner)
-        return self.put(run, number=latest[0].number + 1 if latest else 1)
+        count = (
+            "INSERT INTO numbers VALUES (?, 1)"
+            " ON CONFLICT (owner) DO UPDATE SET latest = latest + 1 RETURNING latest"
+        )
+        ((number,),) = self.db.execute(count, (run.owner,)).fetchall()
+        return self.put(run, number=number)
 
     def put(self, run: Run, **changes: object) -> Run:
         run = msgspec.structs.replace(run, **changes)
@@ -75,6 +73,10 @@ class Transaction:
 
     def drop_reports_after(self, run_id: str, step: int) -> None:
         self.db.execute("DELETE FROM reports WHERE run = ? AND step > ?", (run_id, step))
+
+    def _rows(self, where: str, *values: object) -> list[tuple[str, Run | None]]:
+        query = f"SELECT id, CAST(run AS BLOB) FROM runs WHERE {where} ORDER BY rowid DESC"
+        return [(run_id, _decoded(row, Run)) for run_id, row in self.db.execute(query, values)]
 
 
 class Store:
@@ -96,9 +98,7 @@ class Store:
     def writing(self) -> Iterator[Transaction]:
         with self._connect(create=True) as db:
             db.execute("BEGIN IMMEDIATE")
-            if _version(db) == 0:
-                for statement in _SCHEMA:
-                    db.execute(statement)
+            migrate(db, _version(db))
             yield Transaction(db)
             db.execute("COMMIT")
 
@@ -110,7 +110,7 @@ class Store:
                 yield Transaction(db)
                 return
         with closing(sqlite3.connect(":memory:")) as empty:
-            empty.executescript(";".join(_SCHEMA))
+            migrate(empty, 0)
             yield Transaction(empty)
 
     def select(self, where: str, *values: object) -> list[Run]:
@@ -122,6 +122,10 @@ class Store:
         if found := self.select("id = ?", run_id):
             return found[0]
         raise NoSuchRun
+
+    def has(self, run_id: str) -> bool:
+        with self.reading() as tx:
+            return bool(tx.db.execute("SELECT 1 FROM runs WHERE id = ?", (run_id,)).fetchone())
 
     def update(self, run_id: str, **changes: object) -> Run:
         with self.writing() as tx:
@@ -137,20 +141,24 @@ class Store:
 
     def history(self, run_id: str) -> History:
         with self.reading() as tx:
-            query = "SELECT point, losses FROM reports WHERE run = ? ORDER BY step"
+            query = (
+                "SELECT CAST(point AS BLOB), CAST(losses AS BLOB) FROM reports "
+                "WHERE run = ? ORDER BY step"
+            )
             rows = tx.db.execute(query, (run_id,)).fetchall()
-        points = [msgspec.json.decode(point, type=Point) for point, _ in rows]
-        return History(points, np.frombuffer(b"".join(losses for _, losses in rows), "<f4"))
+        points = [point for row, _ in rows if (point := _decoded(row, Point))]
+        losses = b"".join(row[: len(row) // 4 * 4] for _, row in rows)
+        return History(points, np.frombuffer(losses, "<f4"))
 
     def probes(self, run_id: str) -> list[Probe]:
         """At most MAX_PROBES of them: all the early ones, where most happens, then a selection."""
         with self.reading() as tx:
-            query = "SELECT probe FROM reports WHERE run = ? ORDER BY step"
+            query = "SELECT CAST(probe AS BLOB) FROM reports WHERE run = ? ORDER BY step"
             rows = tx.db.execute(query, (run_id,)).fetchall()
         if len(rows) > MAX_PROBES:
             later = np.linspace(20, len(rows) - 1, MAX_PROBES - 20).round().astype(int)
             rows = rows[:20] + [rows[i] for i in later]
-        return [msgspec.json.decode(probe, type=Probe) for (probe,) in rows]
+        return [probe for (row,) in rows if (probe := _decoded(row, Probe))]
 
     def _checked(self, run: Run) -> Run:
         """A run that says it is running, and whose lock nobody holds, was interrupted."""
@@ -174,7 +182,7 @@ class Store:
                 yield db
         except (OSError, sqlite3.OperationalError) as error:
             raise StoreError(storage_trouble(error)) from error
-        except (sqlite3.DatabaseError, msgspec.DecodeError) as error:
+        except sqlite3.DatabaseError as error:
             raise StoreError(
                 f"runs.sqlite in MLP_LAB_HOME is damaged ({error}). Restore it from a backup, or "
                 "move it away to start afresh. The models in the runs folder can be uploaded again."
@@ -183,9 +191,12 @@ class Store:
 
 def storage_trouble(error: Exception) -> str:
     cause = getattr(error, "strerror", None) or error
+    advice = "Free some disk space"
+    if isinstance(error, PermissionError):
+        advice = "Close any program that holds its files, such as a backup or sync tool"
     return (
-        f"The folder for runs cannot be used ({cause}). Free some disk space, or set "
-        "MLP_LAB_HOME to a folder that you can write to."
+        f"The folder for runs cannot be used ({cause}). {advice}, or set MLP_LAB_HOME to a "
+        "folder that you can write to."
     )
 
 
@@ -198,3 +209,11 @@ def _version(db: sqlite3.Connection) -> int:
 
 def _json(value: object) -> str:
     return msgspec.json.encode(value).decode()
+
+
+def _decoded(row: bytes, kind: type[Record]) -> Record | None:
+    """None for a damaged row, which must not take the others with it."""
+    try:
+        return msgspec.json.decode(row, type=kind)
+    except (msgspec.DecodeError, UnicodeDecodeError):
+        return None

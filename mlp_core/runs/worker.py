@@ -9,7 +9,8 @@ from contextlib import suppress
 
 from mlp_core.errors import LabError
 from mlp_core.runs import queue
-from mlp_core.runs.job import SLICE_SECONDS, Job, explain
+from mlp_core.runs.failures import explain
+from mlp_core.runs.job import SLICE_SECONDS, Job
 from mlp_core.runs.store import Store
 from mlp_core.training.presets import make_recipe
 from mlp_core.training.trainer import Trainer
@@ -42,7 +43,8 @@ def exit_with_server() -> None:
 
 def main() -> None:
     threading.Thread(target=exit_with_server, daemon=True).start()
-    Trainer(make_recipe("mnist", "bn-5")).advance(0)  # so that the first run starts at once
+    # So that the first run starts at once. On the CPU, since a GPU may be there and not work.
+    Trainer(make_recipe("mnist", "bn-5", device="cpu")).advance(0)
     store, jobs, last_trouble = Store(), list[Job](), ""
     while True:
         try:

@@ -17,10 +17,10 @@ from mlp_core.paths import write_atomically
 from mlp_core.runs import queue
 from mlp_core.runs.run import ACTIVE, LOCAL, RESUMABLE, Run, Status
 from mlp_core.runs.store import NoSuchRun, Store, Transaction
-from mlp_core.training.devices import choose_device
+from mlp_core.training.devices import preferred_device
 from mlp_core.training.recipe import MAX_LEARNING_RATE, MIN_LEARNING_RATE, Recipe
 
-MAX_NAME_LENGTH = 60
+MAX_NAME_LENGTH = 200  # a name made of changed settings must keep its last one
 
 
 class Workspace:
@@ -31,6 +31,11 @@ class Workspace:
 
     def runs(self) -> list[Run]:
         return self.store.select("owner = ?", self.owner)
+
+    def unreadable(self) -> list[str]:
+        """The ids of runs whose entry in the store is damaged."""
+        with self.store.reading() as tx:
+            return tx.unreadable(self.owner)
 
     def get(self, run_id: str) -> Run:
         return self._mine(self.store.get(run_id))
@@ -53,7 +58,7 @@ class Workspace:
                     f"{DATASETS[recipe.dataset].title} is not on this computer yet. "
                     f"Run: mlp-lab data download {recipe.dataset}"
                 )
-            choose_device(recipe)
+            preferred_device(recipe)
             run = Run(
                 id=secrets.token_hex(5),
                 owner=self.owner,
@@ -135,14 +140,15 @@ class Workspace:
         if not MIN_LEARNING_RATE <= rate <= MAX_LEARNING_RATE:
             raise LabError(f"Learning rates go from {MIN_LEARNING_RATE} to {MAX_LEARNING_RATE}.")
         with self._editing(run_id) as (tx, run):
-            tx.put(run, new_rate=rate)
+            if rate != run.peak_rate:
+                tx.put(run, new_rate=rate)
 
     def rename(self, run_id: str, name: str) -> None:
         with self._editing(run_id) as (tx, run):
             tx.put(run, name=clean_name(name))
 
     def delete(self, run_id: str) -> None:
-        self.store.delete(self.get(run_id).id)
+        self.store.delete(run_id if run_id in self.unreadable() else self.get(run_id).id)
 
     def _enqueue(self, tx: Transaction, run: Run, pause_at: int | None) -> None:
         if queue.out_of_time(run):

@@ -1,13 +1,16 @@
-"""Where training runs."""
+"""Where training can run."""
 
 import torch
 
 from mlp_core.errors import LabError
 from mlp_core.training.recipe import Device, Recipe
 
+# Parameters × batch size. A smaller step is over on a CPU before a GPU has been told what to do.
+GPU_GAINS_FROM = 20e6
+
 
 def available_devices() -> list[Device]:
-    """The devices on this machine, the preferred one first."""
+    """The devices on this machine, the preferred one first. That they work is not yet known."""
     present: dict[Device, bool] = {
         "cuda": torch.cuda.is_available(),
         "mps": torch.backends.mps.is_available(),
@@ -21,9 +24,11 @@ def has_fast_bfloat16(device: str) -> bool:
     return device == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 
-def choose_device(recipe: Recipe) -> Device:
+def preferred_device(recipe: Recipe) -> Device:
+    """The device that the recipe names or, for `auto`, the one that should be quickest."""
     if recipe.device == "auto":
-        return "cpu" if recipe.uses_numpy else available_devices()[0]
+        large = recipe.parameter_count * recipe.batch_size >= GPU_GAINS_FROM
+        return available_devices()[0] if large and not recipe.uses_numpy else "cpu"
     if recipe.device not in available_devices():
         raise LabError(f"This machine has no {recipe.device.upper()} device. Choose auto or cpu.")
     return recipe.device

@@ -4,10 +4,12 @@ import msgspec
 import numpy as np
 
 from mlp_core.models.architecture import Architecture, Weights
+from mlp_core.models.batchnorm import mean_gap
 
 WATCHED_IMAGES = 1000  # the live validation curves use this many; each epoch's end uses them all
 SHOWN_IMAGES = 16
 WATCHED_UNITS = 4
+DIVERGED = "The loss diverged"  # how the stored message of such a run begins
 
 
 class Score(msgspec.Struct, frozen=True):
@@ -22,7 +24,7 @@ class NormProbe(msgspec.Struct, frozen=True):
     running_var: list[float]
     batch_mean: list[float]
     batch_var: list[float]
-    gap: float  # |batch mean − running mean| in batch deviations, averaged over all units
+    gap: float  # see mean_gap
 
 
 class Probe(msgspec.Struct, frozen=True):
@@ -63,11 +65,9 @@ def probe_step(architecture: Architecture, step: int, before: Weights, after: We
         names = f"norm{i}.running_mean", f"norm{i}.running_var"
         # after = (1 − m) · before + m · batch, solved for the batch.
         mean, var = ((after[name] - (1 - m) * before[name]) / m for name in names)
-        gap = np.abs(mean - after[names[0]]) / np.sqrt(np.maximum(var, 0) + 1e-5)
+        gap = mean_gap(mean, np.maximum(var, 0), after[names[0]])
         watched = [_short(a[:WATCHED_UNITS]) for a in (after[names[0]], after[names[1]], mean, var)]
-        norms.append(
-            NormProbe(watched[0], watched[1], watched[2], watched[3], *_short([gap.mean()]))
-        )
+        norms.append(NormProbe(watched[0], watched[1], watched[2], watched[3], *_short([gap])))
     return Probe(step, _short(ratios), norms)
 
 

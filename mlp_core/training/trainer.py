@@ -1,5 +1,6 @@
 """The training loop."""
 
+import logging
 import math
 import time
 from collections.abc import Iterator
@@ -20,12 +21,20 @@ from mlp_core.models.convex import constrained_names, make_non_negative
 from mlp_core.models.initialise import initial_weights
 from mlp_core.models.model import ROWS_AT_ONCE, Card, Metrics, Model
 from mlp_core.training.batches import Batches
-from mlp_core.training.devices import choose_device, has_fast_bfloat16
+from mlp_core.training.devices import available_devices, has_fast_bfloat16, preferred_device
 from mlp_core.training.fused import FusedLearner
 from mlp_core.training.learners import NumpyLearner, TorchLearner, to_numpy
 from mlp_core.training.optimisers import OPTIMISERS, views
-from mlp_core.training.recipe import Recipe
-from mlp_core.training.reports import SHOWN_IMAGES, WATCHED_IMAGES, Point, Report, Score, probe_step
+from mlp_core.training.recipe import Device, Recipe
+from mlp_core.training.reports import (
+    DIVERGED,
+    SHOWN_IMAGES,
+    WATCHED_IMAGES,
+    Point,
+    Report,
+    Score,
+    probe_step,
+)
 
 DIVERGED_LOSS = 1e8
 
@@ -41,7 +50,11 @@ class Trainer:
     """
 
     def __init__(
-        self, recipe: Recipe, model: Model | None = None, optimiser_state: Weights | None = None
+        self,
+        recipe: Recipe,
+        model: Model | None = None,
+        optimiser_state: Weights | None = None,
+        device: Device | None = None,
     ) -> None:
         if problems := recipe.problems():
             raise LabError(" ".join(problems))
@@ -51,7 +64,7 @@ class Trainer:
         self.rate_changes: list[tuple[int, float]] = []  # from this step on, this learning rate
         self.best: Model | None = None
 
-        device = choose_device(recipe)
+        self.device = device = device or choose_device(recipe)
         use_threads(recipe.threads)
         self.bfloat16 = recipe.bfloat16 and has_fast_bfloat16(device)
         self.batches = Batches(recipe, device)
@@ -121,8 +134,8 @@ class Trainer:
         train, watched = _score(logits, labels), _score(watched_logits, self.val_labels)
         if not (train.loss < DIVERGED_LOSS and math.isfinite(watched.loss)):  # catches NaN too
             raise Diverged(
-                f"The loss diverged by step {self.step:,}: each step overshot further than the "
-                "last. Try a learning rate ten times lower, or a smaller initial weight scale."
+                f"{DIVERGED} by step {self.step:,}: each step overshot further than the last. "
+                "Try a learning rate ten times lower, or a smaller initial weight scale."
             )
         validation = self.validate() if self.step == epoch_end else None
         guesses = watched_logits[:SHOWN_IMAGES].argmax(dim=1).tolist()
@@ -133,11 +146,11 @@ class Trainer:
 
     def run(self) -> Iterator[Report]:
         """Train to the end, keeping the best validation epoch in `best`."""
-        best_accuracy = -1.0
         while not self.finished:
             report = self.advance(seconds=1)
-            if (score := report.point.validation) and score.accuracy > best_accuracy:
-                self.best, best_accuracy = self.model(score.accuracy), score.accuracy
+            best = self.best.card.metrics.val_accuracy if self.best else None
+            if (score := report.point.validation) and improves(score.accuracy, best):
+                self.best = self.model(score.accuracy)
             yield report
 
     def validate(self) -> Score:
@@ -155,6 +168,32 @@ class Trainer:
 
     def optimiser_state(self) -> Weights:
         return {name: to_numpy(value) for name, value in self.optimiser.state.items()}
+
+
+def improves(val_accuracy: float | None, best: float | None) -> bool:
+    """How the best epoch is chosen: by validation accuracy, and of equals the earliest."""
+    return val_accuracy is not None and (best is None or val_accuracy > best)
+
+
+def choose_device(recipe: Recipe, earlier: Device | None = None) -> Device:
+    """A GPU only after a trial step on it: a driver can report a card that it cannot use.
+
+    A resumed run stays on its `earlier` device, since another would round differently.
+    """
+    device = earlier if earlier and earlier in available_devices() else preferred_device(recipe)
+    if device == "cpu":
+        return device
+    try:
+        Trainer(recipe, device=device).take_step()[0].cpu()
+    except Exception as error:  # each backend fails in its own way
+        logging.getLogger(__name__).warning("A trial step on %s failed: %s", device, error)
+        if recipe.device == "auto":
+            return "cpu"
+        raise LabError(
+            f"The {device.upper()} device failed a trial step. Its driver may be too old, or its "
+            "memory full. Choose auto or cpu."
+        ) from error
+    return device
 
 
 def use_threads(count: int) -> None:

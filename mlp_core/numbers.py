@@ -1,0 +1,36 @@
+"""Numbers as people read them, the same on every page and on the command line."""
+
+from collections.abc import Callable
+
+MOST_DIGITS = 9  # more than a float32 has
+
+
+def percent(share: float | None, decimals: int = 1) -> str:
+    """Rounded, but never up to 100% or down to 0%: 9,999 of 10,000 is 99.99%."""
+    if share is None:
+        return "–"
+    for places in (decimals, decimals + 1):
+        if share in (0, 1) or 0 < round(100 * share, places) < 100:
+            return f"{share:.{places}%}"
+    least = 10**-decimals / 100
+    return f"<{least:.{decimals}%}" if share < 0.5 else f">{1 - least:.{decimals}%}"
+
+
+def probability(p: float) -> str:
+    """In whole per cent. A softmax never quite reaches 1."""
+    return ">99%" if p >= 0.995 else f"{p:.0%}"
+
+
+def duration(seconds: float) -> str:
+    if seconds < 100:
+        return f"{seconds:.1f} s" if seconds < 10 else f"{seconds:.0f} s"
+    return f"{seconds / 60:.1f} min"
+
+
+def rounded_for(formula: Callable[..., float], *values: float, decimals: int = 3) -> list[float]:
+    """The values, with the fewest significant digits from which the formula comes out right."""
+    for digits in range(3, MOST_DIGITS + 1):
+        short = [float(f"{value:.{digits}g}") for value in values]
+        if round(formula(*short), decimals) == round(formula(*values), decimals):
+            break
+    return short
