@@ -22,7 +22,7 @@ def main() -> int:
                 recipe = lesson.recipe(run, seed=seed)
                 reports = list(Trainer(recipe).run())
                 losses = np.concatenate([report.losses for report in reports])
-                figures |= figures_of(run, recipe, History([r.point for r in reports], losses))
+                figures |= figures_of(run, History([r.point for r in reports], losses))
             if seed == 0:
                 print(f"{lesson.title}\n  {lesson.read(figures)}")
             unmet = lesson.unmet(figures)

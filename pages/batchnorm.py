@@ -1,10 +1,14 @@
 from functools import partial
 
-from mlp_core.ui import batchnorm_views as views
-from mlp_core.ui import library
-from mlp_core.ui.cifar_offer import offer_download
-from mlp_core.ui.inputs import show_current_input
-from mlp_core.ui.layout import sections, toolbar
+from mlp_core.ui.batchnorm.convergence import convergence
+from mlp_core.ui.batchnorm.modes import modes
+from mlp_core.ui.batchnorm.one_unit import one_unit
+from mlp_core.ui.batchnorm.shifted import shifted
+from mlp_core.ui.batchnorm.statistics import statistics
+from mlp_core.ui.inputs.current import show_current_input
+from mlp_core.ui.kit.choosers import choose_dataset, choose_model
+from mlp_core.ui.kit.cifar_offer import offer_download
+from mlp_core.ui.kit.layout import sections, toolbar
 from mlp_core.ui.shell import open_page
 
 open_page(
@@ -14,17 +18,15 @@ open_page(
     "those means and variances.",
 )
 with toolbar():
-    dataset = library.choose_dataset()
-    choice = library.choose_model(
-        "Model with BatchNorm", dataset, "normed", suits=lambda a: a.batchnorm
-    )
+    dataset = choose_dataset()
+    choice = choose_model("Model with BatchNorm", dataset, suits=lambda a: a.batchnorm)
     chosen = show_current_input(dataset)
 tabs = {
-    "Statistics": views.statistics,
-    "One unit": views.one_unit,
-    "Train or evaluate": views.modes,
-    "Shifted inputs": views.shifted,
-    "Convergence": views.convergence,
+    "Statistics": statistics,
+    "One unit": one_unit,
+    "Train or evaluate": modes,
+    "Shifted inputs": shifted,
+    "Convergence": convergence,
 }
 sections({title: partial(view, choice, chosen) for title, view in tabs.items()})
 offer_download(dataset, "Batches come from the twenty samples, so the figures are rough.")

@@ -1,8 +1,8 @@
 from functools import partial
 
-from mlp_core.ui import convexity_views as views
-from mlp_core.ui import library
-from mlp_core.ui.layout import sections, toolbar
+from mlp_core.ui.convexity import views
+from mlp_core.ui.kit.choosers import choose_dataset, choose_model
+from mlp_core.ui.kit.layout import sections, toolbar
 from mlp_core.ui.shell import open_page
 
 open_page(
@@ -12,12 +12,10 @@ open_page(
     "line that joins its ends.",
 )
 with toolbar():
-    dataset = library.choose_dataset()
+    dataset = choose_dataset()
     choices = [
-        library.choose_model("Convex model", dataset, "convex", "ioc-nn", lambda a: a.convex),
-        library.choose_model(
-            "Unconstrained model", dataset, "free", "numpy-mlp", lambda a: not a.convex
-        ),
+        choose_model("Convex model", dataset, "convex", "ioc-nn", lambda a: a.convex),
+        choose_model("Unconstrained model", dataset, "free", "numpy-mlp", lambda a: not a.convex),
     ]
 tabs = {
     "Between two images": views.between,

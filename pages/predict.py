@@ -1,12 +1,13 @@
 import streamlit as st
 
-from mlp_core.ui import library
-from mlp_core.ui.cards import cards, warm_up
-from mlp_core.ui.cifar_offer import offer_download
-from mlp_core.ui.errors import explained
-from mlp_core.ui.inputs import centring_switch, choose_source, read_input, received
-from mlp_core.ui.layout import narrow_and_wide, toolbar
-from mlp_core.ui.markup import tag
+from mlp_core.ui.inputs.current import centring_switch, choose_source, read_input, received
+from mlp_core.ui.kit import address, library
+from mlp_core.ui.kit.choosers import choose_dataset, choose_models
+from mlp_core.ui.kit.cifar_offer import offer_download
+from mlp_core.ui.kit.errors import explained
+from mlp_core.ui.kit.layout import narrow_and_wide, toolbar
+from mlp_core.ui.kit.markup import tag
+from mlp_core.ui.predict.cards import cards, warm_up
 from mlp_core.ui.shell import open_page
 
 open_page(
@@ -14,11 +15,11 @@ open_page(
 )
 
 with toolbar():
-    dataset = library.choose_dataset()
-    choices = library.shipped(dataset)
-    if own := library.own(dataset):
-        added = library.choose_models("Add your own runs", own, f"extra-{dataset}", [], limit=4)
-        choices = added + choices
+    dataset = choose_dataset()
+    own = library.own(dataset, address.get_list("also") or ())
+    choices = choose_models("Add your own runs", "also", own, [], limit=8) + library.shipped(
+        dataset
+    )
 
 left, right = narrow_and_wide()
 with left:

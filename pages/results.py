@@ -1,6 +1,6 @@
-from mlp_core.ui import result_views
-from mlp_core.ui.layout import sections
+from mlp_core.ui.kit.layout import sections
+from mlp_core.ui.results import views
 from mlp_core.ui.shell import open_page
 
 open_page("Results", "Published claims, and what we measured when we tried them.")
-sections({"Reference figures": result_views.reference, "Label noise": result_views.label_noise})
+sections({"Reference figures": views.reference, "Label noise": views.label_noise})

@@ -1,17 +1,10 @@
-from mlp_core.ui import run_list
-from mlp_core.ui.errors import show_refusal
-from mlp_core.ui.layout import sections
+from mlp_core.ui.kit.layout import sections
+from mlp_core.ui.runs.manage import manage
+from mlp_core.ui.runs.overlay import overlay
+from mlp_core.ui.runs.transfer import download, upload
 from mlp_core.ui.shell import open_page
 
 open_page(
     "Runs", "Everything you have trained: lay the curves over each other, or take a model home."
 )
-show_refusal()
-sections(
-    {
-        "Overlay": run_list.overlay,
-        "Manage": run_list.manage,
-        "Download": run_list.download,
-        "Upload": run_list.upload,
-    }
-)
+sections({"Overlay": overlay, "Manage": manage, "Download": download, "Upload": upload})

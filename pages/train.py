@@ -4,45 +4,46 @@ from mlp_core.data.datasets import is_available, load_split
 from mlp_core.runs import queue
 from mlp_core.runs.run import LOCAL
 from mlp_core.training.recipe import Recipe
-from mlp_core.ui.cifar_offer import offer_download
-from mlp_core.ui.components import preload_charts
-from mlp_core.ui.diagram import network_diagram
-from mlp_core.ui.errors import attempt, explained, show_refusal
-from mlp_core.ui.layout import narrow_and_wide
-from mlp_core.ui.live import follow, wait_for_news
-from mlp_core.ui.markup import note, warn
-from mlp_core.ui.run_view import show_run
-from mlp_core.ui.settings import choose_recipe, choose_starting_point
+from mlp_core.ui.kit import address
+from mlp_core.ui.kit.choosers import choose_dataset
+from mlp_core.ui.kit.cifar_offer import offer_download
+from mlp_core.ui.kit.components import preload_charts
+from mlp_core.ui.kit.errors import attempt, explained, show_refusal
+from mlp_core.ui.kit.layout import narrow_and_wide
+from mlp_core.ui.kit.live import wait_for_news
+from mlp_core.ui.kit.markup import warn
+from mlp_core.ui.kit.visitor import workspace
 from mlp_core.ui.shell import open_page
-from mlp_core.ui.visitor import workspace
+from mlp_core.ui.train.diagram import network_diagram
+from mlp_core.ui.train.run_view import show_open_run
+from mlp_core.ui.train.settings import choose_starting_point, run_name, show_settings
 
 open_page("Train", "Press Start and watch a network learn. It goes on if you leave the page.")
 
 
 def start(name: str, recipe: Recipe) -> None:
-    st.session_state["watched"] = workspace().start([(name, recipe)])[0].id
-    wait_for_news(st.session_state["watched"], step=0)
+    (run,) = workspace().start([(name, recipe)])
+    address.put(run=run.id)
+    wait_for_news(run.id, step=0)
 
 
 left, right = narrow_and_wide()
 with left:
-    choose_starting_point()
-    above_settings = st.container()
-    name, recipe = choose_recipe()
-    with above_settings:
-        possible = not recipe.problems() and is_available(recipe.dataset)
-        if st.button(
-            "Start",
-            key="start",
-            type="primary",
-            icon=":material/play_arrow:",
-            width="stretch",
-            disabled=not possible,
-        ):
-            attempt(start, name, recipe)
+    recipe, preset = choose_starting_point(choose_dataset(keep=("model", "preset")))
+    if st.button(
+        "Start",
+        key="start",
+        type="primary",
+        icon=":material/play_arrow:",
+        width="stretch",
+        disabled=bool(recipe.problems()) or not is_available(recipe.dataset),
+    ):
+        attempt("start", start, run_name(recipe, preset), recipe)
+    with st.container():
         for problem in recipe.problems():
             warn(problem)
         st.html(network_diagram(recipe))
+    show_settings(recipe)
     if workspace().owner != LOCAL:
         st.caption(
             f"Your runs are private to this browser. You can keep {queue.STORED_LIMIT} "
@@ -53,18 +54,8 @@ with left:
 with right, st.container(key="watch"), explained():
     with st.container():
         offer_download(recipe.dataset, "Training needs all of it.")
-    show_refusal()
-    trained = [run.id for run in workspace().runs() if run.recipe]
-    if trained:
-        watched = st.session_state.get("watched")
-        follow([watched if watched in trained else trained[0]], lambda runs: show_run(runs[0]))
-    else:
-        note(
-            "No run yet. Training shows the network a batch of images, measures how wrong its "
-            "answers are (the loss), and nudges every weight to make the loss smaller. That is one "
-            "step; a pass through all the images is an epoch. Press Start, and its curves "
-            "grow here."
-        )
+    show_refusal("start")
+    show_open_run()
 
 preload_charts()
 if is_available(recipe.dataset):

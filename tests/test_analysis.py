@@ -2,6 +2,7 @@
 
 import copy
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -17,10 +18,11 @@ from mlp_core.analysis.attribution import pixel_evidence
 from mlp_core.analysis.convexity import along_segment
 from mlp_core.analysis.curves import smooth, thin
 from mlp_core.analysis.projection import principal_plane
-from mlp_core.data.datasets import examples
+from mlp_core.data.datasets import examples, load_split
 from mlp_core.models.torch_mlp import TorchMLP
 from mlp_core.runs.registry import SHIPPED
-from tests.helpers import assert_same_weights
+from mlp_core.training.trainer import Trainer
+from tests.helpers import assert_same_weights, tiny
 
 POOL = examples("mnist").take(slice(1000))
 
@@ -209,3 +211,24 @@ def test_smoothing_is_a_moving_average():
     index, means = smooth(values, 10)
     np.testing.assert_array_equal(index, range(200))
     np.testing.assert_allclose(means[49:], np.convolve(values, np.ones(10) / 10, "valid")[40:])
+
+
+def test_the_gap_on_the_pages_is_the_gap_that_training_records():
+    trainer = Trainer(tiny(batch_size=320))  # one step shows the whole training set
+    before, probe = trainer.model(), trainer.advance(0).probe
+    running = {name: w for name, w in trainer.model().weights.items() if "running" in name}
+    model = replace(before, weights=before.weights | running)
+    measured = normalisation.norm_statistics(
+        model, load_split("mnist", "train").images[:320], training=True
+    )
+    assert [layer.gap for layer in measured] == pytest.approx(
+        [n.gap for n in probe.norms], rel=2e-3
+    )
+
+
+def test_the_printed_sums_of_a_unit_with_a_tiny_variance_work_by_hand():
+    true = 0.017843, -0.012517, 0.0013319, 1.23456, -0.4321
+    x, mean, var, gamma, beta, x_hat, y, output = normalisation.worked_sums("tanh", *true)
+    assert x_hat == round((x - mean) / (var + 1e-5) ** 0.5, 3) == 0.829
+    assert y == round(gamma * x_hat + beta, 3)
+    assert output == round(np.tanh(y), 3)

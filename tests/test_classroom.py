@@ -7,7 +7,7 @@ from mlp_core.runs import queue
 from mlp_core.runs.store import NoSuchRun, Store
 from mlp_core.runs.worker import work
 from mlp_core.runs.workspace import Workspace
-from mlp_core.ui.visitor import is_local
+from mlp_core.ui.kit.visitor import is_local
 from tests.helpers import finish, start, tiny
 
 

@@ -10,11 +10,12 @@ from hypothesis import strategies as st
 from mlp_core import load_model
 from mlp_core.analysis.convexity import along_segment, count_violations
 from mlp_core.data.datasets import examples
-from mlp_core.models.architecture import MAX_DEPTH, NETWORKS, Activation
-from mlp_core.training.recipe import OptimiserName
+from mlp_core.models.architecture import NETWORKS, Activation
+from mlp_core.training.recipe import SETTINGS, OptimiserName
 from tests.helpers import tiny, trained
 
 IMAGES = examples("mnist").images[:500]
+MAX_DEPTH = SETTINGS["depth"].span[1]
 DEEP = {"model": "bn-5", "depth": MAX_DEPTH, "activation": "elu", "optimiser": "adamw"}
 
 recipes = st.fixed_dictionaries(
@@ -58,3 +59,13 @@ def test_the_shipped_logits_curve_upwards_between_two_images(dataset):
     np.testing.assert_allclose(segment.chords[[0, -1]], model.logits(images[:2]), atol=1e-3)
     assert np.diff(segment.logits, 2, axis=0).min() > -1e-3
     assert count_violations(model, images, 2000, seed=0) == 0
+
+
+@pytest.mark.parametrize("linear", [False, True])
+def test_rounding_noise_never_shows_as_a_bend(linear):
+    """The same image at both ends, or a network with no bend at all."""
+    images = examples("mnist").images
+    model = trained(tiny("ioc-nn", activation="none")) if linear else load_model("mnist/ioc-nn")
+    segment = along_segment(model, images[0], images[int(linear)])
+    assert not segment.excess.any()
+    assert linear or not np.ptp(segment.logits, axis=0).any()

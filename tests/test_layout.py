@@ -10,7 +10,7 @@ ORDER = ["data", "models", "training", "runs", "analysis", "experiments", "plots
 
 
 def imports(folder):
-    for file in (ROOT / "mlp_core" / folder).glob("*.py"):
+    for file in (ROOT / "mlp_core" / folder).rglob("*.py"):
         for node in ast.walk(ast.parse(file.read_text(encoding="utf-8"))):
             if isinstance(node, ast.ImportFrom):
                 yield node.module

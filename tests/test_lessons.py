@@ -5,7 +5,9 @@ import pytest
 from mlp_core import LabError
 from mlp_core.experiments.lessons import figures_of, lesson_files, load_lesson
 from mlp_core.paths import ASSETS
-from tests.helpers import finish, start
+from mlp_core.plots.base import Style
+from mlp_core.plots.training import Curve, overlay_figure
+from tests.helpers import finish, start, tiny
 
 SOUND = """title = "Wide or narrow?"
 question = "Does width help, café or not?"
@@ -33,7 +35,7 @@ def test_a_shipped_lesson_shows_what_it_says(path, workspace):
     lesson, figures = load_lesson(path), {}
     for key in lesson.runs:
         run = finish(workspace, start(workspace, lesson.recipe(key)))
-        figures |= figures_of(key, run.recipe, workspace.store.history(run.id))
+        figures |= figures_of(key, workspace.store.history(run.id))
     assert lesson.expect
     assert lesson.unmet(figures) == []
     assert "{" not in lesson.read(figures)
@@ -63,9 +65,37 @@ def test_a_teacher_adds_a_lesson_with_a_file(file, encoding, newline):
         ("{wide.val", "{broad.val", "`reading` names broad"),
         (" > ", " is more than ", "`expect`"),
         ("café", "caf\udce9", "UTF-8"),
+        ('"Wide"', "“Wide”", "line 11 has a curly quote"),
+        ('"Wide"\n', '"Wide”', "line 11 has a curly quote"),
+        ("epochs = 1", 'optimiser = "adam"', "one of sgd, momentum, adamw, muon"),
+        ("[settings]", 'model = "bn5"\n[settings]', "one of single-layer, bn-5"),
+        pytest.param("epochs = 1", "epochs = " + "[" * 5000, "nested too deeply", id="nesting"),
     ],
 )
 def test_a_mistake_is_named(file, right, wrong, named):
     file.write_text(SOUND.replace(right, wrong), "utf-8", "surrogateescape")
     with pytest.raises(LabError, match=f"width.toml.*{named}"):
         load_lesson(file)
+
+
+def test_files_are_listed_in_order_and_none_hides_another(file):
+    names = ["10-x.toml", "2-x.toml", "Mine.TOML", "._x.toml", "depth.toml", "3-y.toml"]
+    for name in names:
+        file.with_name(name).write_text(SOUND, "utf-8")
+    listed = {name: path.name for name, path in lesson_files().items()}
+    own = {"x-2": "2-x.toml", "y": "3-y.toml", "x": "10-x.toml", "Mine": "Mine.TOML"}
+    assert list(listed.items())[-5:] == [*own.items(), ("depth", "depth.toml")]
+    assert lesson_files()["depth-2"].parent == ASSETS / "lessons"
+
+
+def test_a_reading_quotes_what_its_charts_draw(workspace):
+    run = finish(workspace, start(workspace, tiny(epochs=3)))
+    history = workspace.store.history(run.id)
+    figures, curve = figures_of("a", history), Curve(Style("a", "red"), run.recipe, history, "a")
+    for quantity in ("loss", "accuracy"):
+        validation, training = overlay_figure([curve], quantity, False, True)["data"]
+        assert validation["y"][-1] == figures[f"a.val_{quantity}"]
+        assert training["y"][-1] == figures[f"a.train_{quantity}"]
+    assert figures["a.val_accuracy"] == run.checkpoints["last"].val_accuracy
+    assert figures["a.train_loss"] == pytest.approx(history.losses[-10:].mean(), rel=1e-5)
+    assert load_lesson(lesson_files()["overfitting"]).charts == ["loss", "accuracy"]

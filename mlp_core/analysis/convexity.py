@@ -14,6 +14,10 @@ class Segment(NamedTuple):
     logits: np.ndarray  # (points, 10)
     chords: np.ndarray
 
+    @property
+    def excess(self) -> np.ndarray:
+        return self.logits - self.chords
+
 
 def blend(a: np.ndarray, b: np.ndarray, t: float | np.ndarray) -> np.ndarray:
     """(1 − t)a + tb, for one t or for one t an image."""
@@ -23,9 +27,13 @@ def blend(a: np.ndarray, b: np.ndarray, t: float | np.ndarray) -> np.ndarray:
 
 
 def along_segment(model: Model, a: np.ndarray, b: np.ndarray, points: int = 51) -> Segment:
+    """A logit that is within rounding of its chord is put on it, so that noise shows as no bend."""
     t = np.linspace(0, 1, points)
-    logits = model.logits(blend(a[None], b[None], t))
-    return Segment(t, logits, blend(logits[:1], logits[-1:], t))
+    logits = model.logits(blend(a[None], b[None], t)).astype(np.float64)
+    allowance = ROUNDING * (1 + np.abs(logits[[0, -1]]).max())
+    rise = np.where(np.abs(logits[-1] - logits[0]) > allowance, logits[-1] - logits[0], 0)
+    chords = logits[0] + t[:, None] * rise
+    return Segment(t, np.where(np.abs(logits - chords) > allowance, logits, chords), chords)
 
 
 def count_violations(model: Model, images: np.ndarray, pairs: int, seed: int) -> int:

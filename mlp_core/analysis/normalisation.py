@@ -7,9 +7,11 @@ import numpy as np
 
 from mlp_core.analysis.layers import trace
 from mlp_core.data.catalog import Split
-from mlp_core.models.batchnorm import mean_gap
+from mlp_core.models.architecture import Activation
+from mlp_core.models.batchnorm import EPSILON, mean_gap
 from mlp_core.models.model import Model
-from mlp_core.models.numpy_mlp import softmax
+from mlp_core.models.numpy_mlp import ACTIVATIONS, softmax
+from mlp_core.numbers import rounded_for
 
 
 class NormStatistics(NamedTuple):
@@ -38,6 +40,22 @@ def norm_statistics(
         x = layers[i - 1].x
         result.append(NormStatistics(mean, var, x.mean(axis=0), x.var(axis=0, ddof=1), gamma, beta))
     return result
+
+
+def worked_sums(
+    activation: Activation, x: float, mean: float, var: float, gamma: float, beta: float
+) -> list[float]:
+    """These five values, then x̂, y and the output, rounded so that the sums work by hand."""
+
+    def normalise(x: float, mean: float, var: float) -> float:
+        return float((x - mean) / np.sqrt(var + EPSILON))
+
+    x, mean, var = rounded_for(normalise, x, mean, var)
+    x_hat = round(normalise(x, mean, var), 3)
+    gamma, beta = rounded_for(lambda gamma, beta: gamma * x_hat + beta, gamma, beta)
+    y = round(gamma * x_hat + beta, 3)
+    output = round(float(ACTIVATIONS[activation][0](np.array(y))), 3)
+    return [x, mean, var, gamma, beta, x_hat, y, output]
 
 
 def reestimate(model: Model, images: np.ndarray) -> Model:

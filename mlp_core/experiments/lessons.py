@@ -3,18 +3,20 @@
 import re
 import tomllib
 from collections.abc import Mapping
+from itertools import count
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, get_args
 
 import msgspec
 from msgspec import Meta
 
-from mlp_core.data.catalog import DatasetName
+from mlp_core.data.catalog import DATASETS, DatasetName
 from mlp_core.errors import LabError
-from mlp_core.models.architecture import ModelName
+from mlp_core.models.architecture import NETWORKS, ModelName
+from mlp_core.numbers import percent
 from mlp_core.paths import ASSETS, home
 from mlp_core.runs.queue import ACTIVE_LIMIT
-from mlp_core.runs.run import History
+from mlp_core.runs.run import History, Quantity
 from mlp_core.training.presets import make_recipe
 from mlp_core.training.recipe import Recipe
 
@@ -32,7 +34,11 @@ _FIGURE = re.compile(r"\{([^{}]*)\}")
 _CLAIM = re.compile(r"\s*(\S+)\s*>\s*(\S+)\s*(?:([+-])\s*(\d*\.?\d+))?\s*")
 
 Text = Annotated[str, Meta(min_length=1)]
+_NUMBERED = re.compile(r"(?:(\d+)-(?=.))?(.*)", re.DOTALL)
+CURLY_QUOTES = "“”„‘’"
+
 Figures = Mapping[str, float]  # by "run.metric"
+_CHOICES = {"chart": get_args(Quantity), "dataset": DATASETS, "model": NETWORKS}
 
 
 class LessonRun(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -45,7 +51,7 @@ class Lesson(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
     question: Text
     reading: Text  # may quote figures: {run.metric}
     expect: list[str] = []  # what the reading takes for granted: "a.metric > b.metric + 0.01"
-    chart: Literal["accuracy", "loss"] = "accuracy"
+    chart: Quantity = "accuracy"
     lowest_accuracy: Annotated[float, Meta(ge=0, lt=1)] = 0  # where the chart's axis starts
     show_training: bool = False
     dataset: DatasetName = "mnist"
@@ -59,13 +65,20 @@ class Lesson(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
             raise LabError(f"`{fixed[0]}` cannot be among the settings.")
         return make_recipe(self.dataset, self.model, "original", **settings)
 
+    @property
+    def charts(self) -> list[Quantity]:
+        """Its own chart, and the other one too if the reading quotes from that."""
+        quoted = [name.rpartition("_")[2] for name in _FIGURE.findall(self.reading)]
+        return [self.chart, *(q for q in get_args(Quantity) if q != self.chart and q in quoted)]
+
+    @property
+    def draws_training(self) -> bool:
+        return self.show_training or any(".train_" in n for n in _FIGURE.findall(self.reading))
+
     def read(self, figures: Figures) -> str:
         def quote(match: re.Match[str]) -> str:
-            return (
-                f"{figures[match[1]]:.1%}"
-                if match[1].endswith("accuracy")
-                else f"{figures[match[1]]:.3g}"
-            )
+            value = figures[match[1]]
+            return percent(value) if match[1].endswith("accuracy") else f"{value:.3g}"
 
         return _FIGURE.sub(quote, self.reading)
 
@@ -76,41 +89,77 @@ class Lesson(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
 
 
 def lesson_files() -> dict[str, Path]:
-    """By the name in their link: the lessons that ship, then a teacher's own."""
-    files = [f for folder in (ASSETS, home()) for f in sorted((folder / "lessons").glob("*.toml"))]
-    return {re.sub(r"^\d+-", "", file.stem): file for file in files}
+    """By the name in their link: the lessons that ship, then a teacher's own.
+
+    Of files that would share a name, the last keeps it, so a teacher can take over a shipped link.
+    The others stay in the list, as NAME-2 and so on.
+    """
+    files = [file for folder in (ASSETS, home()) for file in _in_order(folder / "lessons")]
+    names = [_number_and_name(file)[1] for file in files]
+    for place in reversed(range(len(names))):
+        if (name := names[place]) in names[place + 1 :]:
+            names[place] = next(f"{name}-{n}" for n in count(2) if f"{name}-{n}" not in names)
+    return dict(zip(names, files, strict=True))
 
 
 def load_lesson(path: Path) -> Lesson:
     try:
         if path.stat().st_size > MAX_FILE_BYTES:
             raise LabError(f"it is larger than {MAX_FILE_BYTES // 1024} KB.")
-        lesson = msgspec.convert(tomllib.loads(path.read_text(encoding="utf-8-sig")), Lesson)
+        lesson = msgspec.convert(_parse_toml(path.read_text(encoding="utf-8-sig")), Lesson)
         _check(lesson)
     except UnicodeDecodeError as error:
         raise LabError(f"{path.name} is not UTF-8 text. Save it as UTF-8.") from error
+    except RecursionError as error:
+        raise LabError(f"{path.name}: its brackets are nested too deeply.") from error
     except (OSError, ValueError, msgspec.ValidationError) as error:
-        raise LabError(f"{path.name}: {error}".replace("`$.", "`")) from error
+        message = f"{path.name}: {error}".replace("`$.", "`")
+        for field, choices in _CHOICES.items():
+            message += f". Choose one of {', '.join(choices)}." * message.endswith(f"`{field}`")
+        raise LabError(message) from error
     return lesson
 
 
-def figures_of(run: str, recipe: Recipe, history: History) -> dict[str, float]:
-    """A run's metrics. Those of training are means over its last epoch."""
-    points = history.points
-    scores = [point.validation for point in points if point.validation] or [points[-1].watched]
-    starts = [0, *(point.step for point in points)]
-    spans = [(p, p.step - start) for p, start in zip(points, starts, strict=False)]
-    recent = [(p, steps) for p, steps in spans if p.step > points[-1].step - recipe.steps_per_epoch]
-    total = sum(steps for _, steps in recent)
+def figures_of(run: str, history: History) -> dict[str, float]:
+    """A finished run's metrics, read off the points that its chart marks."""
+    epochs = history.epochs()
     values = (
-        scores[-1].accuracy,
-        max(score.accuracy for score in scores),
-        sum(p.train.accuracy * steps for p, steps in recent) / total,
-        scores[-1].loss,
-        min(score.loss for score in scores),
-        sum(p.train.loss * steps for p, steps in recent) / total,
+        epochs[-1].validation.accuracy,
+        max(epoch.validation.accuracy for epoch in epochs),
+        epochs[-1].train.accuracy,
+        epochs[-1].validation.loss,
+        min(epoch.validation.loss for epoch in epochs),
+        epochs[-1].train.loss,
     )
     return {f"{run}.{metric}": value for metric, value in zip(METRICS, values, strict=True)}
+
+
+def _in_order(folder: Path) -> list[Path]:
+    """Numbered files first, 2 before 10. Editors and macOS leave hidden ones beside them."""
+    files = (file for file in folder.glob("*") if file.suffix.lower() == ".toml" and file.is_file())
+    return sorted((f for f in files if not f.name.startswith((".", "~"))), key=_number_and_name)
+
+
+def _number_and_name(file: Path) -> tuple[float, str]:
+    number, name = _NUMBERED.findall(file.stem)[0]
+    return float(number or "inf"), name
+
+
+def _parse_toml(text: str) -> dict[str, Any]:
+    try:
+        return tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        # Within a text a curly quote does no harm. One beside an = or at a line's end does.
+        misplaced = re.compile(rf"[=\[,]\s*[{CURLY_QUOTES}]|[{CURLY_QUOTES}]\s*[,\]}}]?\s*$")
+        lines = text.split("\n")
+        place = re.search(r"line (\d+)", str(error))
+        number = int(place[1]) if place else len(lines)
+        if misplaced.search(lines[number - 1]):
+            raise LabError(
+                f"line {number} has a curly quote, as word processors write them. Type a plain "
+                '" in its place.'
+            ) from error
+        raise
 
 
 def _check(lesson: Lesson) -> None:

@@ -1,22 +1,23 @@
 """The shape of a network, and the four that MLP Lab is about."""
 
 import math
+from functools import partial
 from itertools import pairwise
 from typing import Annotated, Literal
 
 import msgspec
 import numpy as np
-from msgspec import Meta
 
 from mlp_core.data.catalog import CLASS_COUNT, DATASETS, DatasetName
+from mlp_core.setting import setting
 
 Activation = Literal["tanh", "relu", "elu", "sigmoid", "none"]
 ModelName = Literal["single-layer", "bn-5", "ioc-nn", "numpy-mlp"]
 Weights = dict[str, np.ndarray]
 
 CONVEX_ACTIVATIONS = ("relu", "elu", "none")  # convex and non-decreasing
-MAX_DEPTH = 10
-MAX_WIDTH = 512
+
+_setting = partial(setting, "Network")
 
 
 class Architecture(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -27,12 +28,30 @@ class Architecture(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fie
 
     dataset: DatasetName
     model: ModelName  # which of the four this one is, or started from
-    depth: Annotated[int, Meta(ge=0, le=MAX_DEPTH)]
-    width: Annotated[int, Meta(ge=1, le=MAX_WIDTH)]
-    activation: Activation
-    batchnorm: bool = False
-    batchnorm_momentum: Annotated[float, Meta(ge=0.001, le=1)] = 0.1
-    convex: bool = False
+    depth: Annotated[
+        int, _setting("Hidden layers", "The layers between input and output.", (0, 10, 1))
+    ]
+    width: Annotated[
+        int, _setting("Units a layer", "Each sums up the layer before it.", (1, 512, 8))
+    ]
+    activation: Annotated[
+        Activation,
+        _setting("Activation", "The bend after each sum. Without one, any depth is one layer."),
+    ]
+    batchnorm: Annotated[
+        bool, _setting("BatchNorm", "Brings each sum to mean 0 and variance 1 over the batch.")
+    ] = False
+    batchnorm_momentum: Annotated[
+        float,
+        _setting(
+            "BatchNorm momentum",
+            "How far the running statistics move towards each batch's own.",
+            (0.001, 1.0, 0.05),
+        ),
+    ] = 0.1
+    convex: Annotated[
+        bool, _setting("Convex", "No negative weight after the first layer: every logit is convex.")
+    ] = False
 
     @property
     def uses_numpy(self) -> bool:

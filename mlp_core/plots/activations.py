@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from mlp_core.analysis.projection import Projection
+from mlp_core.numbers import percent
 from mlp_core.plots.base import (
     CLASS_COLOURS,
     GREY,
@@ -35,10 +36,17 @@ def layer_histograms(layers: Sequence[np.ndarray], title: str, span: tuple[float
 
 def flat_shares(saturated: Sequence[float], dead: Sequence[float]) -> Figure:
     layers = np.arange(1, len(dead) + 1)
-    labelled = {"texttemplate": "%{y:.0%}", "textposition": "outside", "cliponaxis": False}
+    labelled = {"textposition": "outside", "cliponaxis": False}
     traces = [
-        bars(layers, saturated, "saturated values", POSITIVE, **labelled),
-        bars(layers, dead, "dead units", NEGATIVE, **labelled),
+        bars(
+            layers,
+            saturated,
+            "saturated values",
+            POSITIVE,
+            text=list(map(percent, saturated)),
+            **labelled,
+        ),
+        bars(layers, dead, "dead units", NEGATIVE, text=list(map(percent, dead)), **labelled),
     ]
     return figure(traces, axis("layer", dtick=1), percent_axis("share", range=[0, 1.1]), height=240)
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from mlp_core.analysis.evaluation import Evaluation
 from mlp_core.analysis.perturb import ROBUSTNESS
+from mlp_core.numbers import percent
 from mlp_core.plots.base import (
     GREY,
     Figure,
@@ -26,8 +27,12 @@ LEVEL_TITLES = {
 
 
 def class_accuracy(models: Evaluated, classes: Sequence[str]) -> Figure:
-    labelled = {"texttemplate": "%{y:.1%}", "textangle": -90, "textfont": {"color": "white"}}
-    traces = [bars(classes, e.class_accuracy, *style) | labelled for style, e in models]
+    labelled = {"textangle": -90, "textfont": {"color": "white"}}
+    traces = [
+        bars(classes, e.class_accuracy, *style, text=list(map(percent, e.class_accuracy)))
+        | labelled
+        for style, e in models
+    ]
     return figure(
         traces,
         axis("class", type="category"),

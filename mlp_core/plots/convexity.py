@@ -32,7 +32,7 @@ def logit_and_chord(segment: Segment, label: int, t: float, colour: str) -> Figu
 
 
 def height_above_chords(segment: Segment, classes: Sequence[str], t: float) -> Figure:
-    excess = segment.logits - segment.chords
+    excess = segment.excess
     traces = [
         line(segment.t, excess[:, i], name, CLASS_COLOURS[i]) for i, name in enumerate(classes)
     ]

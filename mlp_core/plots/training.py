@@ -1,7 +1,7 @@
 """Curves of runs, live or finished."""
 
 from collections.abc import Callable, Sequence
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,11 +19,10 @@ from mlp_core.plots.base import (
     log_axis,
     percent_axis,
 )
-from mlp_core.runs.run import History
+from mlp_core.runs.run import History, Quantity
 from mlp_core.training.recipe import Recipe
 from mlp_core.training.reports import Point
 
-Quantity = Literal["loss", "accuracy"]
 Series = tuple[np.ndarray, np.ndarray]
 
 
@@ -72,16 +71,18 @@ def overlay_figure(
     for place, curve in enumerate(curves):
         name, colour = curve.style
         repeats = sum(earlier.style.colour == colour for earlier in curves[:place])
-        validation = _points(curve, lambda p: getattr(p.watched, quantity))
+        x, y, sizes = _by_epoch(curve, quantity, "validation")
         dash = DASHES[(0, 1, 3)[repeats % 3]]
         shared = {"legendgroup": curve.uid}
-        traces.append(line(*validation, name, colour, dash, 2.5, uid=f"v{curve.uid}", **shared))
+        marked = {"mode": "lines+markers", "marker": {"size": sizes, "line": {"width": 0}}}
+        traces.append(line(x, y, name, colour, dash, 2.5, uid=f"v{curve.uid}", **shared, **marked))
         if training:
-            dotted = line(*_training(curve, quantity), f"{name}, training", colour, "dot", 1.5)
+            x, y, _ = _by_epoch(curve, quantity, "train")
+            dotted = line(x, y, f"{name}, training", colour, "dot", 1.5)
             traces.append(dotted | shared | {"uid": f"t{curve.uid}", "showlegend": False})
     title = f"{quantity} (dotted: training)" if training else f"validation {quantity}"
-    y = log_axis(title, log) if quantity == "loss" else percent_axis(title)
-    result = _over_epochs(traces, curves, y, f"{quantity}{log}", 400)
+    scale = log_axis(title, log) if quantity == "loss" else percent_axis(title)
+    result = _over_epochs(traces, curves, scale, f"{quantity}{log}", 400)
     result["layout"]["showlegend"] = True
     return result
 
@@ -100,6 +101,27 @@ def _points(curve: Curve, value: Callable[[Point], float]) -> Series:
     y = np.array([value(point) for point in points])
     kept = thin(y)
     return x[kept], y[kept]
+
+
+def _by_epoch(
+    curve: Curve, quantity: Quantity, part: str
+) -> tuple[np.ndarray, np.ndarray, list[int]]:
+    """A marked point for each epoch, and the live points of the first and of one under way.
+
+    Live points rest on a sample. Between the exact ones they would make the line zigzag.
+    """
+    epochs, live = curve.history.epochs(), "watched" if part == "validation" else part
+    first, last = (epochs[0].step, epochs[-1].step) if epochs else (0, 0)
+    size = 7 if curve.recipe.epochs <= 30 else 4
+    rows = [(epoch.step, getattr(epoch, part), size) for epoch in epochs]
+    rows += [
+        (p.step, getattr(p, live), 0) for p in curve.history.points if not first <= p.step <= last
+    ]
+    rows.sort(key=lambda row: row[0])
+    x = np.array([step for step, _, _ in rows]) / curve.recipe.steps_per_epoch
+    y = np.array([getattr(score, quantity) for _, score, _ in rows])
+    kept = thin(y, 2000)
+    return x[kept], y[kept], [rows[i][2] for i in kept]
 
 
 def _training(curve: Curve, quantity: Quantity) -> Series:

@@ -106,8 +106,8 @@ class Job:
         self.spare.write_bytes(bytes(SPARE_BYTES))
         for leftover in self.spare.parent.glob(".*.part"):
             leftover.unlink()
-        saved = self.keeper.starting_point(run.recipe) or (None, None)
-        trainer = Trainer(run.recipe, *saved, device=choose_device(run.recipe, run.device))
+        model, state = self.keeper.starting_point(run.recipe) or (None, None)
+        trainer = Trainer(run.recipe, model, state, choose_device(run.recipe, run.device))
         trainer.rate_changes = run.rate_changes
         self._record(device=trainer.device)
         if trainer.step:  # a run that has to start over keeps its curves until it really does

@@ -1,6 +1,6 @@
 """What is known about one run."""
 
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import msgspec
 import numpy as np
@@ -9,10 +9,11 @@ from mlp_core.data.catalog import DatasetName
 from mlp_core.models.architecture import ModelName
 from mlp_core.models.model import Metrics
 from mlp_core.training.recipe import Device, Recipe
-from mlp_core.training.reports import DIVERGED, Point
+from mlp_core.training.reports import DIVERGED, Point, Score
 
 Status = Literal["queued", "running", "paused", "finished", "stopped", "interrupted", "failed"]
 Checkpoint = Literal["best", "last"]
+Quantity = Literal["loss", "accuracy"]
 
 CHECKPOINTS: tuple[Checkpoint, ...] = ("best", "last")
 ACTIVE: tuple[Status, ...] = ("queued", "running")
@@ -71,6 +72,27 @@ class Run(msgspec.Struct, frozen=True, kw_only=True):
         return self.recipe.learning_rate if self.recipe else 0.0
 
 
+class Epoch(NamedTuple):
+    step: int  # its last
+    train: Score  # the mean over its batches
+    validation: Score  # at its end, on the whole validation set
+
+
 class History(msgspec.Struct, frozen=True):
     points: list[Point]
     losses: np.ndarray  # the training loss of step 1, 2, ...
+
+    def epochs(self) -> list[Epoch]:
+        """Those that have ended. Charts of several runs draw these, and lessons quote them."""
+        epochs, began, previous, loss, accuracy = [], 0, 0, 0.0, 0.0
+        for point in self.points:
+            steps, previous = point.step - previous, point.step
+            loss, accuracy = (
+                loss + steps * point.train.loss,
+                accuracy + steps * point.train.accuracy,
+            )
+            if point.validation:
+                mean = Score(loss / (point.step - began), accuracy / (point.step - began))
+                epochs.append(Epoch(point.step, mean, point.validation))
+                began, loss, accuracy = point.step, 0.0, 0.0
+        return epochs

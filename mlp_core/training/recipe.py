@@ -1,15 +1,17 @@
 """Everything that decides how a training run turns out."""
 
+import difflib
 import math
+import re
 from collections.abc import Mapping
 from typing import Annotated, Literal
 
 import msgspec
-from msgspec import Meta
 
 from mlp_core.data.catalog import DATASETS
 from mlp_core.errors import LabError
 from mlp_core.models.architecture import Architecture
+from mlp_core.setting import setting, settings_of
 
 OptimiserName = Literal["sgd", "momentum", "adamw", "muon"]
 Schedule = Literal["constant", "drop", "cosine", "one-cycle"]
@@ -18,27 +20,118 @@ Device = Literal["auto", "cpu", "cuda", "mps"]
 
 MAX_STEPS = 2_000_000
 MIN_LEARNING_RATE, MAX_LEARNING_RATE = 1e-6, 100.0
+LEARNING, DATA = "Learning", "Data and device"
 
 
 class Recipe(Architecture, frozen=True, kw_only=True, forbid_unknown_fields=True):
     """A network and how to train it. On one CPU, the same recipe gives the same weights."""
 
-    init_scale: Annotated[float, Meta(ge=0.001, le=100)] = 1.0
-    optimiser: OptimiserName = "adamw"
-    learning_rate: Annotated[float, Meta(ge=MIN_LEARNING_RATE, le=MAX_LEARNING_RATE)] = 0.003
-    schedule: Schedule = "one-cycle"
-    batch_size: Annotated[int, Meta(ge=1, le=4096)] = 256
-    epochs: Annotated[int, Meta(ge=1, le=1000)] = 10
-    weight_decay: Annotated[float, Meta(ge=0, le=1)] = 0.0
-    label_smoothing: Annotated[float, Meta(ge=0, le=0.5)] = 0.0
-    augmentation: Augmentation = "none"
-    train_size: Annotated[int, Meta(ge=10, le=48_000)]
-    label_noise: Annotated[float, Meta(ge=0, le=1)] = 0.0  # share of labels drawn at random
-    seed: Annotated[int, Meta(ge=0, lt=2**32)] = 0
-    device: Device = "auto"
-    threads: Annotated[int, Meta(ge=1, le=16)] = 1  # here because it decides the order of sums
-    fused_batchnorm: bool = True  # off: the readable layer and autograd
-    bfloat16: bool = False  # multiply in 16 bits where the CPU can; weights stay in 32
+    init_scale: Annotated[
+        float,
+        setting(
+            "Network",
+            "Initial scale",
+            "At 1, a layer's sums start out about as large as its inputs.",
+            (0.001, 100.0, 0.1),
+        ),
+    ] = 1.0
+    optimiser: Annotated[
+        OptimiserName,
+        setting(
+            LEARNING,
+            "Optimiser",
+            "sgd steps along the gradient. momentum averages recent gradients. adamw also scales "
+            "each weight's step. muon evens out the directions in each layer's step.",
+        ),
+    ] = "adamw"
+    learning_rate: Annotated[
+        float,
+        setting(
+            LEARNING,
+            "Learning rate",
+            "The size of a step. Typical: 0.1 for sgd, 0.003 for adamw, 0.02 for muon.",
+            (MIN_LEARNING_RATE, MAX_LEARNING_RATE, 0.001),
+        ),
+    ] = 0.003
+    schedule: Annotated[
+        Schedule,
+        setting(
+            LEARNING,
+            "Schedule",
+            "How the rate changes. drop: a tenth for the last quarter. cosine: smoothly down to "
+            "0. one-cycle: up, then down to 0.",
+        ),
+    ] = "one-cycle"
+    batch_size: Annotated[
+        int, setting(LEARNING, "Batch size", "The examples in one step.", (1, 4096, 32))
+    ] = 256
+    epochs: Annotated[
+        int, setting(LEARNING, "Epochs", "Passes through the training set.", (1, 1000, 1))
+    ] = 10
+    weight_decay: Annotated[
+        float,
+        setting(
+            LEARNING,
+            "Weight decay",
+            "Shrinks the weights a little at each step, against overfitting.",
+            (0.0, 1.0, 0.01),
+        ),
+    ] = 0.0
+    label_smoothing: Annotated[
+        float,
+        setting(
+            LEARNING,
+            "Label smoothing",
+            "Spreads this share of each label over all classes, against overconfidence.",
+            (0.0, 0.5, 0.05),
+        ),
+    ] = 0.0
+    train_size: Annotated[
+        int,
+        setting(DATA, "Training images", "How many of them it learns from.", (10, 48_000, 1000)),
+    ]
+    augmentation: Annotated[
+        Augmentation,
+        setting(
+            DATA,
+            "Augmentation",
+            "Random changes that keep the class. Writing is warped, and on MNIST full adds "
+            "synthetic digits. Photos are shifted and, where that keeps the class, mirrored.",
+        ),
+    ] = "none"
+    label_noise: Annotated[
+        float,
+        setting(
+            DATA,
+            "Random labels",
+            "The share of training labels that are drawn at random.",
+            (0.0, 1.0, 0.1),
+        ),
+    ] = 0.0
+    seed: Annotated[
+        int,
+        setting(
+            DATA,
+            "Seed",
+            "Fixes the initial weights and the order of the examples.",
+            (0, 2**32 - 1, 1),
+        ),
+    ] = 0
+    device: Annotated[
+        Device, setting(DATA, "Device", "auto takes a GPU if one works and the network is large.")
+    ] = "auto"
+    threads: Annotated[
+        int, setting("", "Threads", "They decide the order of the sums.", (1, 16, 1))
+    ] = 1
+    fused_batchnorm: Annotated[
+        bool, setting("", "Fused BatchNorm", "Off: the readable layer and autograd.")
+    ] = True
+    bfloat16: Annotated[
+        bool,
+        setting(
+            DATA, "16-bit sums", "Quicker on CPUs that have bfloat16. Weights stay in 32 bits."
+        ),
+    ] = False
 
     @property
     def architecture(self) -> Architecture:
@@ -82,9 +175,18 @@ class Recipe(Architecture, frozen=True, kw_only=True, forbid_unknown_fields=True
         return super().problems() + [message for message, broken in rules.items() if broken]
 
 
+SETTINGS = settings_of(Recipe)
+
+
 def parse_recipe(settings: Mapping[str, object]) -> Recipe:
     """Check each setting's type and range. Whether they fit together is for `problems`."""
+    if unknown := [name for name in settings if name not in Recipe.__struct_fields__]:
+        near = difflib.get_close_matches(unknown[0], SETTINGS, 1)
+        advice = f"Did you mean `{near[0]}`?" if near else f"There are: {', '.join(SETTINGS)}."
+        raise LabError(f"There is no setting `{unknown[0]}`. {advice}")
     try:
         return msgspec.convert(settings, Recipe, strict=False)
     except msgspec.ValidationError as error:
-        raise LabError(f"Invalid setting: {error}.".replace("`$.", "`")) from error
+        name = next(iter(re.findall(r"`\$\.(\w+)`$", str(error))), "")
+        cause = f"`{name}` must be {SETTINGS[name].allowed}" if name in SETTINGS else error
+        raise LabError(f"Invalid setting: {cause}.") from error

@@ -9,10 +9,10 @@ from streamlit.navigation.page import StreamlitPage
 from mlp_core.paths import APP_ROOT, ASSETS
 from mlp_core.runs.supervisor import ensure_worker
 from mlp_core.training.trainer import use_threads
-from mlp_core.ui import visitor
-from mlp_core.ui.components import component, web_file
-from mlp_core.ui.errors import explained
-from mlp_core.ui.markup import text
+from mlp_core.ui.kit import address, visitor
+from mlp_core.ui.kit.components import component, web_file
+from mlp_core.ui.kit.errors import drop_seen_refusal, explained
+from mlp_core.ui.kit.markup import text
 
 PAGES = {
     "predict": ("Predict", "draw"),
@@ -37,9 +37,9 @@ def run_app() -> None:
     st.logo(str(ASSETS / "logo.svg"), size="large")
     st.html(f"<style>{web_file('style.css')}</style>")
     component("shell")(key="shell", data={"cookie": visitor.cookie()})
-    if st.session_state.get("page") != page.title:
-        st.session_state["page"] = page.title
-        st.session_state.pop("refusal", None)
+    component("history")(key="history")
+    drop_seen_refusal()
+    address.arrive(page.url_path or "predict")
     with explained():
         page.run()
     ensure_worker()  # last, so that it does not compete with the first page

@@ -4,7 +4,7 @@ import re
 
 from playwright.sync_api import expect
 
-from tests.browser.driver import choose, press
+from tests.browser.driver import choose, press, settle
 from tests.helpers import start, tiny, wait_until
 
 
@@ -87,3 +87,7 @@ def test_a_lesson_has_a_link_and_quotes_its_own_runs(visit, runs):
     expect(reading).to_be_visible()
     expect(reading).to_contain_text(f"{runs.runs()[0].checkpoints['last'].val_accuracy:.1%}")
     expect(page.locator(".legendtext")).to_have_count(2)
+    ends = "document.querySelector('.lab-chart').data.map((line) => line.y.at(-1))"
+    settle(page)
+    for end in page.evaluate(ends):
+        expect(reading).to_contain_text(f"{end:.1%}")

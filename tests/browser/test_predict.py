@@ -51,7 +51,7 @@ def test_draw_undo_and_clear(visit):
         expect(card(page, model)).to_be_in_viewport(ratio=1)
         p = load_model(f"mnist/{model}").probabilities(shown_pixels(page)[None])[0]
         shown = card(page, model).locator(".lab-bars span").all_inner_texts()[1::2]
-        assert shown == [f"{share:.0%}" for share in p]
+        assert shown == [f"{share:.0%}".replace("100", ">99") for share in p]
     press(page, "Undo")
     says(page, 1)
     settle(page)

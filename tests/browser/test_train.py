@@ -137,10 +137,10 @@ def test_overlay_rename_download_upload_delete_and_repeat(visit, runs):
     assert len(download.value.path().read_text().splitlines()) == 21
 
     press(page, "Download")
-    choose(page, "Model", "broad")
-    expect(page.locator("code")).to_contain_text(wide.id)
+    expect(page.locator("code")).to_contain_text("broad-best.safetensors")
     with page.expect_download() as download:
         press(page, "Download the model")
+    assert download.value.suggested_filename == f"run{wide.number}-broad-best.safetensors"
     assert_same_weights(load_model(download.value.path()), trained(wide.recipe))
     press(page, "Upload")
     upload(page, "cut.safetensors", download.value.path().read_bytes()[:999])

@@ -1,0 +1,1 @@
+"""The Activations page: a module for each tab."""

@@ -1,0 +1,1 @@
+"""The BatchNorm page: a module for each tab."""

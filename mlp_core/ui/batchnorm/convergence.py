@@ -1,0 +1,54 @@
+"""The running statistics during training."""
+
+import streamlit as st
+
+from mlp_core.plots import batchnorm as plots
+from mlp_core.training.reports import WATCHED_UNITS
+from mlp_core.ui.inputs.current import Input
+from mlp_core.ui.kit import controls
+from mlp_core.ui.kit.components import chart
+from mlp_core.ui.kit.inspection import NO_HISTORY, choose_layer, probes_of
+from mlp_core.ui.kit.layout import toolbar
+from mlp_core.ui.kit.library import Choice
+from mlp_core.ui.kit.live import follow
+from mlp_core.ui.kit.markup import note
+
+
+def convergence(choice: Choice, chosen: Input) -> None:
+    architecture, colour = choice.architecture, choice.style.colour
+    with toolbar():
+        layer = choose_layer(architecture.depth)
+        units = range(1, min(WATCHED_UNITS, architecture.width) + 1)
+        unit = controls.segments("Unit", "unit", units, 1) - 1
+    m = architecture.batchnorm_momentum
+    st.latex(
+        rf"\text{{running}} \leftarrow {1 - m:g} \cdot \text{{running}}"
+        rf" + {m:g} \cdot \text{{batch}}",
+        width="content",
+    )
+
+    def charts(_: object) -> None:
+        if not (probes := probes_of(choice)):
+            note(NO_HISTORY)
+            return
+        with st.grid(3, min_column_width=300):
+            chart(
+                plots.convergence(probes, layer, unit, "mean", colour),
+                "converging-mean",
+                "One unit's mean",
+                "It starts from 0 and chases the batches, which move as the weights do.",
+            )
+            chart(
+                plots.convergence(probes, layer, unit, "var", colour),
+                "converging-variance",
+                "Its variance",
+                "It starts from 1, and needs some tens of steps to forget that.",
+            )
+            chart(
+                plots.gap_over_training(probes),
+                "converging-gap",
+                "Gap between batch and running mean",
+                "Averaged over all units. It settles at the noise of a single batch.",
+            )
+
+    follow([choice.run.id] if choice.run else [], charts)

@@ -1,0 +1,73 @@
+"""One unit followed through BatchNorm, with the formulas filled in."""
+
+import numpy as np
+import streamlit as st
+
+from mlp_core.analysis.layers import trace
+from mlp_core.analysis.normalisation import (
+    worked_sums,
+)
+from mlp_core.models.batchnorm import EPSILON
+from mlp_core.plots import batchnorm as plots
+from mlp_core.ui.inputs.current import Input
+from mlp_core.ui.kit import controls
+from mlp_core.ui.kit.components import chart
+from mlp_core.ui.kit.inspection import choose_layer, pool_trace
+from mlp_core.ui.kit.layout import toolbar
+from mlp_core.ui.kit.library import Choice
+from mlp_core.ui.kit.markup import text
+
+
+def one_unit(choice: Choice, chosen: Input) -> None:
+    model = choice.model
+    architecture = model.architecture
+    with toolbar():
+        i = choose_layer(architecture.depth)
+        unit = controls.number("Unit", "unit", (1, architecture.width, 1), 1, width=140) - 1
+    own, many = trace(model, chosen.image[None])[i - 1], pool_trace(model)[i - 1]
+    names = ("running_mean", "running_var", "gamma", "beta")
+    learned = (float(model.weights[f"norm{i}.{name}"][unit]) for name in names)
+    sums = worked_sums(architecture.activation, float(own.x[0, unit]), *learned)
+    x, mean, var, gamma, beta, x_hat, y, out = (
+        np.format_float_positional(n, trim="-") for n in sums
+    )
+    name = "id" if architecture.activation == "none" else architecture.activation
+    f = rf"\operatorname{{{name}}}"
+    stages = (
+        (
+            "x",
+            "The weighted sum, at whatever centre and spread the weights give it.",
+            rf"x &= w \cdot \text{{input}} + b \\ &= \mathbf{{{x}}}",
+        ),
+        (
+            "x̂",
+            "Less the running mean μ, over the running deviation: centred near 0.",
+            rf"\hat x &= \frac{{x - \mu}}{{\sqrt{{\sigma^2 + \epsilon}}}} \\"
+            rf"&= \frac{{{x} - ({mean})}}{{\sqrt{{{var} + {EPSILON:.5f}}}}} \\"
+            rf"&= \mathbf{{{x_hat}}}",
+        ),
+        (
+            "γx̂ + β",
+            "The same shape, at the spread γ and the centre β that the unit learned.",
+            rf"y &= \gamma \hat x + \beta \\ &= {gamma} \cdot ({x_hat}) + ({beta}) \\"
+            rf"&= \mathbf{{{y}}}",
+        ),
+        (
+            f"after {architecture.activation}",
+            "The activation bends it. Values piled up at an end pass on little gradient.",
+            rf"a &= {f}(y) \\ &= {f}({y}) \\ &= \mathbf{{{out}}}",
+        ),
+    )
+    text(
+        f"One unit's values over {len(many.x):,} test images. The dashed line and the sums are "
+        "for your input.",
+        muted=True,
+    )
+    with st.grid(4, min_column_width=250):
+        for step, (title, look_for, formula) in enumerate(stages, start=1):
+            figure = plots.stage(
+                many[step][:, unit], float(own[step][0, unit]), title, choice.style.colour
+            )
+            with st.container():
+                chart(figure, f"stage-{step}", f"{step}. {title}", look_for)
+                st.latex(rf"\begin{{aligned}}{formula}\end{{aligned}}")

@@ -1,0 +1,1 @@
+"""Where the input comes from: the canvas, a gallery or an upload."""

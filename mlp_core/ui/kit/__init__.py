@@ -1,0 +1,1 @@
+"""What every page is built from: markup, charts, choosers and the address."""

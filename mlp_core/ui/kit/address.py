@@ -1,0 +1,120 @@
+"""What is chosen, kept in the page's address, so that reload, Back and a copied link keep it.
+
+The session holds the choices of all pages, and the address shows those of the open one. It is read
+only when a visitor arrives: an ordinary rerun may carry an address that is already out of date.
+"""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
+
+FIRST_DATASET = "mnist"
+ON_EVERY_PAGE = ("dataset", "input", "image", "centre")
+FOR_EVERY_DATASET = ("dataset", "view", "lesson", "run", "runs", "download")
+
+
+class _Slot(NamedTuple):
+    """A choice, and where it holds. An empty page or data set stands for all of them."""
+
+    page: str
+    dataset: str
+    name: str
+
+
+def arrive(page: str) -> None:
+    """Call before the page runs. It reads the address after a new visit, Back or a link."""
+    state, asked = st.session_state, st.query_params.to_dict()
+    context = get_script_run_ctx()
+    afresh = "page" not in state or bool(context and context.is_history_navigation)
+    linked = state.get("page") != page and asked and asked != state.get("address")
+    if state.get("page") != page:
+        state["page"] = page
+        state.pop("refusal", None)
+    if afresh or linked:
+        kept = {} if afresh else {name: get(name) for name in ON_EVERY_PAGE}
+        _store({"dataset": asked.get("dataset", kept.get("dataset"))})
+        _store(dict.fromkeys(name for name in _shown() if name not in kept) | asked)
+    _publish()
+
+
+def get(name: str) -> str | None:
+    return _choices().get(_slot(name))
+
+
+def get_list(name: str) -> list[str] | None:
+    text = get(name)
+    return None if text is None else list(dict.fromkeys(filter(None, text.split(","))))
+
+
+def get_int(name: str, low: int, high: int, default: int) -> int:
+    text = get(name) or ""
+    return (
+        int(text) if text.isdecimal() and len(text) < 12 and low <= int(text) <= high else default
+    )
+
+
+def put(**choices: object) -> None:
+    """Choose on this page. None takes a choice back."""
+    _store(choices)
+    _publish()
+
+
+def go(page: str, afresh: bool = False, **choices: object) -> None:
+    """Open another page with these choices and, unless `afresh`, those that it had."""
+    st.session_state["page"] = page
+    if "dataset" in choices:
+        _store({"dataset": choices["dataset"]})
+    if afresh:
+        _store(dict.fromkeys(_shown().keys() - {*ON_EVERY_PAGE, *FOR_EVERY_DATASET}))
+    _store(choices)
+    st.switch_page(f"pages/{page}.py", query_params=_shown())
+
+
+def forget(unwanted: str) -> None:
+    """Take a run or a data set that the visitor has just deleted out of every page's choices."""
+    choices = _choices()
+    for slot, text in list(choices.items()):
+        parts = text.split(",")
+        if (kept := [part for part in parts if part.partition("/")[0] != unwanted]) != parts:
+            del choices[slot]
+            choices |= {slot: ",".join(kept)} if kept else {}
+    _publish()
+
+
+def as_text(value: object) -> str:
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, list):
+        return ",".join(map(as_text, value))
+    return f"{value:.12g}" if isinstance(value, float) else str(value)
+
+
+def _choices() -> dict[_Slot, str]:
+    choices: dict[_Slot, str] = st.session_state.setdefault("choices", {})
+    return choices
+
+
+def _slot(name: str) -> _Slot:
+    page = "" if name in ON_EVERY_PAGE else st.session_state["page"]
+    return _Slot(page, "" if name in FOR_EVERY_DATASET else get("dataset") or FIRST_DATASET, name)
+
+
+def _store(choices: Mapping[str, object]) -> None:
+    for name in sorted(choices, key=lambda name: name != "dataset"):  # the rest depend on it
+        if choices[name] is None:
+            _choices().pop(_slot(name), None)
+        else:
+            _choices()[_slot(name)] = as_text(choices[name])
+
+
+def _shown() -> dict[str, str]:
+    here = {slot.name: text for slot, text in _choices().items() if slot == _slot(slot.name)}
+    return dict(sorted(here.items(), key=lambda item: item[0] != "dataset"))
+
+
+def _publish() -> None:
+    shown = st.session_state["address"] = _shown()
+    if st.query_params.to_dict() != shown:
+        st.query_params.from_dict(shown)

@@ -1,0 +1,30 @@
+"""A table of the settings in which runs differ."""
+
+from collections.abc import Sequence
+
+from mlp_core.runs.run import Run
+from mlp_core.training.recipe import SETTINGS, Recipe
+from mlp_core.ui.kit.address import as_text
+from mlp_core.ui.kit.markup import table, text
+
+LABELS = {"dataset": "Data set", "model": "Network"} | {n: s.label for n, s in SETTINGS.items()}
+
+
+def differences(named: Sequence[tuple[str, Recipe]], runs: Sequence[Run] = ()) -> None:
+    """`runs` add what a recipe does not say: where they trained, and how they were steered."""
+    columns = {
+        label: [as_text(getattr(recipe, setting)) for _, recipe in named]
+        for setting, label in LABELS.items()
+    }
+    if runs and all(run.device for run in runs):
+        columns[LABELS["device"]] = [str(run.device) for run in runs]
+    columns["Rate changes"] = [
+        ", ".join(f"{rate:g} after step {step:,}" for step, rate in run.rate_changes) or "none"
+        for run in runs
+    ]
+    differing = {label: values for label, values in columns.items() if len(set(values)) > 1}
+    if differing:
+        names = [name for name, _ in named]
+        table(["Where they differ", *differing], zip(names, *differing.values(), strict=True))
+    elif len(named) > 1:
+        text("These runs have the same settings.", muted=True)

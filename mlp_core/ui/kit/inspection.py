@@ -1,0 +1,41 @@
+"""What the three inspection pages share."""
+
+from functools import lru_cache
+
+import msgspec
+
+from mlp_core.analysis.layers import Layer, trace
+from mlp_core.data.catalog import DatasetName, Split
+from mlp_core.data.datasets import examples
+from mlp_core.models.model import Model
+from mlp_core.training.reports import Probe
+from mlp_core.ui.kit import controls
+from mlp_core.ui.kit.library import Choice
+from mlp_core.ui.kit.visitor import workspace
+
+POOL_SIZE = 1000
+NO_HISTORY = "This model has no record of its training: it was uploaded, or has only just started."
+
+
+def pool(dataset: DatasetName) -> Split:
+    """The test images that histograms and batches are drawn from."""
+    return examples(dataset).take(slice(POOL_SIZE))
+
+
+def pool_trace(model: Model) -> list[Layer]:
+    return _pool_trace(model, len(pool(model.architecture.dataset).labels))
+
+
+def probes_of(choice: Choice) -> list[Probe]:
+    if choice.run:
+        return workspace().store.probes(choice.run.id)
+    return msgspec.convert(choice.model.card.history, list[Probe])
+
+
+def choose_layer(count: int) -> int:
+    return controls.segments("Layer", "layer", range(1, count + 1), 1)
+
+
+@lru_cache(maxsize=3)
+def _pool_trace(model: Model, size: int) -> list[Layer]:
+    return trace(model, pool(model.architecture.dataset).images[:size])

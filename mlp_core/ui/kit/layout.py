@@ -1,0 +1,32 @@
+"""Arrangements that several pages share."""
+
+from collections.abc import Callable
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from mlp_core.ui.kit import address
+from mlp_core.ui.kit.controls import bind
+from mlp_core.ui.kit.errors import explained
+
+
+def toolbar() -> DeltaGenerator:
+    return st.container(horizontal=True, vertical_alignment="bottom", gap="medium")
+
+
+def narrow_and_wide() -> list[DeltaGenerator]:
+    """A column as wide as the canvas, and the rest of the page. A phone stacks them."""
+    return st.container(key="beside").columns([1, 3], gap="medium")
+
+
+def sections(views: dict[str, Callable[[], None]]) -> None:
+    """Tabs, of which only the open one is computed."""
+    titles, state = list(views), st.session_state
+    shown = address.get("view") if address.get("view") in views else titles[0]
+    if f"{state['page']}-view" not in state:  # another default would make them other tabs
+        state["first-tab"] = shown
+    tabs = st.tabs(titles, default=state["first-tab"], **bind("view", shown))
+    for tab, view in zip(tabs, views.values(), strict=True):
+        if tab.open:
+            with tab, explained():
+                view()

@@ -1,0 +1,88 @@
+"""The models that a visitor can choose: the shipped ones and their own runs."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+
+from mlp_core.data.catalog import DatasetName
+from mlp_core.errors import LabError
+from mlp_core.models.architecture import NETWORKS, Architecture
+from mlp_core.models.model import Model
+from mlp_core.plots.base import MODEL_COLOURS, Style
+from mlp_core.runs.checkpoints import read_checkpoint
+from mlp_core.runs.registry import shipped_model
+from mlp_core.runs.run import Checkpoint, Run
+from mlp_core.runs.store import Store, StoreError
+from mlp_core.ui.kit.names import run_style
+from mlp_core.ui.kit.visitor import workspace
+
+
+@dataclass(frozen=True, eq=False)
+class Choice:
+    id: str  # as in the address: a shipped network's name, RUN or RUN/last
+    dataset: DatasetName
+    style: Style
+    run: Run | None = None
+    checkpoint: Checkpoint | None = None
+
+    @property
+    def label(self) -> str:
+        return self.style.name if self.run else f"{self.style.name} (shipped)"
+
+    @property
+    def model(self) -> Model:
+        if self.run is None:
+            return shipped_model(f"{self.dataset}/{self.id.rpartition('/')[2]}")
+        if self.checkpoint is None:
+            why = "it diverged before its first checkpoint" if self.run.diverged else "not yet"
+            raise LabError(
+                f"{self.style.name} has no weights to show: {why}. What it recorded is on the "
+                "Train page, under BatchNorm, Convergence, and under Activations, Layer health."
+            )
+        path = Store().checkpoint_path(self.run.id, self.checkpoint)
+        try:
+            return _read(path, path.stat().st_mtime_ns)
+        except (OSError, LabError) as error:
+            cause = error if isinstance(error, LabError) else "Its checkpoint is missing."
+            raise LabError(f"{self.style.name} cannot be opened. {cause}") from error
+
+    @property
+    def architecture(self) -> Architecture:
+        return self.run.recipe if self.run and self.run.recipe else self.model.architecture
+
+
+def shipped(dataset: DatasetName) -> list[Choice]:
+    return [Choice(name, dataset, Style(name, MODEL_COLOURS[name])) for name in NETWORKS]
+
+
+def own(dataset: DatasetName | None, wanted: Collection[str] = ()) -> list[Choice]:
+    """Each run's best checkpoint and, where it is or may become another one, its last.
+
+    Whatever is `wanted` is listed for as long as its run exists.
+    """
+    try:
+        runs = [run for run in workspace().runs() if dataset in (None, run.dataset)]
+    except StoreError:
+        return []  # the Train and Runs pages say why; the shipped models still work
+    choices = []
+    for run in runs:
+        saved, last_id = run.checkpoints, f"{run.id}/last"
+        last: Checkpoint | None = "last" if "last" in saved else None
+        best: Checkpoint | None = "best" if "best" in saved else last
+        if saved or run.diverged or run.id in wanted:
+            mark = "uploaded" if not run.recipe else "best" if best == "best" else "so far"
+            style = run_style(run, *[mark] * bool(saved), among=runs)
+            choices.append(Choice(run.id, run.dataset, style, run, best))
+        settled = run.status == "finished" and saved.get("last", run.best).step == run.best.step
+        if (last and not settled) or last_id in wanted:
+            choices.append(
+                Choice(last_id, run.dataset, run_style(run, "last", among=runs), run, last)
+            )
+    return choices
+
+
+@lru_cache(maxsize=12)
+def _read(path: Path, modified: int) -> Model:
+    """`modified` is for the cache: a run in progress rewrites its checkpoints."""
+    return read_checkpoint(path).model

@@ -1,0 +1,61 @@
+"""What runs and networks are called on the pages."""
+
+import re
+from collections.abc import Sequence
+
+from mlp_core.models.architecture import Architecture
+from mlp_core.plots.base import RUN_COLOURS, Style
+from mlp_core.runs.run import Run
+
+SHORT = 34  # characters that fit a dropdown on a phone, behind a run's number
+
+
+def run_style(run: Run, *marks: str, among: Sequence[Run] = ()) -> Style:
+    """As in "#3 best · wide". With `among`, a long name is cut down to what tells it from those."""
+    mark = ", ".join([*marks, *["diverged"] * run.diverged])
+    name = shortened(run.name, [other.name for other in among]) if among else run.name
+    colour = RUN_COLOURS[(run.number - 1) % len(RUN_COLOURS)]
+    return Style(f"#{run.number}{' ' * bool(mark)}{mark} · {name}", colour)
+
+
+def run_labels(runs: Sequence[Run]) -> dict[str, str]:
+    return {run.id: run_style(run, among=runs).name for run in runs}
+
+
+def shortened(name: str, others: Sequence[str]) -> str:
+    """Leave out words, but not those in which the name differs from its nearest neighbour."""
+    if len(name) <= SHORT:
+        return name
+    words = name.split()
+    neighbours = [set(other.split()) for other in others[:100] if other != name]
+    nearest = min(neighbours, key=lambda other: len(other ^ set(words)), default=set(words))
+    kept: set[int] = set()
+    for place in sorted(range(len(words)), key=lambda i: i > 0 and words[i] in nearest):
+        if kept and sum(len(words[i]) + 1 for i in {*kept, place}) > SHORT:
+            break
+        kept.add(place)
+    text = " ".join(word if i in kept else "…" for i, word in enumerate(words))
+    text = re.sub("…( …)+", "…", text)
+    return text if len(text) <= SHORT + 6 else f"{text[: SHORT // 2]}…{text[-SHORT // 2 :]}"
+
+
+def file_stem(run: Run, suffix: str) -> str:
+    """A run's name, with nothing that any system refuses in the name of a file."""
+    words = re.findall(r"[\w=]+(?:\.\d+)?", run.name)
+    return "-".join([f"run{run.number}", "-".join(words)[:60], suffix]).replace("--", "-")
+
+
+def describe(architecture: Architecture) -> str:
+    """A network in one line of plain words."""
+    a = architecture
+    name = {"relu": "ReLU", "elu": "ELU", "none": "linear"}.get(a.activation, a.activation)
+    if a.depth == 0:
+        cap = " tanh keeps its ten scores within ±1, so no probability can pass 45.1%."
+        return "No hidden layer." + (cap if a.activation == "tanh" else "")
+    layers = f"{a.depth} hidden layer{'s' * (a.depth > 1)} of {a.width} {name} units"
+    traits = {
+        " BatchNorm keeps each unit's input at a steady size.": a.batchnorm,
+        " Convex: no negative weight after the first layer.": a.convex,
+        " Plain NumPy, with backpropagation by hand.": a.uses_numpy,
+    }
+    return f"{layers}." + "".join(trait for trait, present in traits.items() if present)

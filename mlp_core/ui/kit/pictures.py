@@ -1,0 +1,48 @@
+"""Small images on the page, pixel for pixel."""
+
+import base64
+import io
+from collections.abc import Iterable
+
+import numpy as np
+from PIL import Image, ImageColor
+
+from mlp_core.plots.base import NEGATIVE, POSITIVE
+from mlp_core.ui.kit.markup import Html, tag
+
+_FOR, _AGAINST = np.array(ImageColor.getrgb(POSITIVE)), np.array(ImageColor.getrgb(NEGATIVE))
+
+
+def picture(pixels: np.ndarray, alt: str, size: int | None = None) -> Html:
+    content = io.BytesIO()
+    Image.fromarray(pixels.astype(np.uint8)).save(content, "PNG", compress_level=1)
+    source = f"data:image/png;base64,{base64.b64encode(content.getvalue()).decode()}"
+    return tag("img.lab-pixels", src=source, alt=alt, width=size)
+
+
+def signed_pixels(values: np.ndarray, over: np.ndarray | None = None) -> np.ndarray:
+    """Orange where a value is positive and blue where it is negative, over a dimmed image."""
+    size = np.abs(values)
+    strength = np.minimum(size / (np.sort(size, axis=None)[-size.size // 100] + 1e-30), 1)[
+        ..., None
+    ]
+    ground = 14.0 if over is None else 14 + 0.3 * np.atleast_3d(over).mean(axis=2, keepdims=True)
+    return ground * (1 - strength) + np.where(values[..., None] > 0, _FOR, _AGAINST) * strength
+
+
+def thumbnail(
+    pixels: np.ndarray, *captions: object, pick: int | None = None, chosen: bool = False
+) -> Html:
+    """A gallery cell. With `pick`, it is a button."""
+    inner = picture(pixels, ""), *(tag("span", caption) for caption in captions)
+    if pick is None:
+        return tag("div", *inner)
+    return tag("button", *inner, data_pick=pick, aria_pressed=str(chosen).lower())
+
+
+def gallery(cells: Iterable[Html], cell_rem: float = 3.4) -> Html:
+    return tag("div.lab-gallery", *cells, style=f"--cell:{cell_rem}rem")
+
+
+def verdict(name: str, right: bool) -> Html:
+    return tag("span", f"✓ {name}") if right else tag("span.lab-wrong", f"✗ {name}")

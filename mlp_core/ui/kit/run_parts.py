@@ -1,0 +1,46 @@
+"""What the Train, Runs and Lessons pages all show of a run."""
+
+import streamlit as st
+
+from mlp_core.data.catalog import DATASETS
+from mlp_core.numbers import percent
+from mlp_core.plots.training import Curve
+from mlp_core.runs.run import ACTIVE, Run
+from mlp_core.ui.kit import address
+from mlp_core.ui.kit.markup import Html, named, table, tag
+from mlp_core.ui.kit.names import run_style
+from mlp_core.ui.kit.visitor import workspace
+
+NO_RUNS = "No runs yet. Start one on the Train page, or open a lesson."
+EPOCH_DOTS = "Each dot is an epoch's end, measured on the whole validation set."
+
+
+def curve_of(run: Run) -> Curve:
+    assert run.recipe is not None
+    return Curve(run_style(run), run.recipe, workspace().store.history(run.id), run.id)
+
+
+def status_line(run: Run, with_dataset: bool = True) -> Html:
+    """The run's name, its state and a progress bar."""
+    style, status = run_style(run), run.state
+    if run.request and run.status in ACTIVE:
+        status = {"pause": "pausing", "stop": "stopping"}[run.request]
+    elif run.status == "queued" and (place := workspace().place_in_queue(run.id)):
+        status = f"queued: place {place}"
+    where = f" on {DATASETS[run.dataset].title}" + f", {str(run.device).upper()}" * bool(run.device)
+    dataset = tag("span.lab-muted", where * with_dataset, " ")
+    badge = tag("span.lab-status", status, data_status=run.status, data_step=run.step)
+    bar = tag("div.lab-progress", style=f"--colour:{style.colour};--p:{run.progress:.2%}")
+    return tag("div.lab-text", tag("b", named(style)), dataset, badge, bar)
+
+
+def show_results(run: Run) -> None:
+    names = {"best": "Best on validation", "last": "Last"}
+    rows = [
+        (names[which], f"{m.step:,}", percent(m.val_accuracy, 2), percent(m.test_accuracy, 2))
+        for which, m in sorted(run.checkpoints.items())
+    ]
+    table(("Checkpoint", "Step", "Validation", "Test"), rows)
+    label = "Draw for it" if run.dataset == "mnist" else "Try it"
+    if st.button(label, f"try-{run.id}", icon=":material/draw:"):
+        address.go("predict", dataset=run.dataset, also=run.id, input=None)

@@ -1,0 +1,66 @@
+"""The Train page's settings."""
+
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from mlp_core.data.catalog import DatasetName
+from mlp_core.models.architecture import NETWORKS
+from mlp_core.training.presets import DESCRIPTIONS, PRESETS, Preset
+from mlp_core.training.recipe import Recipe
+from mlp_core.ui.kit import address, controls
+from mlp_core.ui.kit.markup import warn
+from mlp_core.ui.train.links import OFFERED, changes, devices, recipe_from_link
+
+GROUPS = dict.fromkeys(setting.group for setting in OFFERED.values())
+
+
+def choose_starting_point(dataset: DatasetName) -> tuple[Recipe, Preset]:
+    """Network and preset. Changing one of them resets the other settings."""
+    names = ("model", "preset", *OFFERED)
+    asked = {name: text for name in names if (text := address.get(name)) is not None}
+    recipe, preset, ignored = recipe_from_link(dataset, asked)
+    address.put(**dict.fromkeys(ignored))
+    with st.container(horizontal=True, wrap=False):
+        controls.select("Network", "model", list(NETWORKS), "bn-5", write=partial(_reset, "model"))
+        controls.select("Preset", "preset", PRESETS, "default", write=partial(_reset, "preset"))
+    st.caption(DESCRIPTIONS[preset])
+    with st.container():
+        if ignored:
+            warn(f"The link has an invalid value for {', '.join(ignored)}, which was left out.")
+    return recipe, preset
+
+
+def show_settings(recipe: Recipe) -> None:
+    for title in GROUPS:
+        with st.expander(title):
+            fields = st.grid(2, min_column_width=105)
+            for name in (name for name, setting in OFFERED.items() if setting.group == title):
+                value = getattr(recipe, name)
+                with st.container() if isinstance(value, bool) else fields:
+                    _control(name, value)
+    st.caption("These settings are in the page's address. Copy it to share them.")
+
+
+def run_name(recipe: Recipe, preset: Preset) -> str:
+    changed = [f"{name}={value}" for name, value in changes(recipe, preset).items()]
+    return " ".join([recipe.model, *[preset] * (preset != "default" or not changed), *changed])
+
+
+def _reset(name: str, value: str) -> None:
+    address.put(**dict.fromkeys(OFFERED), **{name: value})
+
+
+def _control(name: str, value: Any) -> None:
+    label, help, _, span, options = OFFERED[name]
+    if isinstance(value, bool):
+        st.toggle(label, value, **controls.bind(name, value, help=help))
+    elif span is None:
+        controls.dropdown(label, name, devices() if name == "device" else options, value, help=help)
+    else:
+        low, high, step = span
+        style = "%g" if isinstance(step, float) else "%d"
+        st.number_input(
+            label, low, high, value, step, style, **controls.bind(name, value, help=help)
+        )
