@@ -78,10 +78,10 @@ def on_transparent(mask, colour):
     return picture
 
 
-def turned(picture, kind):
+def turned(picture, kind, **options):
     exif = Image.Exif()
     exif[0x0112] = 6
-    return saved(picture.rotate(90, expand=True), kind, exif=exif.tobytes())
+    return saved(picture.rotate(90, expand=True), kind, exif=exif.tobytes(), **options)
 
 
 def tight(mask):

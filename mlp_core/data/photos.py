@@ -1,11 +1,12 @@
 """From an image file, as people really save one, to a model input."""
 
 import io
-import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from pathlib import Path
 
 import numpy as np
-from PIL import Image, ImageOps, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 from pillow_heif import register_heif_opener
 
 from mlp_core.data.catalog import DATASETS, DatasetName
@@ -13,12 +14,17 @@ from mlp_core.errors import LabError
 
 MAX_FILE_MB = 50
 MAX_MEGAPIXELS = 65
+MAX_SIDE = 30_000  # pixels; every row costs time and memory, however short it is
 FORMATS = ("PNG", "JPEG", "WEBP", "GIF", "BMP", "HEIF", "TIFF")
 WORKING_SIDE = 768  # enough to keep a ballpoint line in a phone photo
+BAND_PIXELS = 2**20  # how much of a large picture is converted at a time
 
 register_heif_opener()
 Image.MAX_IMAGE_PIXELS = None  # decode() has its own, lower limit
-_decoding = threading.Lock()  # a large photo takes a quarter of a gigabyte to decode
+
+# A large photo takes a quarter of a gigabyte, and the allocator keeps what a thread has freed for
+# that thread. Taking turns is therefore not enough: one thread does the work of all visitors.
+_darkroom = ThreadPoolExecutor(max_workers=1, thread_name_prefix="pictures")
 
 
 def read_image_file(path: Path) -> bytes:
@@ -36,20 +42,7 @@ def decode(content: bytes) -> Image.Image:
     if len(content) > MAX_FILE_MB * 2**20:
         raise LabError(f"The file is larger than the limit of {MAX_FILE_MB} MB.")
     try:
-        with _decoding, Image.open(io.BytesIO(content), formats=FORMATS) as file:
-            if file.width * file.height > MAX_MEGAPIXELS * 1e6:
-                raise LabError(
-                    f"The picture has {file.width:,} × {file.height:,} pixels, more than the "
-                    f"limit of {MAX_MEGAPIXELS} megapixels."
-                )
-            file.draft(None, (WORKING_SIDE, WORKING_SIDE))
-            ImageOps.exif_transpose(file, in_place=True)
-            picture: Image.Image = file
-            if file.mode.startswith("I;16"):  # converting 16-bit grey would clip it, not scale it
-                picture = Image.fromarray((np.asarray(file) >> 8).astype(np.uint8))
-            picture = picture.convert("RGBA")
-            picture.thumbnail((WORKING_SIDE, WORKING_SIDE), Image.Resampling.BILINEAR)
-            return picture
+        return _darkroom.submit(_decode, content).result()
     except LabError:
         raise
     except UnidentifiedImageError as error:
@@ -66,10 +59,48 @@ def picture_to_input(picture: Image.Image, dataset: DatasetName, centre: bool = 
     if dataset == "mnist":
         from mlp_core.data.ink import photo_to_digit  # SciPy is slow to import
 
-        return photo_to_digit(picture, centre)
+        return _darkroom.submit(photo_to_digit, picture, centre).result()
     on_white = Image.alpha_composite(Image.new("RGBA", picture.size, "white"), picture)
     side = DATASETS[dataset].shape[0]
     pixels = np.array(ImageOps.fit(on_white.convert("RGB"), (side, side)))
     if np.ptp(pixels, axis=(0, 1)).max() < 4:
         raise LabError("The picture is blank: its middle is all one colour.")
     return pixels
+
+
+def _decode(content: bytes) -> Image.Image:
+    with closing(Image.open(io.BytesIO(content), formats=FORMATS)) as file:
+        _check_size(*file.size)
+        file.draft(None, (WORKING_SIDE, WORKING_SIDE))
+        file.load()
+        picture = _shrunk(file)
+        orientation = ExifTags.Base.Orientation
+        picture.getexif()[orientation] = file.getexif().get(orientation, 1)
+    ImageOps.exif_transpose(picture, in_place=True)
+    return picture
+
+
+def _check_size(width: int, height: int) -> None:
+    too_many = f"The picture has {width:,} × {height:,} pixels, more than the limit of"
+    if width * height > MAX_MEGAPIXELS * 1e6:
+        raise LabError(f"{too_many} {MAX_MEGAPIXELS} megapixels.")
+    if max(width, height) > MAX_SIDE:
+        raise LabError(f"{too_many} {MAX_SIDE:,} a side.")
+
+
+def _shrunk(picture: Image.Image) -> Image.Image:
+    """Narrowed band by band and then shortened, so that there is never a second full-size copy."""
+    scale = min(1, WORKING_SIDE / max(picture.size))
+    width, height = (max(1, round(side * scale)) for side in picture.size)
+    narrow = Image.new("RGBA", (width, picture.height))
+    rows = BAND_PIXELS // picture.width
+    for top in range(0, picture.height, rows):
+        band = _as_rgba(picture.crop((0, top, picture.width, min(top + rows, picture.height))))
+        narrow.paste(band.resize((width, band.height), Image.Resampling.BILINEAR), (0, top))
+    return narrow.resize((width, height), Image.Resampling.BILINEAR)
+
+
+def _as_rgba(picture: Image.Image) -> Image.Image:
+    if picture.mode.startswith("I;16"):  # converting 16-bit grey would clip it, not scale it
+        picture = Image.fromarray((np.asarray(picture) >> 8).astype(np.uint8))
+    return picture.convert("RGBA")
