@@ -1,18 +1,22 @@
 """Pictures as people really bring them."""
 
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from PIL import Image
+from PIL import Image, ImageOps
+from scipy import ndimage
 
 from mlp_core import LabError, load_model
 from mlp_core.data import cifar
 from mlp_core.data.datasets import load_split
-from mlp_core.data.photos import MAX_FILE_MB, decode, picture_to_input
-from tests.pictures import DIGITS, VARIANTS, dark, phone_photo, saved, turned
+from mlp_core.data.mnist_form import as_mnist_image
+from mlp_core.data.photos import MAX_FILE_MB, WORKING_SIDE, decode, picture_to_input
+from tests.pictures import DIGITS, VARIANTS, dark, ink, on_transparent, phone_photo, saved, turned
 
 
 def read(content, dataset="mnist"):
@@ -26,11 +30,96 @@ def test_every_way_of_saving_a_digit_gives_the_same_answer(variant):
     assert load_model("mnist/bn-5").logits(images).argmax(axis=1).tolist() == labels
 
 
-@pytest.mark.parametrize("invert", [False, True])
-def test_mnist_images_saved_as_files_are_still_read(invert):
-    images, labels = load_split("mnist", "validation").take(slice(150))
-    files = (saved(Image.fromarray(255 - image if invert else image)) for image in images)
-    assert load_model("mnist/bn-5").accuracy(np.stack([read(f) for f in files]), labels) > 0.97
+def enlarged(side):
+    return lambda picture: saved(picture.resize((side, side), Image.Resampling.NEAREST))
+
+
+LOSSLESS = {
+    "grey": saved,
+    "rgb": lambda picture: saved(picture.convert("RGB")),
+    "rgba": lambda picture: saved(picture.convert("RGBA")),
+    "palette": lambda picture: saved(picture.convert("RGB").quantize()),
+    "16 bits": lambda picture: saved(Image.fromarray(np.asarray(picture, np.uint16) * 257)),
+    "inverted": lambda picture: saved(ImageOps.invert(picture)),
+    "black on transparent": lambda picture: saved(on_transparent(picture, "black")),
+    "exif": lambda picture: turned(picture, "PNG"),
+    "gif": lambda picture: saved(picture, "GIF"),
+    **{f"enlarged to {side}": enlarged(side) for side in (56, 84, 280, 500, 1120)},
+}
+
+
+@pytest.mark.parametrize("way", LOSSLESS)
+def test_a_saved_mnist_image_goes_in_unchanged(way):
+    for image in load_split("mnist", "validation").images[:12]:
+        np.testing.assert_array_equal(read(LOSSLESS[way](Image.fromarray(image))), image)
+
+
+def test_every_validation_image_is_taken_for_one_of_mnist():
+    images = load_split("mnist", "validation").images
+    assert all(np.array_equal(as_mnist_image(image / 255), image) for image in images)
+
+
+def test_an_mnist_image_saved_as_jpeg_goes_in_as_the_file_has_it():
+    for image in load_split("mnist", "validation").images[:30]:
+        content = saved(Image.fromarray(image), "JPEG")
+        np.testing.assert_array_equal(read(content), decode(content).convert("L"))
+
+
+@pytest.mark.parametrize(
+    "spoil",
+    [
+        lambda image: np.roll(image, (2, -3), axis=(0, 1)),
+        lambda image: np.pad(Image.fromarray(image).reduce(2), 7),
+        lambda image: np.pad(Image.fromarray(image).reduce(2), ((0, 14), (14, 0))),
+        lambda image: np.array(Image.fromarray(image[3:26, 3:26]).resize((28, 28))),
+        lambda image: image // 3,
+        lambda image: np.maximum(image, 50),
+    ],
+    ids=["moved", "small", "small in a corner", "large", "faint", "on grey"],
+)
+def test_28_pixels_in_another_form_are_still_fitted_and_centred(spoil):
+    for original in load_split("mnist", "validation").images[:20]:
+        image = read(saved(Image.fromarray(spoil(original))))
+        assert ndimage.center_of_mass(image) == pytest.approx((14, 14), abs=0.2)
+        assert max(image[ndimage.find_objects(1 * (image > 0))[0]].shape) in (20, 21)
+        assert image.max() > 200
+        assert np.median(image) == 0
+
+
+@pytest.mark.parametrize("mode", ["1", "L", "P", "RGB", "RGBA", "CMYK"])
+def test_shrinking_band_by_band_equals_shrinking_at_once(mode):
+    noise = np.random.default_rng(0).integers(256, size=(1024, 1536, 3), dtype=np.uint8)
+    picture = Image.fromarray(noise).convert(mode)
+    whole = picture.convert("RGBA")
+    whole.thumbnail((WORKING_SIDE, WORKING_SIDE), Image.Resampling.BILINEAR)
+    np.testing.assert_array_equal(decode(saved(picture, "TIFF")), whole)
+
+
+@pytest.mark.parametrize("kind", ["PNG", "TIFF", "WEBP"])
+@pytest.mark.parametrize("orientation", range(1, 9))
+def test_every_orientation_is_turned_upright_once(orientation, kind):
+    picture = ink(DIGITS[2], (280, 260)).reduce(10)
+    picture.getexif()[0x0112] = orientation
+    content = saved(picture, kind, exif=picture.getexif().tobytes(), lossless=True)
+    np.testing.assert_array_equal(decode(content).convert("L"), ImageOps.exif_transpose(picture))
+
+
+def test_one_thread_decodes_for_all_visitors(monkeypatch):
+    content, threads, original = saved(dark(DIGITS[1])), [], Image.open
+    together = threading.Barrier(4)
+
+    def watched(*args, **options):
+        threads.append(threading.get_ident())
+        return original(*args, **options)
+
+    def visit(_):
+        together.wait(30)
+        return decode(content).size
+
+    monkeypatch.setattr(Image, "open", watched)
+    with ThreadPoolExecutor(4) as visitors:
+        assert list(visitors.map(visit, range(4))) == [(280, 280)] * 4
+    assert threads == threads[:1] * 4
 
 
 def test_a_photo_for_cifar_is_turned_upright_centre_cropped_and_scaled():
@@ -59,6 +148,8 @@ def test_a_50_megapixel_photo_is_within_the_limit():
         (lambda: saved(Image.new("RGBA", (300, 200))), "blank"),
         (lambda: saved(Image.new("L", (1, 1))), "blank"),
         (lambda: saved(Image.new("1", (9000, 9000))), "65 megapixels"),
+        (lambda: saved(Image.new("1", (1, 30_001))), "30,000 a side"),
+        (lambda: saved(Image.new("1", (60_000_000, 1))), "30,000 a side"),
         (lambda: bytes(MAX_FILE_MB * 2**20 + 1), "50 MB"),
     ],
 )

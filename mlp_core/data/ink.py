@@ -5,6 +5,7 @@ from PIL import Image
 from scipy import ndimage
 
 from mlp_core.data.digits import BOX, FINE, PEN, SIDE, centre_by_mass
+from mlp_core.data.mnist_form import as_mnist_image
 from mlp_core.errors import LabError
 
 FAINTEST_INK = 0.07  # how much darker than its paper
@@ -14,7 +15,10 @@ BLANK = "The picture is blank: no ink stands out from the paper."
 
 def photo_to_digit(picture: Image.Image, centre: bool = True) -> np.ndarray:
     """What the models receive for an RGBA picture of one digit: (28, 28), uint8."""
-    ink = find_ink(_brightness(picture))
+    grey = _brightness(picture)
+    if (ready := as_mnist_image(grey)) is not None:
+        return ready
+    ink = find_ink(grey)
     if not centre:
         return np.array(_resized(ink, SIDE, SIDE) * 255).round().astype(np.uint8)
     fine = _with_standard_pen(ink)

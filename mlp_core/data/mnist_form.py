@@ -1,0 +1,50 @@
+"""Recognise a picture that already is an image like MNIST's, which preparing would only change."""
+
+import numpy as np
+from PIL import Image
+from scipy import ndimage
+
+from mlp_core.data.digits import BOX, SIDE
+
+# MNIST's training images meet all of these, nearly always even after a trip through JPEG.
+FAINTEST_INKS = (1, 64)  # in a lossless file, and above JPEG's ripple
+FULL_INK = 230  # the least that the brightest pixel has
+SMALLEST_BOX = BOX - 2  # a stroke's soft edge may be fainter still
+OFF_CENTRE = 0.75  # pixels; MNIST centres its digits by whole pixels
+RIPPLE = 4  # the most that the ground around the digit has, on average
+
+
+def as_mnist_image(grey: np.ndarray) -> np.ndarray | None:
+    """The (28, 28) pixels, if grey levels from 0 to 1 show a digit that is fitted and centred.
+
+    It may be inverted, or enlarged with sharp pixels.
+    """
+    image = _without_enlargement((grey * 255).round().astype(np.uint8))
+    if image is None:
+        return None
+    for candidate in (image, 255 - image):
+        if any(_has_mnist_form(candidate, faintest) for faintest in FAINTEST_INKS):
+            return candidate
+    return None
+
+
+def _without_enlargement(grey: np.ndarray) -> np.ndarray | None:
+    """The 28 × 28 squares that a picture is made of, if each is one grey at four places in it."""
+    if grey.shape[0] != grey.shape[1] or len(grey) < SIDE:
+        return None
+    samples = Image.fromarray(grey).resize((2 * SIDE, 2 * SIDE), Image.Resampling.NEAREST)
+    squares = np.array(samples).reshape(SIDE, 2, SIDE, 2)
+    return None if np.ptp(squares, axis=(1, 3)).any() else squares[:, 0, :, 0].copy()
+
+
+def _has_mnist_form(image: np.ndarray, faintest_ink: int) -> bool:
+    """Bright ink on black, as large as a 20 × 20 box allows, with its mass in the centre."""
+    if image.max() < FULL_INK:
+        return False
+    ink = image >= faintest_ink
+    (box,) = ndimage.find_objects(ink.astype(np.uint8))
+    if not SMALLEST_BOX <= max(image[box].shape) <= BOX:
+        return False
+    ground = image[~ndimage.maximum_filter(ink, size=3)]
+    offset = np.subtract(ndimage.center_of_mass(image * ink), SIDE / 2)
+    return bool(ground.mean() <= RIPPLE and np.abs(offset).max() <= OFF_CENTRE)
