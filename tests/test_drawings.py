@@ -1,5 +1,7 @@
 """From pen strokes to model input."""
 
+import gzip
+import json
 from contextlib import suppress
 
 import numpy as np
@@ -10,7 +12,8 @@ from scipy import ndimage
 
 from mlp_core import LabError, load_model
 from mlp_core.data.digits import drawing_to_digit
-from mlp_core.data.drawings import MAX_POINTS, canvas_strokes, parse_drawing
+from mlp_core.data.drawings import MAX_POINTS, canvas_strokes, drawing_lines, parse_drawing
+from tests.memory import memory_within
 from tests.pictures import DIGITS
 
 
@@ -44,6 +47,30 @@ def test_a_stray_tap_and_ink_outside_the_canvas_do_not_count():
 def test_no_digit_gets_no_answer(strokes, cause):
     with pytest.raises(LabError, match=cause):
         drawing_to_digit([np.array(stroke) for stroke in strokes])
+
+
+@pytest.mark.parametrize("label", range(10))
+def test_a_digit_mostly_off_the_canvas_gets_no_answer(label):
+    with pytest.raises(LabError, match="outside the canvas"):
+        drawing_to_digit(digit(label, at=(0, 190)))
+
+
+def test_a_stroke_may_overshoot_the_canvas():
+    (seven,) = digit(7)
+    image = drawing_to_digit([np.vstack([seven, [[115, 280], [115, 340]]])])
+    np.testing.assert_array_equal(image, drawing_to_digit([np.vstack([seven, [[115, 280]]])]))
+
+
+@given(st.integers(0, 9), st.floats(0.5, 50), st.integers(-2000, 2000), st.integers(-2000, 2000))
+def test_a_file_in_other_coordinates_gives_the_same_digit(label, scale, x, y):
+    line = json.dumps({"strokes": [stroke.tolist() for stroke in digit(label, scale, (x, y))]})
+    image = drawing_to_digit(parse_drawing(line)[0])
+    assert np.abs(image.astype(int) - drawing_to_digit(digit(label))).mean() < 3
+
+
+def test_coordinates_from_0_to_1_are_told_the_size_of_the_canvas():
+    with pytest.raises(LabError, match="280 × 280"):
+        drawing_to_digit([stroke / 280 for stroke in digit(3)])
 
 
 def test_the_canvas_gives_the_points_that_the_pen_passed():
@@ -83,3 +110,34 @@ def test_a_label_may_be_spelled_as_tables_export_it(label):
 def test_a_bad_line_names_its_fault(line, cause):
     with pytest.raises(LabError, match=cause):
         parse_drawing(line)
+
+
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+@pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
+def test_lines_are_numbered_as_an_editor_shows_them(tmp_path, ending, pack):
+    (tmp_path / "pen").write_bytes(pack(ending.join(["a\u2028b", "", " ", "c"]).encode()))
+    assert list(drawing_lines(tmp_path / "pen")) == [(1, "a\u2028b"), (4, "c")]
+
+
+def test_the_longest_drawing_fits_on_a_line(tmp_path):
+    points = np.random.default_rng(0).uniform(0, 280, (MAX_POINTS, 2)).tolist()
+    (tmp_path / "pen").write_text(json.dumps({"strokes": [points]}), encoding="utf-8")
+    ((_, line),) = drawing_lines(tmp_path / "pen")
+    assert parse_drawing(line)[0][0].tolist() == points
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (b" \n\n", "is empty"),
+        ("{}".encode("utf-16"), "not UTF-8"),
+        (gzip.compress(b"{}\n" * 99)[:-9], "cannot be read"),
+        (gzip.compress(b"7" * 2**20) * 200, "Line 1 is longer"),
+        (gzip.compress(b"\n" * 2**20) * 200, "empty lines"),
+    ],
+    ids=range(5),
+)
+def test_a_bad_file_names_its_fault_without_being_unpacked_whole(tmp_path, content, cause):
+    (tmp_path / "pen").write_bytes(content)
+    with pytest.raises(LabError, match=cause), memory_within(megabytes=20):
+        list(drawing_lines(tmp_path / "pen"))

@@ -19,6 +19,7 @@ FINE = 6  # digits are laid out on a grid this many times finer, then averaged d
 CANVAS = 280
 CANVAS_PEN = 16
 SMALLEST_DIGIT = 6  # canvas pixels; anything less is a tap
+MOST_OUTSIDE = 1 / 3  # of the pen's path; with more cut off, what is left may be another digit
 
 Stroke = np.ndarray  # (points, 2): x to the right, y downwards
 
@@ -28,12 +29,15 @@ def drawing_to_digit(strokes: Sequence[Stroke], centre: bool = True) -> np.ndarr
 
     With `centre` off the canvas is only shrunk, so that one can see why the rest matters.
     """
+    outside = _share_outside(strokes)
     strokes = [_visible(stroke) for stroke in strokes]
     strokes = [stroke for stroke in strokes if len(stroke)]
     if not strokes:
         raise LabError("The drawing is blank.")
+    if outside > MOST_OUTSIDE:
+        raise LabError("Much of the drawing is outside the canvas. Draw the whole digit inside it.")
     if max(np.ptp(stroke, axis=0).max() for stroke in strokes) < SMALLEST_DIGIT:
-        raise LabError("That is only a dot. Draw a whole digit.")
+        raise LabError(f"That is only a dot on the {CANVAS} × {CANVAS} canvas. Draw a whole digit.")
     if centre:
         return fit_strokes(_without_stray_taps(strokes))
     scale = SIDE * FINE / CANVAS
@@ -75,6 +79,17 @@ def _visible(stroke: Stroke) -> Stroke:
     inside = (stroke.min(axis=1) >= 0) & (stroke.max(axis=1) <= CANVAS)
     leaves_or_returns = np.r_[inside[1:], False] | np.r_[False, inside[:-1]]
     return stroke[inside | leaves_or_returns].clip(0, CANVAS)
+
+
+def _share_outside(strokes: Sequence[Stroke]) -> float:
+    """How much of the pen's path is off the canvas, judged at ten places along every step."""
+    outside = total = 0.0
+    for stroke in strokes:
+        places = np.linspace(stroke[:-1], stroke[1:], 10)
+        lengths = np.linalg.norm(np.diff(stroke, axis=0), axis=1)
+        outside += lengths @ ((places < 0) | (places > CANVAS)).any(axis=2).mean(axis=0)
+        total += lengths.sum()
+    return outside / total if total else 0.0
 
 
 def _without_stray_taps(strokes: Sequence[Stroke]) -> list[Stroke]:

@@ -1,18 +1,22 @@
 """Read pen strokes from the canvas and from drawings files."""
 
 import gzip
+import io
 import zlib
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, TextIO
 
 import msgspec
 import numpy as np
 
-from mlp_core.data.digits import Stroke
+from mlp_core.data.digits import CANVAS, Stroke
 from mlp_core.errors import LabError
 
 MAX_POINTS = 20_000
+MAX_LINE = 100 * MAX_POINTS  # characters; a point with all its decimals takes about 40
+MAX_EMPTY_LINES = 1000  # in a row
 
 _Coordinate = Annotated[float, msgspec.Meta(ge=-1e6, le=1e6)]
 
@@ -38,7 +42,7 @@ def parse_drawing(line: str) -> tuple[list[Stroke], int | None]:
         drawing = msgspec.json.decode(line, type=_Line, strict=False)  # 7.0 and "7" are 7
     except (msgspec.DecodeError, RecursionError) as error:
         raise LabError(f"This line is not a drawing: {error}.") from error
-    return _as_arrays(drawing.strokes), drawing.label
+    return _on_canvas(_as_arrays(drawing.strokes)), drawing.label
 
 
 def drawing_lines(path: Path) -> Iterator[tuple[int, str]]:
@@ -46,15 +50,40 @@ def drawing_lines(path: Path) -> Iterator[tuple[int, str]]:
     try:
         with path.open("rb") as file:
             zipped = file.peek(2).startswith(b"\x1f\x8b")
-            content = gzip.decompress(file.read()) if zipped else file.read()
-        text = content.decode("utf-8-sig")
+            content = gzip.GzipFile(fileobj=file) if zipped else file
+            with io.TextIOWrapper(content, encoding="utf-8-sig") as text:
+                yield from _numbered_lines(text)
     except UnicodeDecodeError as error:
         raise LabError("The file is not UTF-8 text. Save it as UTF-8.") from error
     except (OSError, EOFError, zlib.error) as error:
         raise LabError(f"The file cannot be read: {error}.") from error
-    if not text.strip():
+
+
+def _numbered_lines(text: TextIO) -> Iterator[tuple[int, str]]:
+    """One bounded line at a time, since a small gzip file can unpack to gigabytes."""
+    last_filled = 0
+    for number, line in enumerate(iter(partial(text.readline, MAX_LINE + 1), ""), start=1):
+        if len(line.removesuffix("\n")) > MAX_LINE:
+            raise LabError(
+                f"Line {number:,} is longer than the limit of {MAX_LINE:,} characters. "
+                "A drawings file has one drawing a line."
+            )
+        if filled := line.strip():
+            last_filled = number
+            yield number, filled
+        elif number - last_filled > MAX_EMPTY_LINES:
+            raise LabError(f"The file has more than {MAX_EMPTY_LINES:,} empty lines in a row.")
+    if not last_filled:
         raise LabError("The file is empty.")
-    return ((n, line) for n, line in enumerate(text.splitlines(), start=1) if line.strip())
+
+
+def _on_canvas(strokes: list[Stroke]) -> list[Stroke]:
+    """A drawing in other coordinates is moved onto the canvas whole, and shrunk if it must be."""
+    if all(stroke.min() >= 0 and stroke.max() <= CANVAS for stroke in strokes):
+        return strokes
+    points = np.concatenate(strokes)
+    corner, span = points.min(axis=0), max(np.ptp(points, axis=0).max(), CANVAS)
+    return [(stroke - corner) / span * CANVAS for stroke in strokes]
 
 
 def _as_arrays(strokes: list[list[Any]]) -> list[Stroke]:
