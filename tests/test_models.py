@@ -11,9 +11,12 @@ import torch
 from torch import nn
 
 from mlp_core import LabError, load_model
+from mlp_core.analysis.perturb import relight
+from mlp_core.data.datasets import examples
 from mlp_core.models.batchnorm import BatchNorm
 from mlp_core.models.convex import make_non_negative
 from mlp_core.models.initialise import initial_weights
+from mlp_core.models.model import ROWS_AT_ONCE
 from mlp_core.models.numpy_mlp import ACTIVATIONS, NumpyMLP, cross_entropy_gradient
 from mlp_core.models.torch_mlp import TorchMLP
 from mlp_core.training.presets import make_recipe
@@ -154,3 +157,41 @@ def test_logits_takes_any_number_type_and_any_count(model_id):
 def test_logits_refuses_what_is_not_a_stack_of_its_images(images):
     with pytest.raises(LabError, match=r"shaped|finite"):
         load_model("mnist/bn-5").logits(images)
+
+
+@pytest.mark.parametrize("dataset", ["mnist", "cifar10"])
+@pytest.mark.parametrize("count", [1, 20])
+@pytest.mark.parametrize(
+    ("rescale", "advice"),
+    [
+        (lambda x: x / 255, "Multiply"),
+        (lambda x: (x > 127).astype(np.uint8), "Multiply"),
+        (lambda x: x / 127.5 - 1, "standardise"),
+        (lambda x: (x - x.mean()) / x.std(), "standardise"),
+        (lambda x: x - x.mean(), "standardise"),
+        (lambda x: x.astype(np.uint16) * 257, "16 bits"),
+    ],
+)
+def test_pixels_on_another_scale_are_refused(rescale, advice, count, dataset):
+    model, (images, labels) = load_model(f"{dataset}/bn-5"), examples(dataset).take(slice(count))
+    for ask in (model.logits, model.probabilities, lambda x: model.accuracy(x, labels)):
+        with pytest.raises(LabError, match=f"0 to 255.*{advice}"):
+            ask(rescale(images))
+
+
+def test_dim_noisy_and_blank_pixels_are_on_the_right_scale():
+    model, images = load_model("mnist/bn-5"), examples("mnist").images[:20]
+    noisy = images + np.random.default_rng(0).normal(0, 30, images.shape)
+    dark_last_piece = np.concatenate([images[:1].repeat(ROWS_AT_ONCE, 0), images[:1] / 255])
+    for pixels in (0 * images, images / 50, noisy, dark_last_piece):
+        np.testing.assert_array_equal(model.logits(pixels), model.unchecked_logits(pixels))
+
+
+def test_an_analysis_may_dim_a_picture_to_nearly_black():
+    model = load_model("cifar10/numpy-mlp")
+    dimmed = relight(np.full((1, 32, 32, 3), 121), brightness=-120, contrast=1, invert=False)
+    x = (1 / 255 - model.input_mean.astype(float)) / model.input_std
+    w = model.weights
+    hidden = np.maximum(w["linear1.weight"] @ x + w["linear1.bias"], 0)
+    expected = w["linear2.weight"] @ hidden + w["linear2.bias"]
+    np.testing.assert_allclose(model.unchecked_logits(dimmed)[0], expected, atol=1e-6)

@@ -16,6 +16,11 @@ from mlp_core.models.torch_mlp import TorchMLP
 Share = Annotated[float, msgspec.Meta(ge=0, le=1)]
 ROWS_AT_ONCE = 1000
 
+# Noise or sharpening may carry pixels a little past 0 or 255. These mark another scale altogether.
+UNIT_PEAK = 1.5  # no pixel above this: 0 to 1
+CENTRED_MEAN = 4  # negative pixels, and a mean below this: −1 to 1, or standardised
+FAR_BEYOND = 2 * 255  # a pixel past this: 16 bits
+
 
 class Metrics(msgspec.Struct, frozen=True):
     step: Annotated[int, msgspec.Meta(ge=0, le=2**53)] = 0
@@ -74,8 +79,11 @@ class Model:
         if images.shape[1:] != self.dataset.shape:
             expected = ", ".join(map(str, self.dataset.shape))
             raise LabError(f"This model takes images shaped (N, {expected}), not {images.shape}.")
-        if images.dtype.kind not in "uif" or not np.isfinite(images).all():
-            raise LabError("Pixels must be finite numbers on a scale of 0 to 255.")
+        check_pixels(images)
+        return self.unchecked_logits(images)
+
+    def unchecked_logits(self, images: np.ndarray) -> np.ndarray:
+        """For pixels known to be on the 0-255 scale, even if they were dimmed to nearly black."""
         pieces = np.split(images, range(ROWS_AT_ONCE, len(images), ROWS_AT_ONCE))
         return np.concatenate([self.network.logits(self.inputs(piece)) for piece in pieces])
 
@@ -84,3 +92,23 @@ class Model:
 
     def probabilities(self, images: np.ndarray) -> np.ndarray:
         return softmax(self.logits(images).astype(np.float64))
+
+
+def check_pixels(images: np.ndarray) -> None:
+    """Refuse a stack that is plainly not on the 0-255 scale: its answers would look like any."""
+    if images.dtype.kind not in "uif" or not np.isfinite(images).all():
+        raise LabError("Pixels must be finite numbers on a scale of 0 to 255.")
+    if not images.any():
+        return
+    low, high = float(images.min()), float(images.max())
+    if max(-low, high) > FAR_BEYOND:
+        advice = "If they have 16 bits, divide them by 257."
+    elif low < 0 and images.mean(dtype=np.float64) < CENTRED_MEAN:
+        advice = "Do not centre or standardise them: the model does that itself."
+    elif high <= UNIT_PEAK:
+        advice = "Multiply them by 255."
+    else:
+        return
+    raise LabError(
+        f"Pixels must be on a scale of 0 to 255, and these run from {low:g} to {high:g}. {advice}"
+    )
