@@ -3,9 +3,11 @@
 import io
 import json
 import pickle
+import zipfile
 from contextlib import suppress
 from dataclasses import replace
 
+import msgspec
 import numpy as np
 import pytest
 import safetensors.numpy
@@ -14,10 +16,15 @@ from hypothesis import strategies as st
 
 from mlp_core import LabError, load_model
 from mlp_core.data.datasets import examples
+from mlp_core.models.architecture import MAX_DEPTH, MAX_WIDTH, Architecture
 from mlp_core.models.export import FORMATS, export_model, loading_code
-from mlp_core.models.files import from_bytes, unpack
+from mlp_core.models.files import MAX_FILE_MB, assemble, from_bytes, to_safetensors, unpack
+from mlp_core.models.model import Card, Model
 from mlp_core.runs.registry import SHIPPED
+from mlp_core.runs.store import MAX_PROBES
+from mlp_core.training.reports import WATCHED_UNITS, NormProbe, Probe
 from tests.helpers import assert_same_weights, tiny, trained
+from tests.memory import memory_within
 
 CUSTOM = {
     "deep sigmoid": lambda: tiny(activation="sigmoid", depth=3),
@@ -85,6 +92,86 @@ def test_a_model_comes_back_whole(model_id, kind):
 def test_a_wrong_file_gets_a_message_that_names_the_cause(make, cause):
     with pytest.raises(LabError, match=cause):
         from_bytes(make())
+
+
+def test_arrays_may_be_compressed_and_stored_by_column():
+    model, content = load_model("mnist/bn-5"), io.BytesIO()
+    with np.load(io.BytesIO(export_model(model, "npz"))) as file:
+        np.savez_compressed(content, **{name: np.asfortranarray(file[name]) for name in file})
+    assert_same_weights(from_bytes(content.getvalue()), model)
+
+
+def zipped(members, method=zipfile.ZIP_DEFLATED, listed_size=None):
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w", method) as archive:
+        for name, member in members.items():
+            archive.writestr(name, member)
+            if listed_size:
+                archive.getinfo(name).file_size = listed_size
+    return content.getvalue()
+
+
+def npy(data, shape=None, dtype="|u1"):
+    content = io.BytesIO()
+    header = {"descr": dtype, "fortran_order": False, "shape": shape or (len(data),)}
+    np.lib.format.write_array_header_1_0(content, header)
+    return content.getvalue() + data
+
+
+def swollen():
+    return {"history": "[" + "{}," * 2**20 + "{}]"}
+
+
+@pytest.mark.parametrize(
+    ("make", "cause"),
+    [
+        (lambda: edited(swollen()), "description is larger"),
+        (
+            lambda: zipped({"metadata": npy(json.dumps(swollen()).encode())}),
+            "description is larger",
+        ),
+        (lambda: safetensors.numpy.save({}, swollen()), "description is larger"),
+        (lambda: zipped({"w.npy": npy(bytes(51 * 2**20))}), "unpacks to more than 50 MB"),
+        (lambda: zipped({"w.npy": npy(b"", (2**30,))}), "damaged"),
+        (lambda: zipped({"w.npy": npy(b"", (2**20, 2**20))}), "damaged"),
+        (lambda: zipped({"w.npy": npy(b"", (1,), "|V1000000000")}), "damaged"),
+        (lambda: zipped({"w": bytes(2**23)}, listed_size=99), "damaged"),
+        (lambda: zipped({"w": bytes(2**23)}, zipfile.ZIP_BZIP2, listed_size=99), "compressed"),
+        (lambda: zipped({str(n): b"" for n in range(1001)}), "more than 1,000 arrays"),
+    ],
+)
+def test_a_file_that_would_swell_is_refused_before_it_does(make, cause):
+    content = make()
+    with pytest.raises(LabError, match=cause), memory_within(megabytes=2):
+        from_bytes(content)
+
+
+@pytest.fixture(scope="module")
+def largest():
+    """The largest network, with a longer description than any run gives it."""
+    architecture = Architecture(
+        dataset="cifar10", model="numpy-mlp", depth=MAX_DEPTH, width=MAX_WIDTH, activation="relu"
+    )
+    number, shipped = -1 / 3e7, load_model("cifar10/numpy-mlp")
+    norm = NormProbe(*[[number] * WATCHED_UNITS] * 4, number)
+    probe = Probe(10**9, [number] * (MAX_DEPTH + 1), [norm] * MAX_DEPTH)
+    history = msgspec.to_builtins([probe] * MAX_PROBES)
+    card = Card(shipped.card.metrics, shipped.card.recipe, history, shipped.card.evaluation)
+    weights = {name: np.ones(shape) for name, shape in architecture.weight_shapes().items()}
+    return Model(architecture, weights, shipped.input_mean, shipped.input_std, card)
+
+
+@pytest.mark.parametrize("kind", ["safetensors", "npz"])
+def test_the_largest_export_can_be_uploaded_again(largest, kind):
+    back = from_bytes(export_model(largest, kind))
+    assert_same_weights(back, largest)
+    assert back.card == largest.card
+
+
+def test_a_checkpoint_may_be_larger_than_an_upload(largest):
+    content = to_safetensors(largest, {"optimiser": np.zeros(largest.architecture.parameter_count)})
+    assert len(content) > MAX_FILE_MB * 2**20
+    assert_same_weights(assemble(*unpack(content)), largest)
 
 
 def test_nothing_is_ever_unpickled(tmp_path):

@@ -17,7 +17,10 @@ from mlp_core.models.convex import constrained_names
 from mlp_core.models.model import Card, Model
 
 FORMAT_VERSION = 1
-MAX_FILE_MB = 50
+MAX_FILE_MB = 50  # the largest network takes 30
+MAX_METADATA_MB = 2  # parsed, JSON can take fifty times its size
+MAX_TENSORS = 1000
+ZIP_START, ZIP_ENTRY = b"PK\x03\x04", b"PK\x01\x02"
 
 Metadata = dict[str, str]
 
@@ -58,11 +61,9 @@ def unpack(content: bytes) -> tuple[Weights, Metadata]:
     if not content:
         raise LabError("The file is empty.")
     try:
-        if content.startswith(b"PK\x03\x04"):
+        if content.startswith(ZIP_START):
             return _unpack_npz(content)
-        tensors = safetensors.numpy.load(content)
-        header = json.loads(content[8 : 8 + int.from_bytes(content[:8], "little")])
-        metadata = header.get("__metadata__") or {}
+        tensors, metadata = _unpack_safetensors(content)
     except LabError:
         raise
     except Exception as error:  # the parsers of two formats, fed arbitrary bytes
@@ -109,17 +110,49 @@ def _checked(tensors: Weights, name: str, shape: tuple[int, ...], dtype: type) -
     return tensor.astype(dtype, order="C")
 
 
+def _unpack_safetensors(content: bytes) -> tuple[Weights, Metadata]:
+    """The file is the header's length in eight bytes, the header in JSON, and the tensors."""
+    length = int.from_bytes(content[:8], "little")
+    if length < len(content):  # otherwise it is not safetensors at all
+        _check_metadata_size(length)
+    tensors = safetensors.numpy.load(content)
+    return tensors, json.loads(content[8 : 8 + length]).get("__metadata__") or {}
+
+
 def _unpack_npz(content: bytes) -> tuple[Weights, Metadata]:
-    members = zipfile.ZipFile(io.BytesIO(content)).infolist()
-    if any(member.filename.endswith(".pkl") for member in members):
-        raise LabError("A .pth file can run code, so it is never opened. Use safetensors or .npz.")
-    if sum(member.file_size for member in members) > MAX_FILE_MB * 2**20:
-        raise LabError(f"The file unpacks to more than {MAX_FILE_MB} MB.")
-    with np.load(io.BytesIO(content), allow_pickle=False) as file:
-        tensors = {name: np.asarray(file[name]) for name in file.files}
+    if content.count(ZIP_ENTRY) > MAX_TENSORS:  # even listing a million of them takes long
+        raise LabError(f"The file holds more than {MAX_TENSORS:,} arrays, which no model does.")
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        members = {member.filename.removesuffix(".npy"): member for member in archive.infolist()}
+        if any(name.endswith(".pkl") for name in members):
+            raise LabError(
+                "A .pth file can run code, so it is never opened. Use safetensors or .npz."
+            )
+        if "metadata" in members:
+            _check_metadata_size(members["metadata"].file_size)
+        if sum(member.file_size for member in members.values()) > MAX_FILE_MB * 2**20:
+            raise LabError(f"The file unpacks to more than {MAX_FILE_MB} MB.")
+        tensors = {name: _read_array(archive, member) for name, member in members.items()}
     if "metadata" not in tensors:
         return tensors, {}
     return tensors, msgspec.json.decode(tensors.pop("metadata").tobytes(), type=Metadata)
+
+
+def _read_array(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> np.ndarray:
+    """Unlike `np.load`, this takes no more memory than the size that the archive lists."""
+    if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        # Python unpacks the other kinds whole, however little is asked for.
+        raise LabError("The file is compressed in a way that NumPy does not write.")
+    with archive.open(member) as file:
+        array = io.BytesIO(file.read(member.file_size))
+    np.lib.format.read_magic(array)
+    shape, by_column, dtype = np.lib.format.read_array_header_1_0(array)
+    return np.frombuffer(array.read(), dtype).reshape(shape, order="F" if by_column else "C")
+
+
+def _check_metadata_size(size: int) -> None:
+    if size > MAX_METADATA_MB * 2**20:
+        raise LabError(f"The model's description is larger than the limit of {MAX_METADATA_MB} MB.")
 
 
 def _metadata(model: Model) -> Metadata:
