@@ -59,7 +59,9 @@ class Visitor:
         return f'data-label="{LABEL}"' in await self.rerun(self._upload_chosen(), file)
 
     def _upload_chosen(self) -> WidgetState:
-        return WidgetState(id=self.source, string_array_value={"data": ["Upload"]})
+        source = WidgetState(id=self.source)
+        source.string_array_value.data.append("Upload")
+        return source
 
     def _put(self, content: bytes) -> None:
         with requests.Session() as http:
@@ -68,7 +70,7 @@ class Visitor:
             http.put(
                 f"{self.server.url}/_stcore/upload_file/{self.session}/picture",
                 files={"file": ("picture", content)},
-                headers={"X-Xsrftoken": token},
+                headers={"X-Xsrftoken": str(token)},
             ).raise_for_status()
 
 
