@@ -33,7 +33,9 @@ def along_segment(model: Model, a: np.ndarray, b: np.ndarray, points: int = 51) 
     allowance = ROUNDING * (1 + np.abs(logits[[0, -1]]).max())
     rise = np.where(np.abs(logits[-1] - logits[0]) > allowance, logits[-1] - logits[0], 0)
     chords = logits[0] + t[:, None] * rise
-    return Segment(t, np.where(np.abs(logits - chords) > allowance, logits, chords), chords)
+    excess = logits - chords
+    above, below = excess.max(axis=0) > allowance, excess.min(axis=0) < -allowance
+    return Segment(t, chords + np.where(np.where(excess > 0, above, below), excess, 0), chords)
 
 
 def count_violations(model: Model, images: np.ndarray, pairs: int, seed: int) -> int:

@@ -15,6 +15,7 @@ from mlp_core.data.photos import decode, picture_to_input, read_image_file
 from mlp_core.errors import LabError
 from mlp_core.models.architecture import NETWORKS
 from mlp_core.models.model import Model
+from mlp_core.numbers import percent
 from mlp_core.runs.registry import find_model
 from mlp_core.training.trainer import use_threads
 
@@ -47,10 +48,12 @@ def run(args: Namespace) -> int:
                 record = {"input": name, "model": model_id, "label": label}
                 print_json({**record, "probabilities": p.tolist()})
             else:
-                print(f"{shown}  {model_id:20}  {model.dataset.classes[label]}  {p[label]:.1%}")
+                print(
+                    f"{shown}  {model_id:20}  {model.dataset.classes[label]}  {percent(p[label])}"
+                )
     if labelled and not args.json:
         for model_id, count in right.items():
-            print(f"{model_id}: {count:,} of {labelled:,} right ({count / labelled:.2%})")
+            print(f"{model_id}: {count:,} of {labelled:,} right ({percent(count / labelled, 2)})")
     return status
 
 

@@ -64,7 +64,7 @@ def unpack(content: bytes) -> tuple[Weights, Metadata]:
         if content.startswith(ZIP_START):
             return _unpack_npz(content)
         tensors, metadata = _unpack_safetensors(content)
-    except LabError:
+    except (LabError, MemoryError):  # too little memory is no sign of damage
         raise
     except Exception as error:  # the parsers of two formats, fed arbitrary bytes
         raise LabError("The file is damaged, or is not a safetensors or .npz model.") from error

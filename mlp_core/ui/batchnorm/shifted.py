@@ -67,7 +67,7 @@ def shifted(choice: Choice, chosen: Input) -> None:
     with right:
         st.html(tiles({f"{name}: accuracy": percent(score) for name, score in scores.items()}))
         cells = (
-            thumbnail(one[0], name, f"says {m.dataset.classes[m.logits(one).argmax()]}")
+            thumbnail(one[0], name, f"says {m.dataset.classes[m.unchecked_logits(one).argmax()]}")
             for name, (m, _, one) in cases.items()
         )
         st.html(gallery(cells, 6))
