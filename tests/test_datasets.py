@@ -1,68 +1,54 @@
 """Splits, standardisation, and getting CIFAR-10 from a server on loopback."""
 
-import hashlib
-import io
-import threading
-from http.server import BaseHTTPRequestHandler, HTTPServer
+import os
+import time
+from functools import cache
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.parquet as pq
 import pytest
-from PIL import Image
 
 from mlp_core import LabError
+from mlp_core.cli import main
 from mlp_core.data import cifar as files
-from mlp_core.data import download
+from mlp_core.data import datasets, download
+from mlp_core.data.background import BackgroundDownload, State
 from mlp_core.data.catalog import Split
 from mlp_core.data.datasets import examples, input_statistics, is_available, load_split
 from mlp_core.paths import ASSETS
-from tests.pictures import saved
+from tests.helpers import wait_until
+from tests.hub import CONTENT, DIGEST, IMAGES, LABELS, Hub, parquet
 
-IMAGES = np.random.default_rng(0).integers(256, size=(12, 32, 32, 3), dtype=np.uint8)
-LABELS = np.arange(12) % 10
-
-
-def parquet(images=IMAGES, labels=LABELS, column="img"):
-    cells = [{"bytes": saved(Image.fromarray(image)), "path": None} for image in images]
-    content = io.BytesIO()
-    pq.write_table(pa.table({column: cells, "label": labels}), content)
-    return content.getvalue()
+TRAIN, TEST = files.FILES.values()
 
 
 @pytest.fixture
 def small(monkeypatch):
-    monkeypatch.setattr(files, "ROWS", dict.fromkeys(files.FILES, 12))
+    monkeypatch.setattr(files, "ROWS", dict.fromkeys(files.FILES, len(LABELS)))
+    monkeypatch.setattr(datasets, "_published", cache(datasets._published.__wrapped__))
 
 
 @pytest.fixture
 def hub(small, monkeypatch):
-    class Handler(BaseHTTPRequestHandler):
-        def do_GET(self):
-            server.requests += 1
-            self.send_response(server.status)
-            self.send_header("Content-Length", str(len(parquet())))
-            self.end_headers()
-            self.wfile.write(server.body)
-
-        def log_message(self, *_):
-            pass
-
-    with HTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.body, server.status, server.requests = parquet(), 200, 0
-        digest = hashlib.sha256(server.body).hexdigest()
+    with Hub() as server:
         monkeypatch.setenv("no_proxy", "127.0.0.1")
-        monkeypatch.setattr(download, "URL", f"http://127.0.0.1:{server.server_port}/")
-        monkeypatch.setattr(download, "SHA256", dict.fromkeys(files.FILES, digest))
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        monkeypatch.setattr(download, "URL", server.url)
+        monkeypatch.setattr(download, "SHA256", dict.fromkeys(files.FILES, DIGEST))
+        sleep = time.sleep
+        monkeypatch.setattr(time, "sleep", lambda seconds: sleep(min(seconds, 0.01)))  # retries
         yield server
-        server.shutdown()
 
 
 def fetch():
     shares = []
     download.download_cifar(lambda text, share: shares.append(share))
     return shares
+
+
+def put(folder, train=CONTENT, test=CONTENT):
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, content in ((TRAIN, train), (TEST, test)):
+        (folder / name).write_bytes(content)
+        os.utime(folder / name, (0, 0))  # long before any download
 
 
 def test_mnist_is_split_in_its_published_order():
@@ -105,7 +91,7 @@ def test_a_download_is_fetched_once_and_decoded_once(hub, monkeypatch):
     assert max(fetch()) == 1
     monkeypatch.setattr(files, "decode", None)
     fetch()
-    assert hub.requests == 2
+    assert hub.requests == [(TRAIN, 0), (TEST, 0)]
     pairs = {(image.tobytes(), label) for image, label in zip(*files.load("test"), strict=True)}
     assert pairs == {(i.tobytes(), label) for i, label in zip(IMAGES, LABELS, strict=True)}
 
@@ -113,38 +99,129 @@ def test_a_download_is_fetched_once_and_decoded_once(hub, monkeypatch):
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ({"body": parquet()[:5000]}, "connection broke"),
-        ({"body": parquet()[::-1]}, "wrong checksum"),
-        ({"status": 404}, "could not be reached"),
+        ({"cut_after": 0}, "connection broke"),
+        ({"body": CONTENT[::-1]}, "wrong checksum"),
+        ({"statuses": [403]}, r"forbids it \(HTTP 403\)"),
+        ({"statuses": [404]}, r"no longer at that address \(HTTP 404\)"),
+        ({"statuses": [429] * 20}, r"too many requests.* \(HTTP 429\)"),
+        ({"statuses": [503] * 20}, r"answered with an error \(HTTP 503\)"),
     ],
-    ids=["cut short", "corrupted", "not found"],
+    ids=["cut short", "corrupted", "403", "404", "429", "503"],
 )
-def test_a_failed_download_leaves_nothing_and_says_where_the_files_go(hub, home, change, cause):
+def test_a_failed_download_names_the_cause_and_says_where_the_files_go(hub, home, change, cause):
     vars(hub).update(change)
     with pytest.raises(LabError, match=cause) as error:
         fetch()
     assert str(home / "cifar10") in str(error.value)
-    assert [path for path in home.rglob("*") if path.is_file()] == []
-    hub.body, hub.status = parquet(), 200
+    assert list(home.rglob("*.parquet")) == []
+    hub.mend()
     fetch()
     assert is_available("cifar10")
+
+
+def test_a_download_waits_out_a_busy_server_and_resumes_after_each_break(hub, home):
+    chunk = download.constants.DOWNLOAD_CHUNK_SIZE
+    hub.statuses, hub.cut_after = [429, 429], chunk
+    fetch()
+    starts = [start for name, start in hub.requests if name == TRAIN]
+    assert starts == [0, 0, *range(0, len(CONTENT), chunk)]
+    assert (home / "cifar10" / TRAIN).read_bytes() == CONTENT
+
+
+@pytest.mark.parametrize("ranges", [True, False])
+@pytest.mark.parametrize("kept", [5000, len(CONTENT)])
+def test_a_new_try_goes_on_from_what_an_earlier_one_left(hub, home, kept, ranges):
+    hub.ranges = ranges
+    (home / "cifar10").mkdir(parents=True)
+    (home / "cifar10" / TRAIN).with_suffix(".part").write_bytes(CONTENT[:kept])
+    fetch()
+    assert hub.requests == [(TRAIN, kept), (TEST, 0)]
+    assert is_available("cifar10")
+    assert list(home.rglob("*.part")) == []
+
+
+def test_what_arrived_before_a_failure_is_not_fetched_again(hub):
+    chunk = download.constants.DOWNLOAD_CHUNK_SIZE
+    hub.statuses, hub.cut_after = [200, 503], chunk
+    with pytest.raises(LabError, match="503"):
+        fetch()
+    hub.mend()
+    fetch()
+    assert hub.requests == [(TRAIN, 0), (TRAIN, chunk), (TRAIN, chunk), (TEST, 0)]
+
+
+def test_the_background_download_runs_once_and_a_new_try_clears_the_old_error(hub):
+    background, hub.statuses = BackgroundDownload(), [404]
+    background.start()
+    assert "404" in wait_until(lambda: background.state.error)
+    hub.flowing.clear()
+    for _ in range(3):
+        background.start()
+        assert background.state.doing and not background.state.error
+    wait_until(lambda: 0 < background.state.share < 1)
+    hub.flowing.set()
+    wait_until(lambda: background.state == State())
+    assert hub.requests == [(TRAIN, 0), (TRAIN, 0), (TEST, 0)]
+
+
+@pytest.mark.parametrize("part", files.FILES)
+@pytest.mark.parametrize(
+    "content",
+    [b"", CONTENT[:5000], CONTENT[:9000] + bytes(9000) + CONTENT[18_000:]],
+    ids=["empty", "cut short", "a hole"],
+)
+def test_a_damaged_file_leaves_the_samples_and_a_download_mends_it(
+    hub, home, capsys, part, content
+):
+    put(home / "cifar10", **{part: content})
+    assert not is_available("cifar10")
+    assert len(examples("cifar10").labels) == 20
+    with pytest.raises(LabError, match=f"{files.FILES[part]} is damaged"):
+        load_split("cifar10", "train")
+    main(["data"])
+    assert f"{files.FILES[part]} is damaged" in capsys.readouterr().out
+    assert main(["data", "download", "cifar10"]) == 0
+    assert hub.requests == [(files.FILES[part], 0)]
+    assert len(examples("cifar10").labels) == len(LABELS)
+
+
+def test_a_download_stands_in_for_a_damaged_copy_of_ones_own(hub, home, tmp_path, monkeypatch):
+    monkeypatch.setenv("MLP_LAB_DATA", str(tmp_path / "mine"))
+    put(tmp_path / "mine", test=b"<html>")
+    assert str(tmp_path / "mine" / TEST) in files.damage()
+    fetch()
+    assert files.find_files() == home / "cifar10"
+    assert (tmp_path / "mine" / TEST).read_bytes() == b"<html>"
+
+
+def test_no_changed_byte_takes_the_examples_away(small, tmp_path, monkeypatch):
+    rng, sizes = np.random.default_rng(0), set()
+    ends = [*rng.integers(200, size=60), *-rng.integers(1, 1500, size=60)]  # headers and footer
+    for trial, place in enumerate([*ends, *rng.integers(len(CONTENT), size=30)]):
+        content = bytearray(CONTENT)
+        content[place] ^= int(rng.integers(1, 256))
+        monkeypatch.setenv("MLP_LAB_HOME", str(tmp_path / str(trial)))
+        put(files.download_folder(), test=content)
+        datasets._published.cache_clear()
+        sizes.add(len(examples("cifar10").labels))
+    assert sizes == {20, len(LABELS)}
 
 
 @pytest.mark.parametrize("keep", [0, 100, 20_000])
 def test_a_damaged_cache_is_made_again(hub, home, keep):
     fetch()
     before = files.load("test")
-    cache = next((home / "cache").glob("*test*"))
-    whole = cache.read_bytes()
-    cache.write_bytes(whole[:keep] + bytes(50) + whole[keep + 50 :] * (keep > 100))
+    file = next((home / "cache").glob("*test*"))
+    whole = file.read_bytes()
+    file.write_bytes(whole[:keep] + bytes(50) + whole[keep + 50 :] * (keep > 100))
     np.testing.assert_array_equal(files.load("test").images, before.images)
-    assert cache.stat().st_size == len(whole)
+    assert file.stat().st_size == len(whole)
 
 
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        (parquet(), None),
+        (CONTENT, None),
         (parquet(column="image"), "columns img and label"),
         (parquet(IMAGES[:5], LABELS[:5]), "5 rows"),
         (parquet(IMAGES[:, :16]), "not 32 × 32"),

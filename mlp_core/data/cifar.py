@@ -4,6 +4,7 @@ import contextlib
 import hashlib
 import io
 import os
+import threading
 import zipfile
 from functools import cache
 from pathlib import Path
@@ -19,6 +20,10 @@ FILES = {"train": "train-00000-of-00001.parquet", "test": "test-00000-of-00001.p
 ROWS = {"train": 50_000, "test": 10_000}
 SPLIT_SEED = b"0"
 INFO = DATASETS["cifar10"]
+HOW_TO_GET = "Run: mlp-lab data download cifar10"
+
+_checking = threading.Lock()  # visitors who arrive together wait for one decoding
+_checked: dict[tuple[Path, int, int], str] = {}  # the damage in each version of a file
 
 
 def download_folder() -> Path:
@@ -26,11 +31,25 @@ def download_folder() -> Path:
 
 
 def find_files() -> Path | None:
-    """The folder that holds both files, if there is one."""
-    folders = [download_folder()]
-    if given := os.environ.get("MLP_LAB_DATA"):
-        folders[:0] = [Path(given).expanduser() / "cifar10", Path(given).expanduser()]
-    return next((f for f in folders if all((f / n).is_file() for n in FILES.values())), None)
+    """The folder in which both files are sound, if there is one."""
+    return next((f for f in _folders() if not any(damage_in(f, part) for part in FILES)), None)
+
+
+def damage() -> str:
+    """What is wrong with the files on this computer: a sentence for each damaged one."""
+    return " ".join(filter(None, (damage_in(f, part) for f in _folders() for part in FILES)))
+
+
+def damage_in(folder: Path, part: str) -> str:
+    """Empty if the file is sound, which it is once it has been decoded."""
+    version = _version(folder, part)
+    with _checking:
+        if version not in _checked:
+            with contextlib.suppress(LabError):
+                if not _cached(folder, part).exists():
+                    _decode_and_cache(folder, part)
+                _checked[version] = ""
+        return _checked[version]
 
 
 @cache
@@ -45,20 +64,11 @@ def load(part: str) -> Split:
     """The published "train" or "test" images, from the decoded cache where it is sound."""
     folder = find_files()
     if folder is None:
-        raise LabError("CIFAR-10 is not on this computer yet. Run: mlp-lab data download cifar10")
-    source = folder / FILES[part]
-    stamp = source.stat()
-    cached = home() / "cache" / f"cifar10-{part}-{stamp.st_size}-{int(stamp.st_mtime)}.npz"
+        raise LabError(f"{damage() or 'CIFAR-10 is not on this computer yet.'} {HOW_TO_GET}")
     unsound = (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile)
-    with contextlib.suppress(*unsound), np.load(cached) as file:
+    with contextlib.suppress(*unsound), np.load(_cached(folder, part)) as file:
         return Split(file["images"], file["labels"])
-    split = in_fixed_order(decode(source, ROWS[part]))
-    with contextlib.suppress(OSError):  # a full or read-only home costs time, nothing else
-        cached.parent.mkdir(parents=True, exist_ok=True)
-        content = io.BytesIO()
-        np.savez(content, images=split.images, labels=split.labels)
-        write_atomically(cached, content.getbuffer())
-    return split
+    return _decode_and_cache(folder, part)
 
 
 def decode(source: Path, rows: int) -> Split:
@@ -66,6 +76,7 @@ def decode(source: Path, rows: int) -> Split:
     import pyarrow as pa
     import pyarrow.parquet as pq
 
+    unsound = (pa.ArrowException, OSError, ValueError, TypeError, KeyError, SyntaxError)
     try:
         table = pq.read_table(source)
         if not {"img", "label"} <= set(table.column_names):
@@ -81,8 +92,9 @@ def decode(source: Path, rows: int) -> Split:
             if picture.size != INFO.shape[:2]:
                 raise ValueError(f"picture {row} is not 32 × 32")
             images[row] = np.asarray(picture.convert("RGB"))
-    except (pa.ArrowException, OSError, ValueError, TypeError, KeyError) as error:
-        raise LabError(f"{source} is not CIFAR-10: {error}. Replace or delete it.") from error
+    except unsound as error:
+        cause = str(error).strip().rstrip(".")
+        raise LabError(f"{source} is damaged, or is not CIFAR-10: {cause}.") from error
     return Split(images, labels.astype(np.int64))
 
 
@@ -99,3 +111,36 @@ def in_fixed_order(split: Split) -> Split:
         return first.get(pixels, len(first)), hashlib.sha256(SPLIT_SEED + pixels).digest()
 
     return split.take(np.array(sorted(range(len(split.labels)), key=rank)))
+
+
+def _folders() -> list[Path]:
+    """Those that hold both files, the user's own first."""
+    folders = [download_folder()]
+    if given := os.environ.get("MLP_LAB_DATA"):
+        folders[:0] = [Path(given).expanduser() / "cifar10", Path(given).expanduser()]
+    return [f for f in dict.fromkeys(folders) if all((f / n).is_file() for n in FILES.values())]
+
+
+def _version(folder: Path, part: str) -> tuple[Path, int, int]:
+    stamp = (folder / FILES[part]).stat()
+    return folder / FILES[part], stamp.st_size, stamp.st_mtime_ns
+
+
+def _cached(folder: Path, part: str) -> Path:
+    stamp = (folder / FILES[part]).stat()
+    return home() / "cache" / f"cifar10-{part}-{stamp.st_size}-{int(stamp.st_mtime)}.npz"
+
+
+def _decode_and_cache(folder: Path, part: str) -> Split:
+    version, cached = _version(folder, part), _cached(folder, part)
+    try:
+        split = in_fixed_order(decode(folder / FILES[part], ROWS[part]))
+    except LabError as error:
+        _checked[version] = str(error)
+        raise
+    with contextlib.suppress(OSError):  # a full or read-only home costs time, nothing else
+        cached.parent.mkdir(parents=True, exist_ok=True)
+        content = io.BytesIO()
+        np.savez(content, images=split.images, labels=split.labels)
+        write_atomically(cached, content.getbuffer())
+    return split

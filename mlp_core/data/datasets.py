@@ -16,6 +16,7 @@ _loading = threading.Lock()  # visitors who arrive together share one copy
 
 
 def is_available(dataset: DatasetName) -> bool:
+    """Whether all of the data set is here, and undamaged."""
     return dataset == "mnist" or cifar.find_files() is not None
 
 

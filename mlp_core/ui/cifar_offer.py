@@ -1,34 +1,41 @@
 """The offer to download CIFAR-10, wherever the twenty samples fall short."""
 
-import threading
-
 import streamlit as st
 
+from mlp_core.data import cifar
+from mlp_core.data.background import BackgroundDownload
 from mlp_core.data.catalog import DatasetName
 from mlp_core.data.datasets import is_available
-from mlp_core.data.download import download_cifar
-from mlp_core.ui.errors import explained
+from mlp_core.ui.markup import warn
 
-_downloading = threading.Lock()  # a class that clicks together downloads once
+REFRESH_SECONDS = 0.5
+
+_download = BackgroundDownload()
 
 
 def offer_download(dataset: DatasetName, meanwhile: str) -> None:
+    state = _download.state
     if is_available(dataset):
         return
-    with st.container(border=True):
+    with st.container(border=True, key="cifar-offer"):
+        if state.doing:
+            st.caption(f"CIFAR-10 is on its way, and you can go on using the app. {meanwhile}")
+            _show_progress()
+            return
         with st.container(horizontal=True, vertical_alignment="center"):
             st.caption(f"Full CIFAR-10 is not on this computer. {meanwhile}", width="stretch")
-            clicked = st.button("Download CIFAR-10 (144 MB)", icon=":material/download:")
-        if clicked:
-            bar = st.empty()
-            with explained(), _downloading:
-                try:
-                    bar.progress(0.0, "Connecting")
-                    download_cifar(lambda text, share: _show(bar, text, share))
-                finally:
-                    bar.empty()
-                st.rerun()
+            st.button(
+                "Download CIFAR-10 (144 MB)", icon=":material/download:", on_click=_download.start
+            )
+        if damage := cifar.damage():
+            warn(f"{damage} A download mends this.")
+        if state.error:
+            warn(state.error)
 
 
-def _show(bar: st.delta_generator.DeltaGenerator, text: str, share: float) -> None:
-    bar.progress(share, text)
+@st.fragment(run_every=REFRESH_SECONDS)
+def _show_progress() -> None:
+    state = _download.state
+    if not state.doing:
+        st.rerun()  # the whole page, which now has all the images or an error to show
+    st.progress(state.share, state.doing)

@@ -1,6 +1,5 @@
 """Serving: on loopback, to a class, and from an installed wheel."""
 
-import socket
 import subprocess
 import sys
 import zipfile
@@ -33,17 +32,6 @@ def test_visitors_to_a_shared_server_have_private_workspaces(visit, home, worksp
         press(second, "Runs")
         expect(second.get_by_text("No runs yet")).to_be_visible()
     assert len(workspace.runs()) == 1
-
-
-def test_with_no_network_the_download_says_where_the_files_go(visit, home):
-    with socket.socket() as dead_end:  # bound but not listening, so it refuses at once
-        dead_end.bind(("127.0.0.1", 0))
-        proxy = f"http://127.0.0.1:{dead_end.getsockname()[1]}"
-        with Server(home, https_proxy=proxy, no_proxy="", NO_PROXY="") as server:
-            page = visit("?dataset=cifar10", on=server)
-            press(page, "Download CIFAR-10 (144 MB)")
-            expect(page.get_by_role("alert")).to_contain_text(f"put them in {home / 'cifar10'}")
-            expect(page.locator(".lab-card[data-label]")).to_have_count(4)
 
 
 def test_the_wheel_runs_from_any_folder_on_loopback_only(visit, home, tmp_path):
