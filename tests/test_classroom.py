@@ -41,7 +41,25 @@ def test_nobody_reaches_the_run_of_another(workspace):
     ],
 )
 def test_only_a_direct_visit_to_a_loopback_server_is_the_local_user(address, headers, local):
-    assert is_local(address, headers) is local
+    assert is_local(address, headers, "http://localhost:8501/train") is local
+
+
+@pytest.mark.parametrize(
+    ("page", "local"),
+    [
+        ("http://127.0.0.1:8501", True),
+        ("http://[::1]:8501/runs", True),
+        ("https://lab.example/lab/train", False),
+        ("http://192.0.2.7", False),
+        ("http://localhost.example", False),
+        ("http://lab.example/localhost", False),
+        ("null", False),
+    ],
+)
+def test_the_address_of_the_page_decides_when_a_proxy_hides_itself(page, local):
+    rewritten = {"Host": "127.0.0.1:8501"}
+    assert is_local("127.0.0.1", rewritten, page) is local
+    assert is_local("127.0.0.1", rewritten | {"Origin": page}, None) is local
 
 
 def test_everyones_first_run_goes_before_anyones_second():

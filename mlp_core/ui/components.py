@@ -59,5 +59,4 @@ def _plotly_url() -> str:
     spec = find_spec("plotly")
     assert spec is not None and spec.origin is not None
     served = declare_component("plotly", path=Path(spec.origin).parent / "package_data")
-    base = st.get_option("server.baseUrlPath").strip("/")
-    return f"{'/' if base else ''}{base}/component/{served.name}/plotly.min.js"
+    return f"component/{served.name}/plotly.min.js"  # relative: a proxy may add a prefix

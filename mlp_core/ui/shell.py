@@ -10,7 +10,7 @@ from mlp_core.paths import APP_ROOT, ASSETS
 from mlp_core.runs.supervisor import ensure_worker
 from mlp_core.training.trainer import use_threads
 from mlp_core.ui import visitor
-from mlp_core.ui.components import component, web_file
+from mlp_core.ui.components import web_file
 from mlp_core.ui.errors import explained
 from mlp_core.ui.markup import text
 
@@ -36,7 +36,7 @@ def run_app() -> None:
     st.set_page_config(f"{page.title} · MLP Lab")
     st.logo(str(ASSETS / "logo.svg"), size="large")
     st.html(f"<style>{web_file('style.css')}</style>")
-    component("shell")(key="shell", data={"cookie": visitor.cookie()})
+    visitor.admit()
     if st.session_state.get("page") != page.title:
         st.session_state["page"] = page.title
         st.session_state.pop("refusal", None)

@@ -12,9 +12,10 @@ import streamlit as st
 from mlp_core.runs.run import LOCAL
 from mlp_core.runs.store import Store
 from mlp_core.runs.workspace import Workspace
+from mlp_core.ui.components import component
 
 COOKIE = "mlp_lab_visitor"
-COOKIE_DAYS = 365
+COOKIE_SECONDS = 365 * 24 * 60 * 60
 PROXY_HEADERS = {"forwarded", "x-forwarded-for", "x-forwarded-host", "x-real-ip", "via"}
 
 
@@ -23,17 +24,31 @@ def workspace() -> Workspace:
     return Workspace(Store(), hashlib.sha256(token.encode()).hexdigest() if token else LOCAL)
 
 
-def cookie() -> str | None:
-    """What the browser should keep. It is never in a URL, so a shared link gives no access."""
-    token = _token()
-    return token and f"{COOKIE}={token}; Path=/; Max-Age={COOKIE_DAYS * 86400}; SameSite=Lax"
+def admit() -> None:
+    """Mount shell.js, which keeps the token in a cookie: never in a URL, so a link gives no access.
+
+    On a first visit the token is only an offer, because another tab may have been made one too.
+    The page waits until the browser says which it keeps.
+    """
+    state, token = st.session_state, _token()
+    agreed = not state.get("visitor-offered")
+    cookie = token and {"name": COOKIE, "token": token, "seconds": COOKIE_SECONDS, "agreed": agreed}
+    reply = component("shell")(key="shell", data={"cookie": cookie}, on_token_change=lambda: None)
+    if not agreed:
+        if not _is_token(reply.token):
+            st.stop()
+        state.update({"visitor": reply.token, "visitor-offered": False})
 
 
-def is_local(address: str | None, headers: Mapping[str, str]) -> bool:
-    """Whether the server listens on loopback only, and this request came through no proxy."""
+def is_local(address: str | None, headers: Mapping[str, str], page: str | None) -> bool:
+    """Whether the server listens on loopback only, and the browser came straight to it.
+
+    A proxy can rewrite every header, but not the address of the page, which the browser reports.
+    """
     given = {name.lower(): value for name, value in headers.items()}
-    host = given.get("host", "localhost")
-    return _is_loopback(address or "") and _is_loopback(host) and not PROXY_HEADERS & set(given)
+    hosts = [address or "", given.get("host", "localhost")]
+    hosts += [url.partition("://")[2] for url in (page, given.get("origin")) if url]
+    return all(map(_is_loopback, hosts)) and not PROXY_HEADERS & set(given)
 
 
 def _is_loopback(host: str) -> bool:
@@ -44,13 +59,19 @@ def _is_loopback(host: str) -> bool:
         return False
 
 
+def _is_token(value: object) -> bool:
+    return isinstance(value, str) and re.fullmatch("[0-9a-f]{32}", value) is not None
+
+
 def _token() -> str | None:
-    if "visitor" not in st.session_state:
-        kept = st.context.cookies.get(COOKIE, "")
-        if is_local(st.get_option("server.address"), st.context.headers):
-            st.session_state["visitor"] = None
+    state, context = st.session_state, st.context
+    if "visitor" not in state:
+        if is_local(st.get_option("server.address"), context.headers, context.url):
+            state["visitor"] = None
+        elif _is_token(kept := context.cookies.get(COOKIE)):
+            state["visitor"] = kept
         else:
-            valid = re.fullmatch("[0-9a-f]{32}", kept)
-            st.session_state["visitor"] = kept if valid else secrets.token_hex(16)
-    token: str | None = st.session_state["visitor"]
+            in_browser = context.url is not None  # nothing else can answer an offer
+            state.update({"visitor": secrets.token_hex(16), "visitor-offered": in_browser})
+    token: str | None = state["visitor"]
     return token

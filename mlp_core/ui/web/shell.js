@@ -1,7 +1,40 @@
 // Runs once on every page: keeps the visitor's cookie, tells charts when the theme changes and,
 // on a phone, brings a run into view when it is started.
-export default function ({ data }) {
-  if (data.cookie) document.cookie = data.cookie + (location.protocol === "https:" ? "; Secure" : "");
+
+const CLAIM_MS = 60_000; // long enough for every tab to see the cookie, which alone lasts
+
+// Tabs opened together are each offered a token, and the first to claim its own wins. IndexedDB
+// runs one transaction at a time across tabs; navigator.locks is missing on plain http.
+function claim(offered) {
+  return new Promise((resolve, reject) => {
+    const opening = indexedDB.open("mlp-lab");
+    opening.onerror = reject;
+    opening.onupgradeneeded = () => opening.result.createObjectStore("claims");
+    opening.onsuccess = () => {
+      const transaction = opening.result.transaction("claims", "readwrite");
+      const claims = transaction.objectStore("claims");
+      let first = { token: offered, time: Date.now() };
+      claims.get("visitor").onsuccess = ({ target: { result: earlier } }) => {
+        if (earlier && first.time - earlier.time < CLAIM_MS) first = earlier;
+        else claims.put(first, "visitor");
+      };
+      transaction.oncomplete = () => resolve(first.token);
+      transaction.onabort = reject;
+      opening.result.close();
+    };
+  });
+}
+
+async function keepCookie({ name, token, seconds, agreed }, setStateValue) {
+  const kept = document.cookie.match(`(?:^|; )${name}=([0-9a-f]{32})(?:;|$)`)?.[1];
+  const chosen = kept ?? (agreed ? token : await claim(token).catch(() => token));
+  const secure = location.protocol === "https:" ? "; Secure" : "";
+  document.cookie = `${name}=${chosen}; Path=/; Max-Age=${seconds}; SameSite=Lax${secure}`;
+  if (!agreed) setStateValue("token", chosen);
+}
+
+export default function ({ data, setStateValue }) {
+  if (data.cookie) keepCookie(data.cookie, setStateValue);
   const app = document.querySelector(".stApp");
   if (app && !app.themeWatcher) {
     app.themeWatcher = new MutationObserver(() => window.dispatchEvent(new Event("lab-theme")));
