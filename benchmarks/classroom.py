@@ -57,7 +57,7 @@ class Visitor:
         times, strokes, first = [], list[object](), time.perf_counter() + random.random()
         for second in range(SECONDS):
             await asyncio.sleep(first + second - time.perf_counter())
-            walk = (140 + np.random.normal(0, 8, (POINTS, 2)).cumsum(axis=0)).tolist()
+            walk = (140 + np.random.normal(0, 8, (POINTS, 2)).cumsum(axis=0)).clip(0, 280).tolist()
             stroke = {"type": "Path", "path": [["Q", *point, *point] for point in walk]}
             strokes = [*strokes[: second % 3], stroke]
             value = json.dumps({"drawing": {"raw": {"objects": strokes}, "data": None}})

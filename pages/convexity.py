@@ -2,6 +2,7 @@ from functools import partial
 
 from mlp_core.ui.convexity import views
 from mlp_core.ui.kit.choosers import choose_dataset, choose_model
+from mlp_core.ui.kit.cifar_offer import offer_download
 from mlp_core.ui.kit.layout import sections, toolbar
 from mlp_core.ui.shell import open_page
 
@@ -23,3 +24,4 @@ tabs = {
     "Weights": views.weights,
 }
 sections({title: partial(view, choices) for title, view in tabs.items()})
+offer_download(dataset, "Pairs come from the twenty samples.")

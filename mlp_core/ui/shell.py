@@ -36,7 +36,7 @@ def run_app() -> None:
     st.set_page_config(f"{page.title} · MLP Lab")
     st.logo(str(ASSETS / "logo.svg"), size="large")
     st.html(f"<style>{web_file('style.css')}</style>")
-    component("shell")(key="shell", data={"cookie": visitor.cookie()})
+    visitor.admit()
     component("history")(key="history")
     drop_seen_refusal()
     address.arrive(page.url_path or "predict")
