@@ -7,6 +7,7 @@ import time
 
 import torch
 
+from mlp_core.data.sources.shipped import MNIST
 from mlp_core.training.devices import available_devices
 from mlp_core.training.presets import make_recipe
 from mlp_core.training.recipe import Recipe
@@ -45,7 +46,7 @@ if __name__ == "__main__":
     for title, (model, preset, changes) in RECIPES.items():
         times = []
         for device in available_devices():
-            recipe = make_recipe("mnist", model, preset, epochs=100, device=device, **changes)  # type: ignore[arg-type]
+            recipe = make_recipe(MNIST, model, preset, epochs=100, device=device, **changes)  # type: ignore[arg-type]
             times.append(f"{device} {milliseconds_a_step(recipe):6.2f} ms")
-        work = recipe.parameter_count * recipe.batch_size / 1e6
+        work = recipe.architecture.parameter_count * recipe.batch_size / 1e6
         print(f"{title:32} {work:5.1f} M parameters × images  {'  '.join(times)}", flush=True)

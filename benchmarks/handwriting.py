@@ -11,9 +11,9 @@ from pathlib import Path
 import numpy as np
 
 from mlp_core import LabError, load_model
-from mlp_core.data.digits import drawing_to_digit
-from mlp_core.data.drawings import drawing_lines, parse_drawing
-from mlp_core.data.photos import decode, picture_to_input
+from mlp_core.data.kinds.ink.drawings import drawing_lines, parse_drawing
+from mlp_core.data.kinds.ink.strokes import drawing_to_digit
+from mlp_core.data.pictures import decode, picture_to_input
 from mlp_core.models.architecture import NETWORKS
 from tests.pictures import VARIANTS
 

@@ -5,7 +5,7 @@ from itertools import product
 import msgspec
 from tqdm import tqdm
 
-from mlp_core.data.catalog import DATASETS
+from mlp_core.data.description import DATASETS
 from mlp_core.experiments.label_noise import SHARES, noise_recipe, run_trial
 from mlp_core.paths import ASSETS, write_atomically
 from mlp_core.plots.results import noise_values

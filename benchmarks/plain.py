@@ -6,12 +6,13 @@ import torch
 from torch import nn
 
 from mlp_core.data.datasets import Part, load_split
+from mlp_core.data.sources.shipped import MNIST
 
 STEPS, BATCH = 30_000, 32
 
 
 def tensors(part: Part, device: str = "cpu") -> tuple[torch.Tensor, torch.Tensor]:
-    images, labels = (torch.tensor(array, device=device) for array in load_split("mnist", part))
+    images, labels = (torch.tensor(array, device=device) for array in load_split(MNIST, part))
     return images.flatten(1) / 255, labels
 
 

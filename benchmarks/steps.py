@@ -11,6 +11,7 @@ from pathlib import Path
 import torch
 
 from benchmarks.plain import STEPS, PlainLoop
+from mlp_core.data.sources.shipped import MNIST
 from mlp_core.runs.job import Job
 from mlp_core.runs.store import Store
 from mlp_core.runs.workspace import Workspace
@@ -19,7 +20,7 @@ from mlp_core.training.presets import make_recipe
 
 
 def measure(store: Store, device: str) -> None:
-    recipe = make_recipe("mnist", "bn-5", "original", device=device)
+    recipe = make_recipe(MNIST, "bn-5", "original", device=device)
     job = Job(store, Workspace(store).start([("steps", recipe)])[0].id, ("queued",))
     steps, ours, plain = PlainLoop(0, device).steps(), 0.0, 0.0
     for epoch in range(1, recipe.epochs + 1):

@@ -18,6 +18,6 @@ def load_model(model_id: str | os.PathLike[str]) -> Model:
 
     Raises `LabError`, which names the cause, if there is no such model or it is damaged.
     """
-    from mlp_core.runs.registry import find_model  # importing PyTorch takes a second
+    from mlp_core.runs.registry import find_model  # so that importing the package is instant
 
     return find_model(os.fspath(model_id))

@@ -1,5 +1,6 @@
 """Numbers as people read them, the same on every page and on the command line."""
 
+import math
 from collections.abc import Callable
 
 MOST_DIGITS = 9  # more than a float32 has
@@ -7,7 +8,7 @@ MOST_DIGITS = 9  # more than a float32 has
 
 def percent(share: float | None, decimals: int = 1) -> str:
     """Rounded, but never up to 100% or down to 0%: 9,999 of 10,000 is 99.99%."""
-    if share is None:
+    if share is None or math.isnan(share):
         return "–"
     for places in (decimals, decimals + 1):
         if share in (0, 1) or 0 < round(100 * share, places) < 100:

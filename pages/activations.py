@@ -4,8 +4,9 @@ from mlp_core.ui.activations.health import health
 from mlp_core.ui.activations.network import network
 from mlp_core.ui.activations.projection import projection
 from mlp_core.ui.kit import address
-from mlp_core.ui.kit.choosers import choose_dataset, choose_model
+from mlp_core.ui.kit.choosers import choose_model
 from mlp_core.ui.kit.cifar_offer import offer_download
+from mlp_core.ui.kit.datasets import choose_dataset
 from mlp_core.ui.kit.layout import sections, toolbar
 from mlp_core.ui.shell import open_page
 

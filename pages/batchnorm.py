@@ -6,8 +6,9 @@ from mlp_core.ui.batchnorm.one_unit import one_unit
 from mlp_core.ui.batchnorm.shifted import shifted
 from mlp_core.ui.batchnorm.statistics import statistics
 from mlp_core.ui.inputs.current import show_current_input
-from mlp_core.ui.kit.choosers import choose_dataset, choose_model
+from mlp_core.ui.kit.choosers import choose_model
 from mlp_core.ui.kit.cifar_offer import offer_download
+from mlp_core.ui.kit.datasets import choose_dataset
 from mlp_core.ui.kit.layout import sections, toolbar
 from mlp_core.ui.shell import open_page
 
@@ -19,7 +20,9 @@ open_page(
 )
 with toolbar():
     dataset = choose_dataset()
-    choice = choose_model("Model with BatchNorm", dataset, suits=lambda a: a.batchnorm)
+    choice = choose_model(
+        "Model with BatchNorm", dataset, suits=lambda a: a.batchnorm, wanted="model with BatchNorm"
+    )
     chosen = show_current_input(dataset)
 tabs = {
     "Statistics": statistics,

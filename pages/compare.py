@@ -1,22 +1,33 @@
 from functools import partial
 
-from mlp_core.data.datasets import is_available
+from mlp_core.data.datasets import is_available, require
 from mlp_core.ui.compare import figures, mistakes
 from mlp_core.ui.kit import address, library
-from mlp_core.ui.kit.choosers import choose_dataset, choose_models
+from mlp_core.ui.kit.choosers import choose_models
 from mlp_core.ui.kit.cifar_offer import offer_download
+from mlp_core.ui.kit.datasets import choose_dataset
+from mlp_core.ui.kit.errors import Untrained
 from mlp_core.ui.kit.layout import sections, toolbar
 from mlp_core.ui.kit.markup import note
 from mlp_core.ui.shell import open_page
 
-open_page(
-    "Compare", "Models side by side on all 10,000 test images, none of which they trained on."
-)
+open_page("Compare", "Models side by side on the whole test set, none of which they trained on.")
 with toolbar():
-    dataset = choose_dataset()
+    dataset = choose_dataset(exact=True)
     shipped = library.shipped(dataset)
-    own = library.own(dataset, address.get_list("models") or ()) if is_available(dataset) else []
-    choices = choose_models("Choose models", "models", shipped + own, shipped, limit=8)
+    if not shipped:
+        require(dataset)
+    akin = library.own(dataset, address.get_list("models") or ()) if is_available(dataset) else []
+    own = [choice for choice in akin if choice.dataset == dataset]
+    at_first = shipped or library.newest(own, 4)
+    choices = choose_models("Choose models", "models", shipped + own, at_first, limit=8)
+if own != akin:
+    note(
+        "Runs on other versions of this data set have another test set. To see them, choose "
+        "their version in the list of data sets."
+    )
+if not shipped + own:
+    raise Untrained(f"This version of {dataset.title} has no model yet.")
 tabs = {
     "Summary": figures.summary,
     "Classes": figures.by_class,

@@ -1,25 +1,35 @@
 from functools import partial
 
 from mlp_core.ui.convexity import views
-from mlp_core.ui.kit.choosers import choose_dataset, choose_model
+from mlp_core.ui.kit.choosers import choose_model
 from mlp_core.ui.kit.cifar_offer import offer_download
+from mlp_core.ui.kit.datasets import choose_dataset
 from mlp_core.ui.kit.layout import sections, toolbar
 from mlp_core.ui.shell import open_page
 
 open_page(
     "Convexity",
     "A logit is a network's raw score for one class. In an input-output convex network (IOC-NN) "
-    "every logit is shaped like a bowl: between any two images it stays on or below the straight "
+    "every logit is shaped like a bowl: between any two inputs it stays on or below the straight "
     "line that joins its ends.",
 )
 with toolbar():
     dataset = choose_dataset()
     choices = [
-        choose_model("Convex model", dataset, "convex", "ioc-nn", lambda a: a.convex),
-        choose_model("Unconstrained model", dataset, "free", "numpy-mlp", lambda a: not a.convex),
+        choose_model(
+            "Convex model", dataset, "convex", "ioc-nn", lambda a: a.convex, "convex model"
+        ),
+        choose_model(
+            "Unconstrained model",
+            dataset,
+            "free",
+            "numpy-mlp",
+            lambda a: not a.convex,
+            "unconstrained model",
+        ),
     ]
 tabs = {
-    "Between two images": views.between,
+    "Between two images" if dataset.is_pictures else "Between two rows": views.between,
     "Count violations": views.violations,
     "Weights": views.weights,
 }

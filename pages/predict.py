@@ -1,13 +1,16 @@
 import streamlit as st
 
-from mlp_core.ui.inputs.current import centring_switch, choose_source, read_input, received
+from mlp_core.ui.inputs import ink
+from mlp_core.ui.inputs.current import choose_source, read_input, received
 from mlp_core.ui.kit import address, library
-from mlp_core.ui.kit.choosers import choose_dataset, choose_models
+from mlp_core.ui.kit.choosers import choose_models
 from mlp_core.ui.kit.cifar_offer import offer_download
-from mlp_core.ui.kit.errors import explained
+from mlp_core.ui.kit.datasets import choose_dataset
+from mlp_core.ui.kit.errors import Untrained, explained
 from mlp_core.ui.kit.layout import narrow_and_wide, toolbar
 from mlp_core.ui.kit.markup import tag
 from mlp_core.ui.predict.cards import cards, warm_up
+from mlp_core.ui.predict.correction import offer_correction
 from mlp_core.ui.shell import open_page
 
 open_page(
@@ -16,26 +19,30 @@ open_page(
 
 with toolbar():
     dataset = choose_dataset()
-    own = library.own(dataset, address.get_list("also") or ())
-    choices = choose_models("Add your own runs", "also", own, [], limit=8) + library.shipped(
-        dataset
+    shipped, own = library.shipped(dataset), library.own(dataset, address.get_list("also") or ())
+    at_first = [] if shipped else library.newest(own, 4)
+    choices = choose_models("Add your own runs", "also", own, at_first, limit=8) + shipped
+if not choices:
+    raise Untrained(
+        "Choose a run above, or train one." if own else f"{dataset.title} has no model yet."
     )
 
 left, right = narrow_and_wide()
 with left:
     source, place = choose_source(dataset)
     pixels = st.container()
-    centring_switch(dataset)
-action = (
-    "Draw a digit from 0 to 9, any size and anywhere" if source == "Draw" else "Upload a picture"
-)
+    if source in (ink.DRAW, ink.UPLOAD):
+        ink.centring_switch(dataset)
+    if source is ink.DRAW:
+        offer_correction(dataset)
 
 
 @st.fragment  # a stroke reruns only this, and every element in it costs time
 @explained()
 def answer() -> None:
-    chosen = read_input(dataset, "predict")
-    right.html(cards(choices, chosen, f"{action}. The answers appear here."))
+    chosen = read_input(dataset, source)
+    invitation = f"{source.invitation(dataset)}. The answers appear here."
+    right.html(cards(dataset, choices, chosen, invitation))
     pixels.html(received(chosen, dataset) if chosen else tag("span"))
 
 

@@ -1,13 +1,13 @@
 import streamlit as st
 
-from mlp_core.data.datasets import is_available, load_split
+from mlp_core.data.datasets import can_be_downloaded, is_available, load_split
 from mlp_core.runs import queue
 from mlp_core.runs.run import LOCAL
 from mlp_core.training.recipe import Recipe
 from mlp_core.ui.kit import address
-from mlp_core.ui.kit.choosers import choose_dataset
 from mlp_core.ui.kit.cifar_offer import offer_download
 from mlp_core.ui.kit.components import preload_charts
+from mlp_core.ui.kit.datasets import choose_dataset
 from mlp_core.ui.kit.errors import attempt, explained, show_refusal
 from mlp_core.ui.kit.layout import narrow_and_wide
 from mlp_core.ui.kit.live import wait_for_news
@@ -42,7 +42,7 @@ with left:
     with st.container():
         for problem in recipe.problems():
             warn(problem)
-        st.html(network_diagram(recipe))
+        st.html(network_diagram(recipe.architecture))
     show_settings(recipe)
     if workspace().owner != LOCAL:
         st.caption(
@@ -54,6 +54,8 @@ with left:
 with right, st.container(key="watch"), explained():
     with st.container():
         offer_download(recipe.dataset, "Training needs all of it.")
+        if not (is_available(recipe.dataset) or can_be_downloaded(recipe.dataset)):
+            warn(f"Only models of {recipe.dataset.title} are here, and no examples to train on.")
     show_refusal("start")
     show_open_run()
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
-from mlp_core.data import cifar as cifar_files
+from mlp_core.data.sources import cifar as cifar_files
 from mlp_core.runs.store import Store
 from mlp_core.runs.workspace import Workspace
 from mlp_core.training.trainer import use_threads

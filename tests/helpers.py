@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from mlp_core.data.sources.shipped import MNIST
 from mlp_core.runs.job import Job
 from mlp_core.runs.run import RESUMABLE
 from mlp_core.training.presets import make_recipe
@@ -16,7 +17,7 @@ ROOT = Path(__file__).parents[1]
 COMMAND = [sys.executable, "-m", "mlp_core"]
 
 
-def tiny(model="bn-5", dataset="mnist", **changes):
+def tiny(model="bn-5", dataset=MNIST, **changes):
     small = {"train_size": 320, "epochs": 2, "width": 16, "device": "cpu"}
     return make_recipe(dataset, model, "original", **small | changes)
 

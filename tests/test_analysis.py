@@ -19,12 +19,13 @@ from mlp_core.analysis.convexity import along_segment
 from mlp_core.analysis.curves import smooth, thin
 from mlp_core.analysis.projection import principal_plane
 from mlp_core.data.datasets import examples, load_split
+from mlp_core.data.sources.shipped import CIFAR10, MNIST
 from mlp_core.models.torch_mlp import TorchMLP
 from mlp_core.runs.registry import SHIPPED
 from mlp_core.training.trainer import Trainer
 from tests.helpers import assert_same_weights, tiny
 
-POOL = examples("mnist").take(slice(1000))
+POOL = examples(MNIST).take(slice(1000))
 
 
 def hooked(model, images, training=False):
@@ -32,14 +33,14 @@ def hooked(model, images, training=False):
     network, seen = TorchMLP(model.architecture, model.weights).train(training), {}
     for name, module in network.named_children():
         module.register_forward_hook(lambda _, __, out, name=name: seen.update({name: out}))
-    return network, network(torch.tensor(model.inputs(images), dtype=torch.float32)), seen
+    return network, network(torch.tensor(model.standardise(images), dtype=torch.float32)), seen
 
 
 @pytest.mark.parametrize("training", [False, True])
 @pytest.mark.parametrize("model_id", SHIPPED)
 def test_activations_match_hooks_and_gradients_match_autograd(model_id, training):
     model = load_model(model_id)
-    images, labels = examples(model.architecture.dataset).take(slice(20))
+    images, labels = examples(model.dataset).take(slice(20))
     _, logits, seen = hooked(model, images, training)
     loss = torch.nn.functional.cross_entropy(logits, torch.tensor(labels))
     traced, slopes = layers.gradients(model, images, labels, training)
@@ -55,16 +56,16 @@ def test_activations_match_hooks_and_gradients_match_autograd(model_id, training
 
 def test_silencing_a_unit_matches_a_hook_that_zeroes_it():
     model = load_model("mnist/bn-5")
-    network, before, _ = hooked(model, POOL.images[:3])
+    network, before, _ = hooked(model, POOL.inputs[:3])
     network.act2.register_forward_hook(lambda _, __, out: out.index_fill(1, torch.tensor(7), 0))
-    after = network(torch.tensor(model.inputs(POOL.images[:3]))).detach()
-    ours = layers.trace(model, POOL.images[:3], silenced={(2, 7)})[-1].output
+    after = network(torch.tensor(model.standardise(POOL.inputs[:3]))).detach()
+    ours = layers.trace(model, POOL.inputs[:3], silenced={(2, 7)})[-1].output
     np.testing.assert_allclose(ours, after, atol=1e-4)
     assert not torch.allclose(before, after, atol=1e-3)
 
 
 def test_silencing_the_most_helpful_units_changes_the_answer():
-    model, image = load_model("mnist/numpy-mlp"), POOL.images[0]
+    model, image = load_model("mnist/numpy-mlp"), POOL.inputs[0]
     silenced = layers.most_helpful(model, image, 1, 10)
     assert layers.trace(model, image[None], silenced=silenced)[-1].output.argmax() != 7
 
@@ -79,7 +80,7 @@ def test_saturated_and_dead_shares():
 @pytest.mark.parametrize("model_id", ["mnist/bn-5", "mnist/numpy-mlp", "cifar10/ioc-nn"])
 def test_pixel_evidence_adds_up_to_the_change_in_the_score(model_id):
     model = load_model(model_id)
-    image = examples(model.architecture.dataset).images[0]
+    image = examples(model.dataset).inputs[0]
     logits = model.logits(np.stack([image, 255 * model.input_mean.reshape(image.shape)]))
     score = logits[:, 3] - logits.mean(axis=1)
     evidence = pixel_evidence(model, image, 3, steps=2000)
@@ -89,20 +90,20 @@ def test_pixel_evidence_adds_up_to_the_change_in_the_score(model_id):
 
 def test_pixel_evidence_matches_autograd_pixel_by_pixel():
     model = load_model("mnist/bn-5")
-    x = torch.tensor(model.inputs(POOL.images[:1]))
+    x = torch.tensor(model.standardise(POOL.inputs[:1]))
     path = (torch.tensor([[0.25], [0.75]]) * x).requires_grad_()
     logits = model.network(path)
     (slope,) = torch.autograd.grad((logits[:, 7] - logits.mean(dim=1)).sum(), path)
-    ours = pixel_evidence(model, POOL.images[0], 7, steps=2)
+    ours = pixel_evidence(model, POOL.inputs[0], 7, steps=2)
     np.testing.assert_allclose(ours.ravel(), x[0] * slope.mean(dim=0), atol=1e-4)
 
 
 def test_reestimating_matches_a_training_pass_with_momentum_one():
-    model, images = load_model("mnist/bn-5"), POOL.images[:64]
+    model, images = load_model("mnist/bn-5"), POOL.inputs[:64]
     network = TorchMLP(model.architecture, model.weights).train()
     for i in range(1, 6):
         network.get_submodule(f"norm{i}").momentum = 1
-    network(torch.tensor(model.inputs(images)))
+    network(torch.tensor(model.standardise(images)))
     fresh = normalisation.reestimate(model, images)
     for name, value in network.state_dict().items():
         np.testing.assert_allclose(fresh.weights[name], value, atol=1e-3, rtol=1e-3)
@@ -110,13 +111,13 @@ def test_reestimating_matches_a_training_pass_with_momentum_one():
 
 def test_training_mode_depends_on_the_batch():
     model = load_model("mnist/bn-5")
-    expected = hooked(model, POOL.images[:8], training=True)[1].softmax(dim=1)[0].detach()
-    ours = normalisation.answer_in_batch(model, POOL.images[0], POOL.images[1:8])
+    expected = hooked(model, POOL.inputs[:8], training=True)[1].softmax(dim=1)[0].detach()
+    ours = normalisation.answer_in_batch(model, POOL.inputs[0], POOL.inputs[1:8])
     np.testing.assert_allclose(ours, expected, atol=1e-4)
     mixed, alike = (normalisation.training_mode_accuracy(model, POOL, 32, c) for c in (False, True))
     assert mixed > 0.95 > 0.3 > alike
     with pytest.raises(LabError, match="batch of one"):
-        normalisation.answer_in_batch(model, POOL.images[0], POOL.images[:0])
+        normalisation.answer_in_batch(model, POOL.inputs[0], POOL.inputs[:0])
 
 
 @pytest.mark.parametrize(
@@ -128,7 +129,7 @@ def test_training_mode_depends_on_the_batch():
     ],
 )
 def test_reestimating_undoes_light_but_not_inversion(change, comes_back):
-    model, images, labels = load_model("mnist/bn-5"), change(POOL.images), POOL.labels[:500]
+    model, images, labels = load_model("mnist/bn-5"), change(POOL.inputs), POOL.labels[:500]
     repaired = normalisation.reestimate(model, images[500:]).accuracy(images[:500], labels)
     assert model.accuracy(images[:500], labels) < 0.9
     assert repaired > 0.97 if comes_back else repaired < 0.3
@@ -156,7 +157,7 @@ def test_inspecting_never_changes_a_model_even_with_many_visitors():
 
 
 def test_the_projection_is_scikit_learns_pca():
-    outputs = layers.trace(load_model("mnist/bn-5"), POOL.images)[2].output
+    outputs = layers.trace(load_model("mnist/bn-5"), POOL.inputs)[2].output
     plane, pca = principal_plane(outputs), decomposition.PCA(2, svd_solver="full").fit(outputs)
     np.testing.assert_allclose(abs(plane.place(outputs)), abs(pca.transform(outputs)), atol=1e-2)
     np.testing.assert_allclose(plane.explained, pca.explained_variance_ratio_, rtol=1e-3)
@@ -176,7 +177,7 @@ def test_the_interval_and_the_paired_test_match_scipy(a, b):
 
 def test_loss_confusion_and_reliability_match_scikit_learn():
     model = load_model("mnist/numpy-mlp")
-    images = perturb.shift(POOL.images, 3)
+    images = perturb.shift(POOL.inputs, 3)
     p, labels = model.probabilities(images), POOL.labels
     answers = p.argmax(axis=1)
     loss = statistics.cross_entropy(model.logits(images), labels)
@@ -190,7 +191,7 @@ def test_loss_confusion_and_reliability_match_scikit_learn():
 
 
 def test_shift_and_rotation_match_scipy():
-    images = examples("cifar10").images[:3].astype(np.float32)
+    images = examples(CIFAR10).inputs[:3].astype(np.float32)
     shifted = ndimage.shift(images, (0, 0, 3, 0), order=0, mode="nearest")
     np.testing.assert_array_equal(perturb.shift(images, 3), shifted)
     turned = ndimage.rotate(images, 30, axes=(1, 2), reshape=False, order=1, mode="nearest")
@@ -219,7 +220,7 @@ def test_the_gap_on_the_pages_is_the_gap_that_training_records():
     running = {name: w for name, w in trainer.model().weights.items() if "running" in name}
     model = replace(before, weights=before.weights | running)
     measured = normalisation.norm_statistics(
-        model, load_split("mnist", "train").images[:320], training=True
+        model, load_split(MNIST, "train").inputs[:320], training=True
     )
     assert [layer.gap for layer in measured] == pytest.approx(
         [n.gap for n in probe.norms], rel=2e-3

@@ -10,11 +10,12 @@ from hypothesis import strategies as st
 from mlp_core import load_model
 from mlp_core.analysis.convexity import along_segment, count_violations
 from mlp_core.data.datasets import examples
+from mlp_core.data.sources.shipped import MNIST
 from mlp_core.models.architecture import NETWORKS, Activation
 from mlp_core.training.recipe import SETTINGS, OptimiserName
 from tests.helpers import tiny, trained
 
-IMAGES = examples("mnist").images[:500]
+IMAGES = examples(MNIST).inputs[:500]
 MAX_DEPTH = SETTINGS["depth"].span[1]
 DEEP = {"model": "bn-5", "depth": MAX_DEPTH, "activation": "elu", "optimiser": "adamw"}
 
@@ -54,7 +55,7 @@ def test_an_unconstrained_network_fails_the_same_test(choices):
 
 @pytest.mark.parametrize("dataset", ["mnist", "cifar10"])
 def test_the_shipped_logits_curve_upwards_between_two_images(dataset):
-    model, images = load_model(f"{dataset}/ioc-nn"), examples(dataset).images
+    model, images = load_model(f"{dataset}/ioc-nn"), examples(dataset).inputs
     segment = along_segment(model, images[0], images[1])
     np.testing.assert_allclose(segment.chords[[0, -1]], model.logits(images[:2]), atol=1e-3)
     assert np.diff(segment.logits, 2, axis=0).min() > -1e-3
@@ -64,7 +65,7 @@ def test_the_shipped_logits_curve_upwards_between_two_images(dataset):
 @pytest.mark.parametrize("linear", [False, True])
 def test_rounding_noise_never_shows_as_a_bend(linear):
     """The same image at both ends, or a network with no bend at all."""
-    images = examples("mnist").images
+    images = examples(MNIST).inputs
     model = trained(tiny("ioc-nn", activation="none")) if linear else load_model("mnist/ioc-nn")
     segment = along_segment(model, images[0], images[int(linear)])
     assert not segment.excess.any()

@@ -9,11 +9,12 @@ import pytest
 
 from mlp_core import LabError
 from mlp_core.cli import main
-from mlp_core.data import cifar as files
 from mlp_core.data import datasets, download
-from mlp_core.data.background import BackgroundDownload, State
-from mlp_core.data.catalog import Split
 from mlp_core.data.datasets import examples, input_statistics, is_available, load_split
+from mlp_core.data.description import Split
+from mlp_core.data.sources import cifar as files
+from mlp_core.data.sources.background import BackgroundDownload, State
+from mlp_core.data.sources.shipped import CIFAR10, MNIST
 from mlp_core.paths import ASSETS
 from tests.helpers import wait_until
 from tests.hub import CONTENT, DIGEST, IMAGES, LABELS, Hub, parquet
@@ -53,38 +54,36 @@ def put(folder, train=CONTENT, test=CONTENT):
 
 def test_mnist_is_split_in_its_published_order():
     with np.load(ASSETS / "mnist.npz") as file:
-        np.testing.assert_array_equal(load_split("mnist", "train").images, file["x_train"][:48_000])
-        np.testing.assert_array_equal(
-            load_split("mnist", "validation")[1], file["y_train"][48_000:]
-        )
-    assert load_split("mnist", "test").labels[:10].tolist() == [7, 2, 1, 0, 4, 1, 4, 9, 5, 9]
+        np.testing.assert_array_equal(load_split(MNIST, "train").inputs, file["x_train"][:48_000])
+        np.testing.assert_array_equal(load_split(MNIST, "validation")[1], file["y_train"][48_000:])
+    assert load_split(MNIST, "test").labels[:10].tolist() == [7, 2, 1, 0, 4, 1, 4, 9, 5, 9]
 
 
 def test_cifar_is_standardised_with_the_training_split_alone(cifar):
-    train, validation, test = (load_split("cifar10", p) for p in ("train", "validation", "test"))
+    train, validation, test = (load_split(CIFAR10, p) for p in ("train", "validation", "test"))
     assert [len(split.labels) for split in (train, validation, test)] == [45_000, 5_000, 10_000]
-    mean, std = input_statistics("cifar10")
-    columns = train.images.reshape(45_000, -1)[:, ::50] / 255
+    mean, std = input_statistics(CIFAR10)
+    columns = train.inputs.reshape(45_000, -1)[:, ::50] / 255
     np.testing.assert_allclose(mean[::50], columns.mean(axis=0), atol=1e-6)
     np.testing.assert_allclose(std[::50], columns.std(axis=0), atol=1e-6)
-    everything = np.r_[columns, validation.images.reshape(5_000, -1)[:, ::50] / 255]
+    everything = np.r_[columns, validation.inputs.reshape(5_000, -1)[:, ::50] / 255]
     assert np.abs(mean[::50] - everything.mean(axis=0)).max() > 1e-4
 
 
 def test_the_samples_are_the_first_test_images(cifar):
-    for ours, whole in zip(files.samples(), load_split("cifar10", "test"), strict=True):
+    for ours, whole in zip(files.samples(), load_split(CIFAR10, "test"), strict=True):
         np.testing.assert_array_equal(ours, whole[:20])
 
 
 def test_the_split_does_not_depend_on_the_order_of_rows_in_the_file():
     first, second = (files.in_fixed_order(Split(IMAGES[::s], LABELS[::s])) for s in (1, -1))
-    np.testing.assert_array_equal(first.images, second.images)
+    np.testing.assert_array_equal(first.inputs, second.inputs)
     np.testing.assert_array_equal(first.labels, second.labels)
 
 
 def test_without_cifar_there_are_twenty_samples():
-    assert not is_available("cifar10")
-    assert examples("cifar10").images.shape == (20, 32, 32, 3)
+    assert not is_available(CIFAR10)
+    assert examples(CIFAR10).inputs.shape == (20, 32, 32, 3)
 
 
 def test_a_download_is_fetched_once_and_decoded_once(hub, monkeypatch):
@@ -116,7 +115,7 @@ def test_a_failed_download_names_the_cause_and_says_where_the_files_go(hub, home
     assert list(home.rglob("*.parquet")) == []
     hub.mend()
     fetch()
-    assert is_available("cifar10")
+    assert is_available(CIFAR10)
 
 
 def test_a_download_waits_out_a_busy_server_and_resumes_after_each_break(hub, home):
@@ -136,7 +135,7 @@ def test_a_new_try_goes_on_from_what_an_earlier_one_left(hub, home, kept, ranges
     (home / "cifar10" / TRAIN).with_suffix(".part").write_bytes(CONTENT[:kept])
     fetch()
     assert hub.requests == [(TRAIN, kept), (TEST, 0)]
-    assert is_available("cifar10")
+    assert is_available(CIFAR10)
     assert list(home.rglob("*.part")) == []
 
 
@@ -174,15 +173,15 @@ def test_a_damaged_file_leaves_the_samples_and_a_download_mends_it(
     hub, home, capsys, part, content
 ):
     put(home / "cifar10", **{part: content})
-    assert not is_available("cifar10")
-    assert len(examples("cifar10").labels) == 20
+    assert not is_available(CIFAR10)
+    assert len(examples(CIFAR10).labels) == 20
     with pytest.raises(LabError, match=f"{files.FILES[part]} is damaged"):
-        load_split("cifar10", "train")
+        load_split(CIFAR10, "train")
     main(["data"])
     assert f"{files.FILES[part]} is damaged" in capsys.readouterr().out
     assert main(["data", "download", "cifar10"]) == 0
     assert hub.requests == [(files.FILES[part], 0)]
-    assert len(examples("cifar10").labels) == len(LABELS)
+    assert len(examples(CIFAR10).labels) == len(LABELS)
 
 
 def test_a_download_stands_in_for_a_damaged_copy_of_ones_own(hub, home, tmp_path, monkeypatch):
@@ -203,7 +202,7 @@ def test_no_changed_byte_takes_the_examples_away(small, tmp_path, monkeypatch):
         monkeypatch.setenv("MLP_LAB_HOME", str(tmp_path / str(trial)))
         put(files.download_folder(), test=content)
         datasets._published.cache_clear()
-        sizes.add(len(examples("cifar10").labels))
+        sizes.add(len(examples(CIFAR10).labels))
     assert sizes == {20, len(LABELS)}
 
 
@@ -214,7 +213,7 @@ def test_a_damaged_cache_is_made_again(hub, home, keep):
     file = next((home / "cache").glob("*test*"))
     whole = file.read_bytes()
     file.write_bytes(whole[:keep] + bytes(50) + whole[keep + 50 :] * (keep > 100))
-    np.testing.assert_array_equal(files.load("test").images, before.images)
+    np.testing.assert_array_equal(files.load("test").inputs, before.inputs)
     assert file.stat().st_size == len(whole)
 
 
@@ -237,7 +236,7 @@ def test_given_files_are_checked_by_columns_and_shapes(
     for name in files.FILES.values():
         (tmp_path / name).write_bytes(content)
     if cause is None:
-        assert files.load("train").images.shape == IMAGES.shape
+        assert files.load("train").inputs.shape == IMAGES.shape
     else:
         with pytest.raises(LabError, match=cause):
             files.load("train")

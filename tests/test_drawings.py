@@ -11,8 +11,13 @@ from hypothesis import strategies as st
 from scipy import ndimage
 
 from mlp_core import LabError, load_model
-from mlp_core.data.digits import drawing_to_digit
-from mlp_core.data.drawings import MAX_POINTS, canvas_strokes, drawing_lines, parse_drawing
+from mlp_core.data.kinds.ink.drawings import (
+    MAX_POINTS,
+    canvas_strokes,
+    drawing_lines,
+    parse_drawing,
+)
+from mlp_core.data.kinds.ink.strokes import drawing_to_digit
 from tests.memory import memory_within
 from tests.pictures import DIGITS
 

@@ -11,6 +11,7 @@ import pytest
 
 from mlp_core import load_model
 from mlp_core.data.datasets import examples
+from mlp_core.data.sources.shipped import MNIST
 from tests.helpers import finish, start
 
 
@@ -23,14 +24,14 @@ def expected(request, home):
 def test_stored_models_give_the_answers_they_gave(expected, home, monkeypatch):
     monkeypatch.chdir(home)
     for model_id, logits in expected["logits"].items():
-        answers = load_model(model_id).logits(examples("mnist").images[:1])[0]
+        answers = load_model(model_id).logits(examples(MNIST).inputs[:1])[0]
         np.testing.assert_allclose(answers, logits, atol=1e-4)
 
 
 def test_stored_runs_keep_their_history_and_can_be_resumed(expected, workspace):
     finished, paused = workspace.runs()[::-1]
     for run, stored in zip((finished, paused), expected["runs"], strict=True):
-        assert [run.name, run.status, run.step, run.recipe.width] == stored
+        assert [run.name, run.status, run.step, run.recipe.architecture.width] == stored
         assert len(workspace.store.history(run.id).losses) == run.step
         assert workspace.store.probes(run.id)[-1].step == run.step
     assert finish(workspace, paused).best.test_accuracy == pytest.approx(

@@ -46,7 +46,7 @@ def test_a_shipped_lesson_shows_what_it_says(path, workspace):
 def test_a_teacher_adds_a_lesson_with_a_file(file, encoding, newline):
     file.write_text(SOUND, encoding, newline=newline)
     lesson = load_lesson(lesson_files()["width"])
-    assert [lesson.recipe(run).width for run in lesson.runs] == [4, 100]
+    assert [lesson.recipe(run).architecture.width for run in lesson.runs] == [4, 100]
     figures = {"wide.val_accuracy": 0.9, "narrow.val_accuracy": 0.895}
     assert lesson.read(figures) == "Wide reaches 90.0%."
     assert lesson.unmet(figures) == lesson.expect

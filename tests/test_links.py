@@ -3,6 +3,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
+from mlp_core.data.sources.shipped import MNIST
 from mlp_core.training.recipe import SETTINGS
 from mlp_core.ui.train.links import link_to, recipe_from_link
 from tests.helpers import tiny
@@ -12,16 +13,20 @@ values = st.text() | st.sampled_from(["nan", "inf", "-1", "1e999", "3", "0.5", "
 
 @given(st.dictionaries(st.sampled_from([*SETTINGS, "dataset", "model", "preset", "x"]), values))
 def test_any_link_gives_a_recipe_and_that_recipes_link_gives_it_back(query):
-    recipe, preset, ignored = recipe_from_link("mnist", query)
+    recipe, preset, ignored = recipe_from_link(MNIST, query)
     assert set(ignored) <= set(query)
-    assert recipe_from_link("mnist", link_to(recipe, preset)) == (recipe, preset, [])
+    assert recipe_from_link(MNIST, link_to(recipe, preset)) == (recipe, preset, [])
 
 
 def test_a_bad_value_is_named_and_the_rest_is_kept():
-    recipe, _, ignored = recipe_from_link("mnist", {"depth": "3", "width": "<b>", "model": "gpt"})
-    assert (recipe.depth, recipe.width, ignored) == (3, 100, ["model", "width"])
+    recipe, _, ignored = recipe_from_link(MNIST, {"depth": "3", "width": "<b>", "model": "gpt"})
+    assert (recipe.architecture.depth, recipe.architecture.width, ignored) == (
+        3,
+        100,
+        ["model", "width"],
+    )
 
 
 def test_a_run_is_repeated_from_its_nearest_preset():
     link = link_to(tiny())
-    assert (link["preset"], recipe_from_link("mnist", link)[0]) == ("original", tiny())
+    assert (link["preset"], recipe_from_link(MNIST, link)[0]) == ("original", tiny())

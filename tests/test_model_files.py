@@ -16,6 +16,7 @@ from hypothesis import strategies as st
 
 from mlp_core import LabError, load_model
 from mlp_core.data.datasets import examples
+from mlp_core.data.sources.shipped import CIFAR10, MNIST
 from mlp_core.models.architecture import MAX_DEPTH, MAX_WIDTH, Architecture
 from mlp_core.models.export import FORMATS, export_model, loading_code
 from mlp_core.models.files import MAX_FILE_MB, assemble, from_bytes, to_safetensors, unpack
@@ -52,10 +53,10 @@ def test_the_lines_that_come_with_a_file_give_the_same_logits(name, kind, tmp_pa
     monkeypatch.chdir(tmp_path)
     model = trained(CUSTOM[name]()) if name in CUSTOM else load_model(name)
     (tmp_path / f"it's.{kind}").write_bytes(export_model(model, kind))
-    code, namespace = loading_code(model.architecture, f"it's.{kind}"), {}
+    code, namespace = loading_code(model, f"it's.{kind}"), {}
     assert "mlp_core" not in code
     exec(code, namespace)
-    images = examples(model.architecture.dataset).images[:20]
+    images = examples(model.dataset).inputs[:20]
     np.testing.assert_allclose(namespace["logits"](images), model.logits(images), atol=1e-4)
 
 
@@ -150,7 +151,7 @@ def test_a_file_that_would_swell_is_refused_before_it_does(make, cause):
 def largest():
     """The largest network, with a longer description than any run gives it."""
     architecture = Architecture(
-        dataset="cifar10", model="numpy-mlp", depth=MAX_DEPTH, width=MAX_WIDTH, activation="relu"
+        dataset=CIFAR10, model="numpy-mlp", depth=MAX_DEPTH, width=MAX_WIDTH, activation="relu"
     )
     number, shipped = -1 / 3e7, load_model("cifar10/numpy-mlp")
     norm = NormProbe(*[[number] * WATCHED_UNITS] * 4, number)
@@ -191,5 +192,5 @@ def test_damage_anywhere_never_gives_other_answers(kind, place, flip):
     content = bytearray(export_model(replace(model, card=type(model.card)()), kind))
     content[place % len(content)] ^= flip
     with suppress(LabError):
-        images = examples("mnist").images[:5]
+        images = examples(MNIST).inputs[:5]
         np.testing.assert_array_equal(from_bytes(content).logits(images), model.logits(images))

@@ -13,6 +13,7 @@ from torch import nn
 from mlp_core import LabError, load_model
 from mlp_core.analysis.perturb import relight
 from mlp_core.data.datasets import examples
+from mlp_core.data.sources.shipped import MNIST
 from mlp_core.models.batchnorm import BatchNorm
 from mlp_core.models.convex import make_non_negative
 from mlp_core.models.initialise import initial_weights
@@ -90,7 +91,7 @@ def test_batchnorm_in_evaluation_changes_nothing_and_takes_one_image(layer):
 @pytest.mark.parametrize("depth", [0, 1, 3])
 def test_numpy_gradients_match_autograd_and_finite_differences(activation, depth):
     recipe = tiny("numpy-mlp", activation=activation, depth=depth)
-    weights, rng = initial_weights(recipe, seed=1), np.random.default_rng(0)
+    weights, rng = initial_weights(recipe.architecture, seed=1), np.random.default_rng(0)
     x, labels = rng.normal(size=(7, 784)), rng.integers(10, size=7)
     network = NumpyMLP(recipe, weights)
     outputs = network.forward(x)
@@ -99,7 +100,7 @@ def test_numpy_gradients_match_autograd_and_finite_differences(activation, depth
     def loss(logits):
         return nn.functional.cross_entropy(logits, torch.tensor(labels), label_smoothing=0.1)
 
-    reference = TorchMLP(recipe, weights).double()
+    reference = TorchMLP(recipe.architecture, weights).double()
     reference.load_state_dict({name: torch.tensor(w) for name, w in weights.items()})
     loss(reference(torch.tensor(x))).backward()
     for name, gradient in gradients.items():
@@ -180,7 +181,7 @@ def test_pixels_on_another_scale_are_refused(rescale, advice, count, dataset):
 
 
 def test_dim_noisy_and_blank_pixels_are_on_the_right_scale():
-    model, images = load_model("mnist/bn-5"), examples("mnist").images[:20]
+    model, images = load_model("mnist/bn-5"), examples(MNIST).inputs[:20]
     noisy = images + np.random.default_rng(0).normal(0, 30, images.shape)
     dark_last_piece = np.concatenate([images[:1].repeat(ROWS_AT_ONCE, 0), images[:1] / 255])
     for pixels in (0 * images, images / 50, noisy, dark_last_piece):

@@ -5,6 +5,7 @@ import re
 from hypothesis import given
 from hypothesis import strategies as st
 
+from mlp_core.data.sources.shipped import MNIST
 from mlp_core.runs.run import Run
 from mlp_core.ui.kit.names import SHORT, file_stem, shortened
 
@@ -27,7 +28,7 @@ def test_any_name_fits_a_dropdown_and_a_file_system(name):
         owner="",
         name=name,
         created=0,
-        dataset="mnist",
+        dataset=MNIST,
         model="bn-5",
         recipe=None,
         status="finished",

@@ -4,6 +4,7 @@ import msgspec
 import numpy as np
 import pytest
 
+from mlp_core.data.sources.shipped import MNIST
 from mlp_core.experiments.label_noise import SHARES, Trial, noise_recipe, run_trial
 from mlp_core.experiments.reproduce import REPORTED, Reproduction, reproduce, window_means
 from mlp_core.paths import ASSETS
@@ -28,7 +29,7 @@ def test_every_reported_figure_is_stored_with_three_seeds():
 
 
 def test_a_stored_reproduction_can_be_measured_again():
-    fresh = reproduce("mnist", "single-layer", 1, lambda share: None)
+    fresh = reproduce(MNIST, "single-layer", 1, lambda share: None)
     before, model = stored("reproduce.json", Reproduction), "mnist/single-layer"
     assert (
         fresh.figures[0].measured
@@ -46,6 +47,6 @@ def test_a_stored_label_noise_trial_can_be_measured_again():
         for share in SHARES
         for seed in range(3)
     ]
-    recipe = noise_recipe("mnist", True, 0.4, 0)
+    recipe = noise_recipe(MNIST, True, 0.4, 0)
     fresh, before = (msgspec.structs.astuple(t)[1:] for t in (run_trial(recipe), trials[recipe]))
     assert fresh == pytest.approx(before, abs=0.02)

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from mlp_core import LabError, load_model
 from mlp_core.data.datasets import load_split
+from mlp_core.data.sources.shipped import CIFAR10, MNIST
 from mlp_core.runs.metrics_csv import metrics_csv
 from mlp_core.runs.workspace import MAX_NAME_LENGTH, clean_name
 from mlp_core.training.trainer import Trainer
@@ -34,7 +35,7 @@ def test_a_run_ends_with_its_best_and_last_checkpoint_both_tested(workspace):
     assert best.step == max(ends, key=lambda point: point.validation.accuracy).step < last.step
     for model_id, metrics in ((run.id, best), (f"{run.id}/last", last)):
         assert load_model(model_id).card.metrics == metrics
-        assert load_model(model_id).accuracy(*load_split("mnist", "test")) == metrics.test_accuracy
+        assert load_model(model_id).accuracy(*load_split(MNIST, "test")) == metrics.test_accuracy
 
 
 @pytest.mark.parametrize("model", ["bn-5", "ioc-nn", "numpy-mlp"])
@@ -85,7 +86,7 @@ def test_deleting_a_run_while_it_trains_leaves_nothing(workspace):
 
 def test_an_uploaded_model_is_measured_not_believed(workspace):
     run = workspace.add_model("mine", trained(tiny()).with_card(load_model("mnist/bn-5").card))
-    assert run.best.test_accuracy == load_model(run.id).accuracy(*load_split("mnist", "test")) < 0.9
+    assert run.best.test_accuracy == load_model(run.id).accuracy(*load_split(MNIST, "test")) < 0.9
 
 
 def test_the_csv_has_a_row_of_numbers_for_every_step_whatever_the_name(workspace):
@@ -114,7 +115,7 @@ def test_any_name_becomes_one_short_line(name):
 
 def test_training_on_cifar_without_it_says_how_to_get_it(workspace):
     with pytest.raises(LabError, match="mlp-lab data download cifar10"):
-        start(workspace, tiny(dataset="cifar10"))
+        start(workspace, tiny(dataset=CIFAR10))
 
 
 @pytest.mark.parametrize("model", ["bn-5", "numpy-mlp"])

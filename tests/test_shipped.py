@@ -7,8 +7,8 @@ import pytest
 from mlp_core import load_model
 from mlp_core.analysis.evaluation import evaluate, stored_evaluation
 from mlp_core.data.datasets import input_statistics, load_split
-from mlp_core.data.digits import drawing_to_digit
-from mlp_core.data.drawings import drawing_lines, parse_drawing
+from mlp_core.data.kinds.ink.drawings import drawing_lines, parse_drawing
+from mlp_core.data.kinds.ink.strokes import drawing_to_digit
 from mlp_core.paths import ASSETS
 from mlp_core.runs.registry import SHIPPED
 from mlp_core.training.presets import make_recipe

@@ -8,14 +8,15 @@ import torch
 from torch.nn.functional import cross_entropy
 
 from mlp_core import LabError
-from mlp_core.data.catalog import DATASETS
 from mlp_core.data.datasets import load_split
+from mlp_core.data.description import DATASETS
+from mlp_core.data.kinds.ink.warp import flip_and_shift, warp_digits
+from mlp_core.data.sources.shipped import MNIST
 from mlp_core.models.architecture import NETWORKS
 from mlp_core.models.initialise import initial_weights
 from mlp_core.models.torch_mlp import TorchMLP
-from mlp_core.training.augment import flip_and_shift, warp_digits
 from mlp_core.training.batches import Batches, training_set
-from mlp_core.training.fused import ACTIVATIONS, FusedLearner
+from mlp_core.training.fast.fused import ACTIVATIONS, FusedLearner
 from mlp_core.training.learners import TorchLearner
 from mlp_core.training.optimisers import orthogonalise
 from mlp_core.training.presets import PRESETS, make_recipe
@@ -28,7 +29,9 @@ from tests.helpers import assert_same_weights, tiny, trained
 def test_steps_match_a_plain_pytorch_loop(model, optimiser):
     decay = 0.1 * (optimiser == "adamw")
     recipe = tiny(model, optimiser=optimiser, learning_rate=0.01, weight_decay=decay, epochs=1)
-    network = TorchMLP(recipe, initial_weights(recipe, recipe.seed)).train()
+    network = TorchMLP(
+        recipe.architecture, initial_weights(recipe.architecture, recipe.seed)
+    ).train()
     groups = [
         {"params": [p for p in network.parameters() if p.ndim == n], "weight_decay": d}
         for n, d in ((2, decay), (1, 0))
@@ -48,7 +51,9 @@ def test_steps_match_a_plain_pytorch_loop(model, optimiser):
     ours = trained(recipe).weights
     for name, value in network.state_dict().items():
         # Before BatchNorm a bias has no gradient, and Adam turns its rounding noise into steps.
-        if not (recipe.batchnorm and decay and name.endswith(("bias", "running_mean"))):
+        if not (
+            recipe.architecture.batchnorm and decay and name.endswith(("bias", "running_mean"))
+        ):
             np.testing.assert_allclose(ours[name], value, atol=3e-4, err_msg=name)
 
 
@@ -58,7 +63,8 @@ def test_the_fused_kernels_agree_with_the_readable_layer_and_autograd(activation
     recipe = tiny(activation=activation, depth=3, label_smoothing=0.1, batchnorm_momentum=0.3)
     rng, results = np.random.default_rng(0), []
     weights = {
-        name: w + 0.1 * rng.random(w.shape) for name, w in initial_weights(recipe, 0).items()
+        name: w + 0.1 * rng.random(w.shape)
+        for name, w in initial_weights(recipe.architecture, 0).items()
     }
     x, labels = (
         torch.tensor(rng.normal(size=(size, 784))),
@@ -102,14 +108,14 @@ def test_the_constraint_holds_at_the_start_and_after_every_step(optimiser, model
 
 @pytest.mark.parametrize("model", NETWORKS)
 def test_every_network_learns(model):
-    recipe = make_recipe("mnist", model, "sprint", device="cpu")
+    recipe = make_recipe(MNIST, model, "sprint", device="cpu")
     floor = {"single-layer": 0.85, "bn-5": 0.965}.get(model, 0.92)
-    assert trained(recipe).accuracy(*load_split("mnist", "validation")) > floor
+    assert trained(recipe).accuracy(*load_split(MNIST, "validation")) > floor
 
 
 def test_the_default_recipe_passes_98_percent():
-    model = trained(make_recipe("mnist", "bn-5", device="cpu"))
-    assert model.accuracy(*load_split("mnist", "test")) > 0.98
+    model = trained(make_recipe(MNIST, "bn-5", device="cpu"))
+    assert model.accuracy(*load_split(MNIST, "test")) > 0.98
 
 
 def test_reports_describe_the_steps_and_do_not_change_them():
@@ -119,13 +125,15 @@ def test_reports_describe_the_steps_and_do_not_change_them():
     assert_same_weights(trainer.model(), trained(recipe))
     assert sum(len(report.losses) for report in reports) == recipe.total_steps
     assert [r.point.step for r in reports if r.point.validation] == [10, 20]
-    accuracy = trainer.model().accuracy(*load_split("mnist", "validation"))
+    accuracy = trainer.model().accuracy(*load_split(MNIST, "validation"))
     assert reports[-1].point.validation.accuracy == pytest.approx(accuracy, abs=3e-4)
 
 
 def test_the_first_report_matches_a_step_worked_out_with_autograd():
     recipe = tiny()
-    network = TorchMLP(recipe, initial_weights(recipe, recipe.seed)).train()
+    network = TorchMLP(
+        recipe.architecture, initial_weights(recipe.architecture, recipe.seed)
+    ).train()
     x, labels = Batches(recipe, "cpu")[0]
     loss = cross_entropy(network(x), labels)
     loss.backward()
@@ -142,7 +150,7 @@ def test_an_epoch_shows_every_image_once_in_a_new_order():
     recipe = tiny()
     batches = Batches(recipe, "cpu")
     first, second = (torch.cat([batches[10 * e + i][0] for i in range(10)]) for e in (0, 1))
-    expected = np.sort(training_set(recipe).images.sum(axis=(1, 2)) / 255)
+    expected = np.sort(training_set(recipe).inputs.sum(axis=(1, 2)) / 255)
     for epoch in (first, second):
         np.testing.assert_allclose(np.sort(epoch.sum(dim=1)), expected, rtol=1e-5)
     assert not torch.equal(first, second)
@@ -151,12 +159,12 @@ def test_an_epoch_shows_every_image_once_in_a_new_order():
 @pytest.mark.parametrize("share", [0, 0.4, 1])
 def test_label_noise_redraws_its_share_and_leaves_the_data_alone(share):
     noisy = training_set(tiny(train_size=48_000, label_noise=share)).labels
-    changed = (noisy != load_split("mnist", "train").labels).mean()
+    changed = (noisy != load_split(MNIST, "train").labels).mean()
     assert changed == pytest.approx(0.9 * share, abs=0.01)
 
 
 def test_warping_with_no_strength_changes_nothing():
-    images = torch.tensor(load_split("mnist", "train").images[:8])
+    images = torch.tensor(load_split(MNIST, "train").inputs[:8])
     same, warped = (warp_digits(images, s, torch.Generator().manual_seed(0)) for s in (0, 1))
     torch.testing.assert_close(same, images.float(), atol=0.01, rtol=0)
     assert (warped - images).abs().amax(dim=(1, 2)).min() > 10

@@ -12,14 +12,15 @@ from PIL import Image, ImageOps
 from scipy import ndimage
 
 from mlp_core import LabError, load_model
-from mlp_core.data import cifar
 from mlp_core.data.datasets import load_split
-from mlp_core.data.mnist_form import as_mnist_image
-from mlp_core.data.photos import MAX_FILE_MB, WORKING_SIDE, decode, picture_to_input
+from mlp_core.data.kinds.ink.mnist_form import as_mnist_image
+from mlp_core.data.pictures import MAX_FILE_MB, WORKING_SIDE, decode, picture_to_input
+from mlp_core.data.sources import cifar
+from mlp_core.data.sources.shipped import MNIST
 from tests.pictures import DIGITS, VARIANTS, dark, ink, on_transparent, phone_photo, saved, turned
 
 
-def read(content, dataset="mnist"):
+def read(content, dataset=MNIST):
     return picture_to_input(decode(content), dataset)
 
 
@@ -50,17 +51,17 @@ LOSSLESS = {
 
 @pytest.mark.parametrize("way", LOSSLESS)
 def test_a_saved_mnist_image_goes_in_unchanged(way):
-    for image in load_split("mnist", "validation").images[:12]:
+    for image in load_split(MNIST, "validation").inputs[:12]:
         np.testing.assert_array_equal(read(LOSSLESS[way](Image.fromarray(image))), image)
 
 
 def test_every_validation_image_is_taken_for_one_of_mnist():
-    images = load_split("mnist", "validation").images
+    images = load_split(MNIST, "validation").inputs
     assert all(np.array_equal(as_mnist_image(image / 255), image) for image in images)
 
 
 def test_an_mnist_image_saved_as_jpeg_goes_in_as_the_file_has_it():
-    for image in load_split("mnist", "validation").images[:30]:
+    for image in load_split(MNIST, "validation").inputs[:30]:
         content = saved(Image.fromarray(image), "JPEG")
         np.testing.assert_array_equal(read(content), decode(content).convert("L"))
 
@@ -78,7 +79,7 @@ def test_an_mnist_image_saved_as_jpeg_goes_in_as_the_file_has_it():
     ids=["moved", "small", "small in a corner", "large", "faint", "on grey"],
 )
 def test_28_pixels_in_another_form_are_still_fitted_and_centred(spoil):
-    for original in load_split("mnist", "validation").images[:20]:
+    for original in load_split(MNIST, "validation").inputs[:20]:
         image = read(saved(Image.fromarray(spoil(original))))
         assert ndimage.center_of_mass(image) == pytest.approx((14, 14), abs=0.2)
         assert max(image[ndimage.find_objects(1 * (image > 0))[0]].shape) in (20, 21)
@@ -123,7 +124,7 @@ def test_one_thread_decodes_for_all_visitors(monkeypatch):
 
 
 def test_a_photo_for_cifar_is_turned_upright_centre_cropped_and_scaled():
-    sample = cifar.samples().images[0]
+    sample = cifar.samples().inputs[0]
     np.testing.assert_array_equal(read(saved(Image.fromarray(sample)), "cifar10"), sample)
     wide = Image.new("RGB", (1500, 960), "red")
     wide.paste(Image.fromarray(sample).resize((960, 960), Image.Resampling.LANCZOS), (270, 0))

@@ -5,7 +5,6 @@ import numpy as np
 
 from mlp_core.analysis.perturb import ROBUSTNESS
 from mlp_core.analysis.statistics import Bin, confusion_matrix, cross_entropy, reliability
-from mlp_core.data.catalog import DATASETS
 from mlp_core.data.datasets import load_split
 from mlp_core.models.model import Model
 from mlp_core.models.numpy_mlp import softmax
@@ -36,29 +35,32 @@ class Evaluation(msgspec.Struct, frozen=True):
 
     @property
     def class_accuracy(self) -> np.ndarray:
-        return np.diag(self.confusion) / np.sum(self.confusion, axis=1)
+        """NaN for a class with no test example."""
+        with np.errstate(invalid="ignore"):
+            return np.diag(self.confusion) / np.sum(self.confusion, axis=1)
 
 
 def evaluate(model: Model) -> Evaluation:
-    dataset = model.architecture.dataset
+    dataset = model.dataset
     size = model.card.recipe.get("train_size")
-    size = size if isinstance(size, int) and size > 0 else DATASETS[dataset].train_size
+    size = size if isinstance(size, int) and size > 0 else dataset.train_size
     train = load_split(dataset, "train").take(slice(size))
     validation, test = load_split(dataset, "validation"), load_split(dataset, "test")
-    train_logits, test_logits = model.logits(train.images), model.logits(test.images)
+    train_logits, test_logits = model.logits(train.inputs), model.logits(test.inputs)
     answers = test_logits.argmax(axis=1)
     correct = answers == test.labels
     images, labels = test.take(slice(ROBUSTNESS_IMAGES))
     return Evaluation(
         train_loss=cross_entropy(train_logits, train.labels),
         train_accuracy=float((train_logits.argmax(axis=1) == train.labels).mean()),
-        val_loss=cross_entropy(model.logits(validation.images), validation.labels),
+        val_loss=cross_entropy(model.logits(validation.inputs), validation.labels),
         test_loss=cross_entropy(test_logits, test.labels),
-        confusion=confusion_matrix(test.labels, answers).tolist(),
+        confusion=confusion_matrix(test.labels, answers, dataset.out_size).tolist(),
         reliability=reliability(softmax(test_logits).max(axis=1), correct),
         robustness={
             name: [model.accuracy(change(images, level), labels) for level in levels]
             for name, (change, levels) in ROBUSTNESS.items()
+            if dataset.is_pictures
         },
         packed_correct=np.packbits(correct).tobytes(),
     )

@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from mlp_core.analysis.layers import trace
-from mlp_core.data.catalog import Split
-from mlp_core.models.architecture import Activation
-from mlp_core.models.batchnorm import EPSILON, mean_gap
+from mlp_core.data.description import Split
+from mlp_core.models.activations import ACTIVATIONS, ActivationName
+from mlp_core.models.layers import EPSILON, mean_gap
 from mlp_core.models.model import Model
-from mlp_core.models.numpy_mlp import ACTIVATIONS, softmax
+from mlp_core.models.numpy_mlp import softmax
 from mlp_core.numbers import rounded_for
 
 
@@ -43,7 +43,7 @@ def norm_statistics(
 
 
 def worked_sums(
-    activation: Activation, x: float, mean: float, var: float, gamma: float, beta: float
+    activation: ActivationName, x: float, mean: float, var: float, gamma: float, beta: float
 ) -> list[float]:
     """These five values, then x̂, y and the output, rounded so that the sums work by hand."""
 
@@ -54,7 +54,7 @@ def worked_sums(
     x_hat = round(normalise(x, mean, var), 3)
     gamma, beta = rounded_for(lambda gamma, beta: gamma * x_hat + beta, gamma, beta)
     y = round(gamma * x_hat + beta, 3)
-    output = round(float(ACTIVATIONS[activation][0](np.array(y))), 3)
+    output = round(float(ACTIVATIONS[activation].function(np.array(y))), 3)
     return [x, mean, var, gamma, beta, x_hat, y, output]
 
 
@@ -86,5 +86,5 @@ def training_mode_accuracy(model: Model, pool: Split, size: int, one_class: bool
     rows = np.concatenate([group[: len(group) // size * size] for group in groups])
     if not len(rows):
         return None
-    logits = trace(model, pool.images[rows], size)[-1].output
+    logits = trace(model, pool.inputs[rows], size)[-1].output
     return float((logits.argmax(axis=1) == labels[rows]).mean())

@@ -5,8 +5,6 @@ import math
 import msgspec
 import numpy as np
 
-from mlp_core.data.catalog import CLASS_COUNT
-
 Z_95 = 1.959964
 
 
@@ -28,9 +26,9 @@ def cross_entropy(logits: np.ndarray, labels: np.ndarray) -> float:
     return float((np.log(np.exp(z).sum(axis=1)) - z[np.arange(len(z)), labels]).mean())
 
 
-def confusion_matrix(labels: np.ndarray, answers: np.ndarray) -> np.ndarray:
-    counts = np.bincount(labels * CLASS_COUNT + answers, minlength=CLASS_COUNT**2)
-    return counts.reshape(CLASS_COUNT, CLASS_COUNT)
+def confusion_matrix(labels: np.ndarray, answers: np.ndarray, classes: int) -> np.ndarray:
+    counts = np.bincount(labels * classes + answers, minlength=classes**2)
+    return counts.reshape(classes, classes)
 
 
 def reliability(confidence: np.ndarray, correct: np.ndarray, bins: int = 10) -> list[Bin]:

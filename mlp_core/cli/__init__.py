@@ -8,7 +8,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import get_args
 
-from mlp_core.data.catalog import DATASETS
+from mlp_core.data.sources.shipped import SHIPPED
 from mlp_core.errors import LabError
 from mlp_core.models.architecture import NETWORKS
 from mlp_core.training.presets import PRESETS
@@ -31,16 +31,16 @@ def build_parser() -> argparse.ArgumentParser:
     serve.add_argument("--host", help="address to listen on; 0.0.0.0 serves a class")
     serve.add_argument("--port", type=_port, help="default: 8501, or the next free one")
 
-    predict = command("predict", "classify pictures or drawings", json=True)
-    predict.add_argument("images", nargs="*", metavar="IMAGE")
+    predict = command("predict", "classify pictures, drawings or the rows of a table", json=True)
+    predict.add_argument("files", nargs="*", metavar="FILE")
     predict.add_argument("--drawings", metavar="FILE", help="JSON Lines of pen strokes")
-    predict.add_argument("--dataset", choices=DATASETS, help="default: the model's, or mnist")
+    predict.add_argument("--dataset", metavar="NAME", help="default: the model's, or mnist")
     predict.add_argument(
         "--model", action="append", metavar="ID", help="repeatable; default: the four shipped ones"
     )
 
     train = command("train", "train a network, or resume a run", json=True)
-    train.add_argument("--dataset", choices=DATASETS)
+    train.add_argument("--dataset", metavar="NAME", help="one that `mlp-lab data` lists")
     train.add_argument("--model", choices=NETWORKS)
     train.add_argument("--preset", choices=PRESETS)
     train.add_argument("--epochs", type=int)
@@ -61,9 +61,23 @@ def build_parser() -> argparse.ArgumentParser:
         "--evaluate", action="store_true", help="store the Compare page's figures in the file"
     )
 
-    data = command("data", "show or download the data sets")
+    data = command("data", "list, add, remove or download data sets")
     actions = data.add_subparsers(dest="action")
-    actions.add_parser("download").add_argument("dataset", choices=DATASETS)
+    actions.add_parser("download", help="fetch CIFAR-10").add_argument("dataset", choices=SHIPPED)
+    add = actions.add_parser("add", help="import your own")
+    add.add_argument("name", metavar="NAME")
+    add.add_argument(
+        "path",
+        type=Path,
+        metavar="PATH",
+        help="class folders or a ZIP of them, a CSV, a drawings file or an .npz",
+    )
+    add.add_argument("--label", metavar="COLUMN", help="of a table: the column to predict")
+    add.add_argument(
+        "--kind", choices=("ink", "photo"), help="of pictures; default: told from them"
+    )
+    add.add_argument("--json", action="store_true", help="print JSON")
+    actions.add_parser("remove", help="delete one of your own").add_argument("name", metavar="NAME")
 
     reproduce = command("reproduce", "train the original recipes and compare", json=True)
     reproduce.add_argument("--seeds", type=int, choices=range(1, 11), default=1, metavar="N")

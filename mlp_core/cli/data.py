@@ -1,27 +1,91 @@
 """mlp-lab data"""
 
 from argparse import Namespace
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from tqdm import tqdm
 
-from mlp_core.data.cifar import damage, find_files
-from mlp_core.data.download import download_cifar
+from mlp_core.cli.output import print_json, print_table
+from mlp_core.data import splits
+from mlp_core.data.datasets import can_be_downloaded
+from mlp_core.data.description import PARTS, Dataset
+from mlp_core.data.sources import cifar
+from mlp_core.data.sources.imported import Progress
+from mlp_core.data.sources.shipped import SHIPPED
+from mlp_core.runs.own_data import OwnData
+from mlp_core.runs.store import Store
+from mlp_core.runs.workspace import Workspace
+
+SKIPPED_SHOWN = 20
 
 
 def run(args: Namespace) -> int:
-    if args.action == "download" and args.dataset == "cifar10":
-        with tqdm(total=1.0, bar_format="{l_bar}{bar}| {elapsed}", leave=False, miniters=0) as bar:
+    data = OwnData(Workspace(Store()))
+    if args.action == "add":
+        return _add(data, args)
+    if args.action == "remove":
+        users = ", ".join(run.id for run in data.remove(args.name))
+        print(f"Removed {args.name}." + f" Its runs still predict: {users}" * bool(users))
+        return 0
+    if args.action == "download" and can_be_downloaded(SHIPPED[args.dataset]):
+        from mlp_core.data.sources.download import download_cifar  # slow to import
 
-            def show(text: str, share: float) -> None:
-                bar.n = share
-                bar.set_description(text, refresh=False)
-                bar.update(0)  # redraws ten times a second at most
-
-            download_cifar(show)
-    folder = find_files()
-    missing = "20 samples only. For all of it (144 MB): mlp-lab data download cifar10"
-    print("mnist    ready: it ships with MLP Lab")
-    print(f"cifar10  {f'ready: {folder}' if folder else missing}")
-    if not folder and (found := damage()):
-        print(f"         {found}")
+        with _progress_bar() as progress:
+            download_cifar(progress)
+    print_table([(d.name, _state(d)) for d in (*SHIPPED.values(), *data.shelf.datasets())])
     return 0
+
+
+def _add(data: OwnData, args: Namespace) -> int:
+    from mlp_core.data.sources.importing import read_path  # slow to import
+
+    name = data.free_name(args.name)
+    with _progress_bar() as progress:
+        collection, notes, skipped = read_path(args.path, args.label, args.kind, progress)
+    dataset = data.add(name, collection)
+    counts = dict(zip(dataset.classes, collection.counts, strict=True))
+    notes = notes + splits.problems(dataset) + splits.cautions(dataset, collection.counts)
+    if args.json:
+        record = {
+            "name": dataset.name,
+            "kind": dataset.kind,
+            "classes": list(counts),
+            "counts": counts,
+        }
+        left_out = [{"input": what, "reason": why} for what, why in skipped]
+        sizes = dict(zip(PARTS, dataset.sizes, strict=True))
+        print_json({**record, **sizes, "notes": notes, "skipped": left_out})
+        return 0
+    print(f"Added {dataset.name}: {_state(dataset)}")
+    print_table([("class", "examples"), *((c, f"{count:,}") for c, count in counts.items())])
+    for note in notes:
+        print(note)
+    for what, why in skipped[:SKIPPED_SHOWN]:
+        print(f"Skipped {what if what.isprintable() else ascii(what)}: {why}")
+    if len(skipped) > SKIPPED_SHOWN:
+        print(f"Skipped {len(skipped) - SKIPPED_SHOWN:,} more, which --json lists.")
+    return 0
+
+
+def _state(dataset: Dataset) -> str:
+    if dataset.owner:
+        sizes = ", ".join(f"{n:,} {part}" for n, part in zip(dataset.sizes, PARTS, strict=True))
+        return f"{dataset.kind}, {dataset.out_size} classes, {sizes}"
+    if not can_be_downloaded(dataset):
+        return "ready: it ships with MLP Lab"
+    if folder := cifar.find_files():
+        return f"ready: {folder}"
+    return f"20 samples only, of 144 MB. {cifar.damage()} {cifar.HOW_TO_GET}".replace("  ", " ")
+
+
+@contextmanager
+def _progress_bar() -> Iterator[Progress]:
+    with tqdm(total=1.0, bar_format="{l_bar}{bar}| {elapsed}", leave=False, miniters=0) as bar:
+
+        def show(text: str, share: float) -> None:
+            bar.n = share
+            bar.set_description(text, refresh=False)
+            bar.update(0)  # redraws ten times a second at most
+
+        yield show

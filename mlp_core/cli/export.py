@@ -23,7 +23,7 @@ def run(args: Namespace) -> int:
         if args.evaluate:
             evaluation = msgspec.json.decode(msgspec.json.encode(evaluate(model)))
             model = model.with_card(msgspec.structs.replace(model.card, evaluation=evaluation))
-        content, code = export_model(model, kind), loading_code(model.architecture, args.file.name)
+        content, code = export_model(model, kind), loading_code(model, args.file.name)
     try:
         write_atomically(args.file, content)
     except OSError as error:

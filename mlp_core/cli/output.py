@@ -27,7 +27,7 @@ def print_runs(runs: Sequence[Run], as_json: bool) -> None:
     ]
     for run in runs:
         scores = (percent(score, 2) for score in (run.best.val_accuracy, run.best.test_accuracy))
-        row = (run.id, f"{run.dataset}/{run.model}", run.state, f"{run.seconds:.1f}", *scores)
+        row = (run.id, f"{run.dataset.name}/{run.model}", run.state, f"{run.seconds:.1f}", *scores)
         rows.append((*row, run.name))
     print_table(rows)
 
@@ -37,7 +37,7 @@ def _record(run: Run) -> dict[str, object]:
     return {
         "run": run.id,
         "name": run.name,
-        "model": f"{run.dataset}/{run.model}",
+        "model": f"{run.dataset.name}/{run.model}",
         "status": run.status,
         "device": run.device,
         "step": run.step,

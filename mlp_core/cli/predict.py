@@ -1,37 +1,36 @@
 """mlp-lab predict"""
 
 from argparse import Namespace
-from collections.abc import Callable, Iterator
-from functools import partial
+from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path
 
-import numpy as np
+from threadpoolctl import threadpool_limits
 
 from mlp_core.cli.output import print_json
-from mlp_core.data.catalog import DatasetName
-from mlp_core.data.digits import drawing_to_digit
-from mlp_core.data.drawings import drawing_lines, parse_drawing
-from mlp_core.data.photos import decode, picture_to_input, read_image_file
+from mlp_core.data.description import Dataset
+from mlp_core.data.kinds import Reader, ink, kind_of
+from mlp_core.data.sources.shipped import MNIST, is_shipped
 from mlp_core.errors import LabError
 from mlp_core.models.architecture import NETWORKS
 from mlp_core.models.model import Model
 from mlp_core.numbers import percent
+from mlp_core.runs.own_data import OwnData
 from mlp_core.runs.registry import find_model
-from mlp_core.training.trainer import use_threads
+from mlp_core.runs.store import Store
+from mlp_core.runs.workspace import Workspace
 
-Reader = Callable[[], tuple[np.ndarray, int | None]]  # gives the pixels and the label, if any
 
-
+@threadpool_limits.wrap(1)  # one input at a time gains nothing from more
 def run(args: Namespace) -> int:
-    if bool(args.images) == bool(args.drawings):
-        raise LabError("Give either picture files or --drawings FILE.")
-    use_threads(1)  # one image at a time gains nothing from more
+    if bool(args.files) == bool(args.drawings):
+        raise LabError("Give either pictures or tables, or --drawings FILE.")
     models, dataset = _models(args)
-    status, labelled, right = 0, 0, dict.fromkeys(models, 0)
+    status, labelled, right = 0, 0, Counter[str]()
     for name, read in _inputs(args, dataset):
         shown = name if name.isprintable() else ascii(name)
         try:
-            image, truth = read()
+            values, truth = read()
         except LabError as error:
             status = 2
             if args.json:
@@ -41,45 +40,40 @@ def run(args: Namespace) -> int:
             continue
         labelled += truth is not None
         for model_id, model in models.items():
-            p = model.probabilities(image[None])[0]
+            p = model.probabilities(values[None])[0]
             label = int(p.argmax())
-            right[model_id] += label == truth
+            text = model.dataset.classes[label]
+            right[model_id] += text == truth
             if args.json:
-                record = {"input": name, "model": model_id, "label": label}
+                record = {"input": name, "model": model_id, "label": label, "text": text}
                 print_json({**record, "probabilities": p.tolist()})
             else:
-                print(
-                    f"{shown}  {model_id:20}  {model.dataset.classes[label]}  {percent(p[label])}"
-                )
+                print(f"{shown}  {model_id:20}  {text}  {percent(p[label])}")
     if labelled and not args.json:
         for model_id, count in right.items():
             print(f"{model_id}: {count:,} of {labelled:,} right ({percent(count / labelled, 2)})")
     return status
 
 
-def _models(args: Namespace) -> tuple[dict[str, Model], DatasetName]:
-    prefix = args.dataset or "mnist"
+def _models(args: Namespace) -> tuple[dict[str, Model], Dataset]:
+    """Unless a data set is named, the first model decides it."""
+    named = OwnData(Workspace(Store())).find(args.dataset) if args.dataset else None
+    if named and not is_shipped(named) and set(args.model or NETWORKS) & set(NETWORKS):
+        raise LabError(f"No model ships for {named.name}. Give --model RUN: see mlp-lab runs.")
+    prefix = (named or MNIST).name
     ids = [f"{prefix}/{name}" if name in NETWORKS else name for name in args.model or NETWORKS]
     models = {model_id: find_model(model_id) for model_id in ids}
-    dataset = "mnist" if args.drawings else args.dataset or models[ids[0]].architecture.dataset
+    dataset = named or models[ids[0]].dataset
     for model_id, model in models.items():
-        if model.architecture.dataset != dataset:
-            raise LabError(f"{model_id} is a {model.architecture.dataset} model, not {dataset}.")
-    return models, dataset
+        if not model.dataset.reads_like(dataset):
+            raise LabError(f"{model_id} is a {model.dataset.name} model, not {dataset.name}.")
+    if args.drawings and dataset.kind != "ink":
+        raise LabError(f"{ids[0]} is a {dataset.name} model, which does not read drawings.")
+    return models, models[ids[0]].dataset
 
 
-def _inputs(args: Namespace, dataset: DatasetName) -> Iterator[tuple[str, Reader]]:
-    for name in args.images:
-        yield name, partial(_read_picture, Path(name), dataset)
-    if args.drawings:
-        for number, line in drawing_lines(Path(args.drawings)):
-            yield f"{args.drawings}:{number}", partial(_read_drawing, line)
-
-
-def _read_picture(path: Path, dataset: DatasetName) -> tuple[np.ndarray, None]:
-    return picture_to_input(decode(read_image_file(path)), dataset), None
-
-
-def _read_drawing(line: str) -> tuple[np.ndarray, int | None]:
-    strokes, label = parse_drawing(line)
-    return drawing_to_digit(strokes), label
+def _inputs(args: Namespace, dataset: Dataset) -> Iterator[tuple[str, Reader]]:
+    read = ink.read_drawings if args.drawings else kind_of(dataset).read
+    for name in args.files or [args.drawings]:
+        for place, reader in read(dataset, Path(name)):
+            yield name + place, reader

@@ -20,10 +20,11 @@ def run(args: Namespace) -> int:
     for dataset, name in REPORTED:
         if not is_available(dataset):
             print(
-                f"Skipping {dataset}/{name}. Run: mlp-lab data download {dataset}", file=sys.stderr
+                f"Skipping {dataset.name}/{name}. Run: mlp-lab data download {dataset.name}",
+                file=sys.stderr,
             )
             continue
-        with tqdm(desc=f"{dataset}/{name}", total=100, unit="%", leave=False) as bar:
+        with tqdm(desc=f"{dataset.name}/{name}", total=100, unit="%", leave=False) as bar:
             result = reproduce(
                 dataset, name, args.seeds, lambda share: bar.update(int(100 * share) - bar.n)
             )

@@ -8,6 +8,7 @@ from tqdm import tqdm
 from mlp_core.cli.output import print_runs
 from mlp_core.errors import LabError
 from mlp_core.runs.job import Job
+from mlp_core.runs.own_data import OwnData
 from mlp_core.runs.run import RESUMABLE, Run
 from mlp_core.runs.store import Store
 from mlp_core.runs.workspace import Workspace
@@ -59,6 +60,6 @@ def _start(workspace: Workspace, args: Namespace) -> Run:
             raise LabError(f"--set takes a setting and its value, such as depth=3, not {setting}.")
         changes[key] = value
     preset: Preset = args.preset or "default"
-    recipe = make_recipe(args.dataset, args.model, preset, **changes)
+    recipe = make_recipe(OwnData(workspace).find(args.dataset), args.model, preset, **changes)
     # Paused, not queued, so that the app's worker leaves it to this process.
     return workspace.start([(args.name or f"{args.model} {preset}", recipe)], status="paused")[0]

@@ -1,1 +1,1 @@
-"""Data sets and their splits, and the way from a drawing or a photo to a model input."""
+"""Data sets and their splits, and the way from a drawing, a photo or a row to a model input."""

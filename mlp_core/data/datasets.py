@@ -1,60 +1,75 @@
-"""The training, validation and test splits, and the statistics that standardise them."""
+"""From a data set's description to its training, validation and test splits."""
 
 import threading
-from functools import cache
+from functools import cache, lru_cache
 from typing import Literal
 
 import numpy as np
 
-from mlp_core.data import cifar
-from mlp_core.data.catalog import DATASETS, DatasetName, Split
-from mlp_core.paths import ASSETS
-
-Part = Literal["train", "validation", "test"]
+from mlp_core.data.description import PARTS, Dataset, Part, Split
+from mlp_core.data.kinds import kind_of
+from mlp_core.data.shelf import Shelf
+from mlp_core.data.sources import cifar
+from mlp_core.data.sources.shipped import CIFAR10, MNIST, is_shipped, load_mnist
+from mlp_core.errors import LabError
 
 _loading = threading.Lock()  # visitors who arrive together share one copy
 
 
-def is_available(dataset: DatasetName) -> bool:
+def is_available(dataset: Dataset) -> bool:
     """Whether all of the data set is here, and undamaged."""
-    return dataset == "mnist" or cifar.find_files() is not None
+    if dataset == CIFAR10:
+        return cifar.find_files() is not None
+    return dataset == MNIST or bool(dataset.owner and Shelf(dataset.owner).has(dataset))
 
 
-def load_split(dataset: DatasetName, part: Part) -> Split:
+def can_be_downloaded(dataset: Dataset) -> bool:
+    return dataset == CIFAR10
+
+
+def require(dataset: Dataset) -> None:
+    if is_available(dataset):
+        return
+    if dataset == CIFAR10:
+        raise LabError(
+            f"{cifar.damage() or 'CIFAR-10 is not on this computer yet.'} {cifar.HOW_TO_GET}"
+        )
+    raise LabError(
+        f"The {dataset.noun}s of {dataset.title} are not here: they were deleted, or the model "
+        "came from elsewhere. Its models still predict."
+    )
+
+
+def load_split(dataset: Dataset, part: Part) -> Split:
     """One split, loaded once and shared: do not write to it."""
     with _loading:
+        if not is_shipped(dataset):
+            require(dataset)
+            return _own(dataset)[PARTS.index(part)]
         whole = _published(dataset, "test" if part == "test" else "train")
-    size = DATASETS[dataset].train_size
+    size = dataset.train_size
     rows = {"train": slice(size), "validation": slice(size, None), "test": slice(None)}
     return whole.take(rows[part])
 
 
-def examples(dataset: DatasetName) -> Split:
-    """Test images to look at: all of them, or the twenty CIFAR-10 samples that ship."""
-    return load_split(dataset, "test") if is_available(dataset) else cifar.samples()
+def examples(dataset: Dataset) -> Split:
+    """Test examples to look at: all of them, or the twenty CIFAR-10 samples that ship."""
+    if dataset == CIFAR10 and not is_available(dataset):
+        return cifar.samples()
+    return load_split(dataset, "test")
+
+
+@lru_cache(maxsize=32)
+def input_statistics(dataset: Dataset) -> tuple[np.ndarray, np.ndarray]:
+    """The mean and deviation that each input column is standardised with, after / scale."""
+    return kind_of(dataset).statistics(dataset, load_split(dataset, "train").inputs)
 
 
 @cache
-def input_statistics(dataset: DatasetName) -> tuple[np.ndarray, np.ndarray]:
-    """The mean and deviation that every input column is standardised with, after / 255."""
-    if dataset == "mnist":
-        size = DATASETS[dataset].inputs
-        return np.zeros(size, np.float32), np.ones(size, np.float32)
-    return column_statistics(load_split(dataset, "train").images)
+def _published(dataset: Dataset, part: Literal["train", "test"]) -> Split:
+    return cifar.load(part) if dataset == CIFAR10 else load_mnist(part)
 
 
-def column_statistics(images: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Mean and deviation of each pixel on a 0-1 scale, without a float copy of all images."""
-    rows = images.reshape(len(images), -1)
-    mean = rows.sum(axis=0, dtype=np.uint32) / len(rows)
-    square = np.einsum("ij,ij->j", rows, rows, dtype=np.float64) / len(rows)
-    deviation = np.sqrt(np.maximum(square - mean**2, 1e-6))
-    return (mean / 255).astype(np.float32), (deviation / 255).astype(np.float32)
-
-
-@cache
-def _published(dataset: DatasetName, part: Literal["train", "test"]) -> Split:
-    if dataset == "cifar10":
-        return cifar.load(part)
-    with np.load(ASSETS / "mnist.npz") as file:
-        return Split(file[f"x_{part}"], file[f"y_{part}"].astype(np.int64))
+@lru_cache(maxsize=4)
+def _own(dataset: Dataset) -> list[Split]:
+    return Shelf(dataset.owner).splits(dataset)

@@ -10,7 +10,7 @@ from typing import Annotated, Any, get_args
 import msgspec
 from msgspec import Meta
 
-from mlp_core.data.catalog import DATASETS, DatasetName
+from mlp_core.data.sources.shipped import MNIST, SHIPPED
 from mlp_core.errors import LabError
 from mlp_core.models.architecture import NETWORKS, ModelName
 from mlp_core.numbers import percent
@@ -38,7 +38,7 @@ _NUMBERED = re.compile(r"(?:(\d+)-(?=.))?(.*)", re.DOTALL)
 CURLY_QUOTES = "“”„‘’"
 
 Figures = Mapping[str, float]  # by "run.metric"
-_CHOICES = {"chart": get_args(Quantity), "dataset": DATASETS, "model": NETWORKS}
+_CHOICES = {"chart": get_args(Quantity), "model": NETWORKS}
 
 
 class LessonRun(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -54,7 +54,7 @@ class Lesson(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
     chart: Quantity = "accuracy"
     lowest_accuracy: Annotated[float, Meta(ge=0, lt=1)] = 0  # where the chart's axis starts
     show_training: bool = False
-    dataset: DatasetName = "mnist"
+    dataset: str = MNIST.name
     model: ModelName = "bn-5"
     settings: dict[str, Any] = {}  # changes to the `original` preset, for all runs
     runs: Annotated[dict[str, LessonRun], Meta(min_length=1, max_length=ACTIVE_LIMIT)]
@@ -63,7 +63,7 @@ class Lesson(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
         settings = self.settings | self.runs[run].settings | changes
         if fixed := sorted(settings.keys() & {"dataset", "model", "preset"}):
             raise LabError(f"`{fixed[0]}` cannot be among the settings.")
-        return make_recipe(self.dataset, self.model, "original", **settings)
+        return make_recipe(SHIPPED[self.dataset], self.model, "original", **settings)
 
     @property
     def charts(self) -> list[Quantity]:
@@ -163,6 +163,8 @@ def _parse_toml(text: str) -> dict[str, Any]:
 
 
 def _check(lesson: Lesson) -> None:
+    if lesson.dataset not in SHIPPED:
+        raise LabError(f"`dataset` must be one of {', '.join(SHIPPED)}.")
     for run in lesson.runs:
         try:
             if problems := lesson.recipe(run).problems():

@@ -6,8 +6,9 @@ import msgspec
 import numpy as np
 
 from mlp_core.analysis.statistics import cross_entropy
-from mlp_core.data.catalog import DatasetName
 from mlp_core.data.datasets import load_split
+from mlp_core.data.description import Dataset
+from mlp_core.data.sources.shipped import CIFAR10, MNIST
 from mlp_core.models.architecture import ModelName
 from mlp_core.models.model import Model
 from mlp_core.training.presets import make_recipe
@@ -16,16 +17,16 @@ from mlp_core.training.trainer import Trainer
 LOSS_WINDOW = 1000
 
 # Reported by others. The CIFAR-10 figures are from the model card nani1764/smai-mlp-model.
-REPORTED: dict[tuple[DatasetName, ModelName], dict[str, float]] = {
-    ("mnist", "bn-5"): {
+REPORTED: dict[tuple[Dataset, ModelName], dict[str, float]] = {
+    (MNIST, "bn-5"): {
         "test_accuracy": 0.97,
         "train_loss": 0.029,
         "val_loss": 0.105,
         "first_ten_correct": 10,
     },
-    ("mnist", "single-layer"): {"first_ten_correct": 7},
-    ("cifar10", "numpy-mlp"): {"val_accuracy": 0.4867, "test_accuracy": 0.4895},
-    ("cifar10", "ioc-nn"): {"test_accuracy": 0.4552, "best_epoch_test_accuracy": 0.5066},
+    (MNIST, "single-layer"): {"first_ten_correct": 7},
+    (CIFAR10, "numpy-mlp"): {"val_accuracy": 0.4867, "test_accuracy": 0.4895},
+    (CIFAR10, "ioc-nn"): {"test_accuracy": 0.4552, "best_epoch_test_accuracy": 0.5066},
 }
 METRIC_NAMES = {
     "test_accuracy": "test accuracy at the end",
@@ -62,7 +63,7 @@ class Reproduction(msgspec.Struct, frozen=True):
 
 
 def reproduce(
-    dataset: DatasetName, name: ModelName, seeds: int, progress: Callable[[float], None]
+    dataset: Dataset, name: ModelName, seeds: int, progress: Callable[[float], None]
 ) -> Reproduction:
     results, curves = [], []
     for seed in range(seeds):
@@ -73,7 +74,7 @@ def reproduce(
             progress((seed + trainer.step / recipe.total_steps) / seeds)
         results.append(measure(trainer.model(), trainer.best or trainer.model()))
         curves.append(window_means(np.concatenate(losses)))
-    model_id = f"{dataset}/{name}"
+    model_id = f"{dataset.name}/{name}"
     figures = [
         Figure(model_id, metric, reported, [result[metric] for result in results])
         for metric, reported in REPORTED[dataset, name].items()
@@ -82,15 +83,15 @@ def reproduce(
 
 
 def measure(last: Model, best: Model) -> dict[str, float]:
-    dataset = last.architecture.dataset
+    dataset = last.dataset
     train, validation = load_split(dataset, "train"), load_split(dataset, "validation")
     test = load_split(dataset, "test")
     return {
         "test_accuracy": last.accuracy(*test),
         "best_epoch_test_accuracy": best.accuracy(*test),
         "val_accuracy": last.accuracy(*validation),
-        "train_loss": cross_entropy(last.logits(train.images), train.labels),
-        "val_loss": cross_entropy(last.logits(validation.images), validation.labels),
+        "train_loss": cross_entropy(last.logits(train.inputs), train.labels),
+        "val_loss": cross_entropy(last.logits(validation.inputs), validation.labels),
         "first_ten_correct": round(10 * last.accuracy(*test.take(slice(10)))),
     }
 

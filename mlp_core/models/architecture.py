@@ -6,28 +6,25 @@ from itertools import pairwise
 from typing import Annotated, Literal
 
 import msgspec
-import numpy as np
 
-from mlp_core.data.catalog import CLASS_COUNT, DATASETS, DatasetName
+from mlp_core.models.activations import ACTIVATIONS, ActivationName
+from mlp_core.models.layers import Activate, Layer, Linear, Norm, Shapes
 from mlp_core.setting import setting
 
-Activation = Literal["tanh", "relu", "elu", "sigmoid", "none"]
 ModelName = Literal["single-layer", "bn-5", "ioc-nn", "numpy-mlp"]
-Weights = dict[str, np.ndarray]
-
-CONVEX_ACTIVATIONS = ("relu", "elu", "none")  # convex and non-decreasing
 
 _setting = partial(setting, "Network")
 
 
 class Architecture(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
-    """`depth` × [Linear(width), BatchNorm?, activation], then Linear(10).
+    """`depth` × [Linear(width), BatchNorm?, activation], then Linear(out_size).
 
-    With no hidden layer, the activation acts on the ten outputs.
+    With no hidden layer, the activation acts on the outputs.
     """
 
-    dataset: DatasetName
     model: ModelName  # which of the four this one is, or started from
+    in_size: int
+    out_size: int
     depth: Annotated[
         int, _setting("Hidden layers", "The layers between input and output.", (0, 10, 1))
     ]
@@ -35,7 +32,7 @@ class Architecture(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fie
         int, _setting("Units a layer", "Each sums up the layer before it.", (1, 512, 8))
     ]
     activation: Annotated[
-        Activation,
+        ActivationName,
         _setting("Activation", "The bend after each sum. Without one, any depth is one layer."),
     ]
     batchnorm: Annotated[
@@ -60,7 +57,7 @@ class Architecture(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fie
     @property
     def sizes(self) -> list[int]:
         """The number of values at the input, in each hidden layer and at the output."""
-        return [DATASETS[self.dataset].inputs, *[self.width] * self.depth, CLASS_COUNT]
+        return [self.in_size, *[self.width] * self.depth, self.out_size]
 
     @property
     def active_layers(self) -> range:
@@ -71,17 +68,26 @@ class Architecture(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fie
     def norm_layers(self) -> range:
         return range(1, self.depth + 1 if self.batchnorm else 1)
 
-    def parameter_shapes(self) -> dict[str, tuple[int, ...]]:
-        """Everything that gradient descent learns, the weight matrices first."""
-        layers = list(enumerate(pairwise(self.sizes), start=1))
-        shapes: dict[str, tuple[int, ...]] = {}
-        shapes |= {f"linear{i}.weight": (out, fan_in) for i, (fan_in, out) in layers}
-        shapes |= {f"linear{i}.bias": (out,) for i, (_, out) in layers}
-        return shapes | self._norm_shapes("gamma", "beta")
+    @property
+    def layers(self) -> list[Layer]:
+        layers: list[Layer] = []
+        for block, (in_size, out_size) in enumerate(pairwise(self.sizes), start=1):
+            layers.append(Linear(block, in_size, out_size))
+            if block in self.norm_layers:
+                layers.append(Norm(block, out_size))
+            if block in self.active_layers:
+                layers.append(Activate(block, ACTIVATIONS[self.activation]))
+        return layers
 
-    def weight_shapes(self) -> dict[str, tuple[int, ...]]:
-        """The parameters, and BatchNorm's running statistics."""
-        return self.parameter_shapes() | self._norm_shapes("running_mean", "running_var")
+    def weight_shapes(self) -> Shapes:
+        """The parameters and BatchNorm's running statistics: matrices, biases, then the rest."""
+        shapes = [item for layer in self.layers for item in layer.shapes().items()]
+        ranks = {"weight": 0, "bias": 1}
+        return dict(sorted(shapes, key=lambda item: ranks.get(item[0].partition(".")[2], 2)))
+
+    def parameter_shapes(self) -> Shapes:
+        """Everything that gradient descent learns."""
+        return {n: shape for n, shape in self.weight_shapes().items() if ".running_" not in n}
 
     @property
     def parameter_count(self) -> int:
@@ -92,7 +98,7 @@ class Architecture(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fie
         rules = {
             f"A convex network needs a convex, non-decreasing activation, and {self.activation} "
             "is not convex. Choose relu or elu, or lift the constraint.": (
-                self.convex and self.activation not in CONVEX_ACTIVATIONS
+                self.convex and not ACTIVATIONS[self.activation].convex
             ),
             "BatchNorm sits in the hidden layers, and this network has none. Add one, or turn "
             "BatchNorm off.": self.batchnorm and self.depth == 0,
@@ -100,9 +106,6 @@ class Architecture(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fie
             "bn-5.": self.batchnorm and self.uses_numpy,
         }
         return [message for message, broken in rules.items() if broken]
-
-    def _norm_shapes(self, *names: str) -> dict[str, tuple[int, ...]]:
-        return {f"norm{i}.{name}": (self.width,) for i in self.norm_layers for name in names}
 
 
 NETWORKS: dict[ModelName, dict[str, object]] = {

@@ -1,10 +1,9 @@
-"""Batch normalisation (Ioffe and Szegedy, arXiv 1502.03167)."""
+"""Batch normalisation (Ioffe and Szegedy, arXiv 1502.03167), as PyTorch trains it."""
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 
-EPSILON = 1e-5
+from mlp_core.models.layers import EPSILON
 
 
 class BatchNorm(nn.Module):
@@ -39,8 +38,3 @@ class BatchNorm(nn.Module):
             mean, variance = self.running_mean, self.running_var
         x_hat = (x - mean) / torch.sqrt(variance + EPSILON)
         return self.gamma * x_hat + self.beta
-
-
-def mean_gap(batch_mean: np.ndarray, batch_var: np.ndarray, running_mean: np.ndarray) -> float:
-    """|batch mean − running mean| in deviations of the batch, averaged over the units."""
-    return float((np.abs(batch_mean - running_mean) / np.sqrt(batch_var + EPSILON)).mean())

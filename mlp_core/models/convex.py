@@ -8,8 +8,9 @@ Two facts make every logit a convex function of the input:
 The first layer is affine, so it is convex whatever its weights. Biases are free everywhere.
 """
 
+from typing import Any
+
 import numpy as np
-import torch
 
 from mlp_core.models.architecture import Architecture
 
@@ -24,9 +25,9 @@ def constrained_names(architecture: Architecture) -> list[str]:
     return weights + [f"norm{i}.gamma" for i in architecture.norm_layers[1:]]
 
 
-def make_non_negative(w: np.ndarray | torch.Tensor) -> None:
-    """Replace each negative weight with exp(w − 5), in place. The others stay as they are."""
-    if isinstance(w, torch.Tensor):
-        w.copy_(torch.where(w < 0, torch.exp(w - OFFSET), w))
-    else:
+def make_non_negative(w: Any) -> None:
+    """Replace each negative weight of an array or a tensor with exp(w − 5), in place."""
+    if isinstance(w, np.ndarray):
         np.exp(w - OFFSET, out=w, where=w < 0)
+    else:
+        w.copy_(w.where(w >= 0, (w - OFFSET).exp()))

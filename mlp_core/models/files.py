@@ -5,18 +5,22 @@ import json
 import zipfile
 import zlib
 from pathlib import Path
+from typing import Any
 
 import msgspec
 import numpy as np
 import safetensors.numpy
 
-from mlp_core.data.catalog import DATASETS
+from mlp_core.data.description import Dataset
+from mlp_core.data.kinds import kind_of
+from mlp_core.data.sources.shipped import SHIPPED
 from mlp_core.errors import LabError
-from mlp_core.models.architecture import Architecture, Weights
+from mlp_core.models.architecture import Architecture
 from mlp_core.models.convex import constrained_names
+from mlp_core.models.layers import Weights
 from mlp_core.models.model import Card, Model
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MAX_FILE_MB = 50  # the largest network takes 30
 MAX_METADATA_MB = 2  # parsed, JSON can take fifty times its size
 MAX_TENSORS = 1000
@@ -77,16 +81,16 @@ def assemble(tensors: Weights, metadata: Metadata) -> Model:
     """Build a model, believing nothing that the file says until it is checked."""
     if "format_version" not in metadata:
         raise LabError("This file was not exported by MLP Lab: it names no format version.")
-    if metadata["format_version"] != str(FORMAT_VERSION):
+    if metadata["format_version"] not in map(str, range(1, FORMAT_VERSION + 1)):
         raise LabError("This model was saved by a newer MLP Lab. Update MLP Lab to open it.")
     try:
-        architecture = msgspec.json.decode(metadata["architecture"], type=Architecture)
+        dataset, architecture = _description(metadata)
         card = msgspec.convert({f: json.loads(metadata[f]) for f in Card.__struct_fields__}, Card)
-    except (KeyError, ValueError, RecursionError, msgspec.DecodeError) as error:
+    except (KeyError, TypeError, ValueError, RecursionError, msgspec.DecodeError) as error:
         raise LabError(f"The model's description is damaged: {error}.") from error
     if problems := architecture.problems():
         raise LabError(problems[0])
-    inputs = (DATASETS[architecture.dataset].inputs,)
+    inputs = (dataset.in_size,)
     dtype = np.float64 if architecture.uses_numpy else np.float32
     weights = {n: _checked(tensors, n, s, dtype) for n, s in architecture.weight_shapes().items()}
     mean, std = (_checked(tensors, n, inputs, np.float32) for n in ("input.mean", "input.std"))
@@ -96,7 +100,24 @@ def assemble(tensors: Weights, metadata: Metadata) -> Model:
             raise LabError(f"{name} has negative values, which this network cannot have.")
     if (std <= 0).any():
         raise LabError("input.std has values that are not positive.")
-    return Model(architecture, weights, mean, std, card)
+    return Model(dataset, architecture, weights, mean, std, card)
+
+
+def _description(metadata: Metadata) -> tuple[Dataset, Architecture]:
+    fields = msgspec.json.decode(metadata["architecture"], type=dict[str, Any])
+    if metadata["format_version"] == "1":  # it named one of the two shipped data sets
+        dataset = SHIPPED[fields.pop("dataset")]
+    else:
+        dataset = _ownerless(msgspec.json.decode(metadata["dataset"], type=Dataset))
+    if dataset.out_size < 2 or dataset.shape != kind_of(dataset).shape_of(dataset):
+        raise ValueError("its data set's classes or shape make no sense")
+    sizes = {"in_size": dataset.in_size, "out_size": dataset.out_size}
+    return dataset, msgspec.convert(fields | sizes, Architecture)
+
+
+def _ownerless(dataset: Dataset) -> Dataset:
+    """A file must give nobody the way to another's examples."""
+    return msgspec.structs.replace(dataset, owner="")
 
 
 def _checked(tensors: Weights, name: str, shape: tuple[int, ...], dtype: type) -> np.ndarray:
@@ -156,7 +177,8 @@ def _check_metadata_size(size: int) -> None:
 
 
 def _metadata(model: Model) -> Metadata:
-    fields = {"architecture": model.architecture} | msgspec.structs.asdict(model.card)
+    fields = {"dataset": _ownerless(model.dataset), "architecture": model.architecture}
+    fields |= msgspec.structs.asdict(model.card)
     encoded = {name: msgspec.json.encode(value).decode() for name, value in fields.items()}
     return {"format_version": str(FORMAT_VERSION), **encoded}
 

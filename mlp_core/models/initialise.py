@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from mlp_core.models.architecture import Architecture, Weights
+from mlp_core.models.architecture import Architecture
 from mlp_core.models.convex import constrained_names, make_non_negative
+from mlp_core.models.layers import Weights
 
 
 def initial_weights(architecture: Architecture, seed: int, scale: float = 1.0) -> Weights:

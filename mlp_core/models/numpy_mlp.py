@@ -1,21 +1,10 @@
-"""numpy-mlp: a multilayer perceptron in float64, with backpropagation written out by hand."""
+"""A multilayer perceptron in NumPy, with backpropagation written out by hand."""
 
-from collections.abc import Callable
+from collections.abc import Sequence
 
 import numpy as np
 
-from mlp_core.models.architecture import Activation, Architecture, Weights
-
-Function = Callable[[np.ndarray], np.ndarray]
-
-# Each activation a = f(z), and its slope f′(z) written in terms of a.
-ACTIVATIONS: dict[Activation, tuple[Function, Function]] = {
-    "tanh": (np.tanh, lambda a: 1 - a**2),
-    "relu": (lambda z: np.maximum(z, 0), lambda a: a > 0),
-    "elu": (lambda z: np.maximum(z, np.expm1(np.minimum(z, 0))), lambda a: np.minimum(a + 1, 1)),
-    "sigmoid": (lambda z: (1 + np.tanh(z / 2)) / 2, lambda a: a * (1 - a)),
-    "none": (lambda z: z, np.ones_like),
-}
+from mlp_core.models.layers import Layer, Linear, Weights
 
 
 def softmax(logits: np.ndarray) -> np.ndarray:
@@ -32,30 +21,32 @@ def cross_entropy_gradient(logits: np.ndarray, labels: np.ndarray, smoothing: fl
 
 
 class NumpyMLP:
-    def __init__(self, architecture: Architecture, weights: Weights) -> None:
-        self.weights = weights
-        self.layers = range(1, architecture.depth + 2)
-        self.active_layers = architecture.active_layers
-        self.activate, self.slope = ACTIVATIONS[architecture.activation]
+    """Every model predicts through this, and `numpy-mlp` trains through it too, in float64."""
+
+    def __init__(self, layers: Sequence[Layer], weights: Weights) -> None:
+        self.layers, self.weights = layers, weights
 
     def forward(self, x: np.ndarray) -> list[np.ndarray]:
         """The input and every layer's output, each (batch, units). The last is the logits."""
-        outputs = [np.asarray(x, dtype=np.float64)]
-        for i in self.layers:
-            z = outputs[-1] @ self.weights[f"linear{i}.weight"].T + self.weights[f"linear{i}.bias"]
-            outputs.append(self.activate(z) if i in self.active_layers else z)
-        return outputs
+        values = [x]
+        for layer in self.layers:
+            values.append(layer.forward(self.weights, values[-1]))
+        return values
 
-    def backward(self, outputs: list[np.ndarray], delta: np.ndarray) -> Weights:
-        """Every parameter's gradient by the chain rule, from delta = ∂loss/∂logits backwards."""
+    def backward(self, values: list[np.ndarray], delta: np.ndarray) -> list[np.ndarray]:
+        """The chain rule: from ∂loss/∂logits back to ∂loss/∂output for every layer."""
+        deltas = [delta]
+        for i in range(len(self.layers) - 1, 0, -1):
+            x, y = values[i], values[i + 1]
+            deltas.insert(0, self.layers[i].backward(self.weights, x, y, deltas[0]))
+        return deltas
+
+    def gradients(self, values: list[np.ndarray], delta: np.ndarray) -> Weights:
+        """∂loss/∂weight for every weight and bias, from each layer's input and its δ."""
         gradients: Weights = {}
-        for i in reversed(self.layers):
-            if i in self.active_layers:
-                delta = delta * self.slope(outputs[i])  # back through the activation
-            gradients[f"linear{i}.weight"] = delta.T @ outputs[i - 1]  # (units, fan_in)
-            gradients[f"linear{i}.bias"] = delta.sum(axis=0)  # (units,)
-            if i > 1:
-                delta = delta @ self.weights[f"linear{i}.weight"]  # back through the sum
+        for layer, x, own in zip(self.layers, values, self.backward(values, delta), strict=False):
+            if isinstance(layer, Linear):
+                gradients |= layer.gradients(x, own)
         return gradients
 
     def logits(self, x: np.ndarray) -> np.ndarray:

@@ -7,14 +7,16 @@ import numpy as np
 from mlp_core.analysis.projection import Projection
 from mlp_core.numbers import percent
 from mlp_core.plots.base import (
-    CLASS_COLOURS,
     GREY,
+    NAMED_CLASSES,
     NEGATIVE,
     POSITIVE,
     SYMBOLS,
     Figure,
+    as_text,
     axis,
     bars,
+    class_colour,
     dots,
     figure,
     histogram,
@@ -78,12 +80,12 @@ def projection_figure(
     """Each class has a colour and a shape, and its name stands in the middle of its cloud."""
     traces, names = [], []
     for label in np.unique(labels).tolist():
-        cloud, colour = points[labels == label], CLASS_COLOURS[label]
-        symbol = SYMBOLS[label % len(SYMBOLS)]
+        cloud, colour = points[labels == label], class_colour(label)
+        symbol = SYMBOLS[(label + label // 10) % len(SYMBOLS)]
         traces.append(dots(cloud[:, 0], cloud[:, 1], classes[label], colour, symbol, opacity=0.65))
         x, y = np.median(cloud, axis=0).tolist()
         tag = {"bgcolor": colour, "font": {"color": "white", "size": 14}, "showarrow": False}
-        names.append({"x": x, "y": y, "text": f"<b>{classes[label]}</b>"} | tag)
+        names.append({"x": x, "y": y, "text": f"<b>{as_text(classes[label])}</b>"} | tag)
     star = {"symbol": "star", "size": 24, "color": "#ffd83d", "line": {"color": "#111", "width": 2}}
     traces.append(dots([own[0]], [own[1]], "your input", "", marker=star))
     pointer = {
@@ -96,4 +98,6 @@ def projection_figure(
     x_title, y_title = (
         f"direction {i + 1} ({plane.explained[i]:.0%} of the variance)" for i in (0, 1)
     )
-    return figure(traces, x_title, y_title, annotations=names, height=520)
+    few = len(classes) <= NAMED_CLASSES
+    names = names if few else names[-1:]
+    return figure(traces, x_title, y_title, annotations=names, height=520, showlegend=few)

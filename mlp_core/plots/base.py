@@ -24,6 +24,7 @@ CLASS_COLOURS = (*MODEL_COLOURS.values(), *RUN_COLOURS)
 POSITIVE, NEGATIVE, GREY = "#ee7d1a", "#3b8fe8", "#8a8fa3"
 DASHES = ("solid", "dash", "dot", "dashdot")
 SYMBOLS = ("circle", "square", "diamond", "triangle-up", "x")
+NAMED_CLASSES = 26  # of more, a chart gives the names only on hover
 LAYER_LEGEND = {"title": {"text": "layer", "font": {"size": 12}}}
 
 
@@ -39,6 +40,15 @@ def layer_colour(layer: int, layers: int) -> str:
     stops = np.array([[132, 88, 214], [47, 131, 224], [0, 160, 136], [150, 165, 30], [230, 140, 0]])
     place = (layer - 1) / max(layers - 1, 1) * (len(stops) - 1)
     return "#" + "".join(f"{int(np.interp(place, range(5), c)):02x}" for c in stops.T)
+
+
+def class_colour(label: int) -> str:
+    return CLASS_COLOURS[label % len(CLASS_COLOURS)]
+
+
+def as_text(name: str) -> str:
+    """Plotly reads tags and entities in any label, and a name is its owner's text."""
+    return escape(name, quote=False)
 
 
 def figure(
@@ -111,5 +121,4 @@ def guide(value: float, along: str, colour: str = GREY, label: str = "") -> dict
 
 
 def _trace(kind: str, x: Values, y: Values, name: str) -> Trace:
-    # Plotly reads tags in a name, and a run's name is its owner's text.
-    return {"type": kind, "x": x, "y": y, "name": escape(name, quote=False)}
+    return {"type": kind, "x": x, "y": y, "name": as_text(name)}

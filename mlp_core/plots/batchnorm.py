@@ -71,7 +71,7 @@ def stage(values: np.ndarray, marked: float, title: str, colour: str) -> Figure:
     shapes = [guide(marked, "x", POSITIVE, f"input: {marked:.3g}")]
     margin = {"l": 52, "r": 30, "t": 26, "b": 44}
     return figure(
-        [outline], title, percent_axis("images"), shapes=shapes, height=240, margin=margin
+        [outline], title, percent_axis("examples"), shapes=shapes, height=240, margin=margin
     )
 
 

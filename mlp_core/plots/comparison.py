@@ -9,6 +9,7 @@ from mlp_core.plots.base import (
     GREY,
     Figure,
     Style,
+    as_text,
     axis,
     bars,
     dotted_line,
@@ -29,7 +30,12 @@ LEVEL_TITLES = {
 def class_accuracy(models: Evaluated, classes: Sequence[str]) -> Figure:
     labelled = {"textangle": -90, "textfont": {"color": "white"}}
     traces = [
-        bars(classes, e.class_accuracy, *style, text=list(map(percent, e.class_accuracy)))
+        bars(
+            list(map(as_text, classes)),
+            e.class_accuracy,
+            *style,
+            text=list(map(percent, e.class_accuracy)),
+        )
         | labelled
         for style, e in models
     ]
@@ -45,7 +51,7 @@ def class_accuracy(models: Evaluated, classes: Sequence[str]) -> Figure:
 
 def reliability_diagram(style: Style, evaluation: Evaluation) -> Figure:
     bins = evaluation.reliability
-    counts = [f"{b.count:,} images" for b in bins]
+    counts = [f"{b.count:,} examples" for b in bins]
     trace = dotted_line(
         [b.confidence for b in bins], [b.accuracy for b in bins], style, text=counts
     )

@@ -7,11 +7,12 @@ import numpy as np
 from mlp_core.analysis.convexity import Segment
 from mlp_core.models.convex import make_non_negative
 from mlp_core.plots.base import (
-    CLASS_COLOURS,
     GREY,
     MODEL_COLOURS,
+    NAMED_CLASSES,
     Figure,
     Style,
+    class_colour,
     figure,
     guide,
     histogram,
@@ -20,7 +21,7 @@ from mlp_core.plots.base import (
     percent_axis,
 )
 
-BLEND = "t: from the first image (0) to the second (1)"
+BLEND = "t: from the first input (0) to the second (1)"
 
 
 def logit_and_chord(segment: Segment, label: int, t: float, colour: str) -> Figure:
@@ -34,10 +35,17 @@ def logit_and_chord(segment: Segment, label: int, t: float, colour: str) -> Figu
 def height_above_chords(segment: Segment, classes: Sequence[str], t: float) -> Figure:
     excess = segment.excess
     traces = [
-        line(segment.t, excess[:, i], name, CLASS_COLOURS[i]) for i, name in enumerate(classes)
+        line(segment.t, excess[:, i], name, class_colour(i)) for i, name in enumerate(classes)
     ]
     shapes = [guide(t, "x"), guide(0, "y")]
-    return figure(traces, BLEND, "logit − chord", shapes=shapes, height=320)
+    return figure(
+        traces,
+        BLEND,
+        "logit − chord",
+        shapes=shapes,
+        height=320,
+        showlegend=len(classes) <= NAMED_CLASSES,
+    )
 
 
 def weight_histogram(weights: np.ndarray, style: Style) -> Figure:

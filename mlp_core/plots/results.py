@@ -40,7 +40,7 @@ def noise_figure(trials: Sequence[Trial], metric: str) -> Figure:
 
 def noise_values(trials: Sequence[Trial], metric: str, convex: bool) -> np.ndarray:
     """(shares, seeds)"""
-    mine = [trial for trial in trials if trial.recipe.convex == convex]
+    mine = [trial for trial in trials if trial.recipe["convex"] == convex]
     return np.array(
-        [[getattr(t, metric) for t in mine if t.recipe.label_noise == p] for p in SHARES]
+        [[getattr(t, metric) for t in mine if t.recipe["label_noise"] == p] for p in SHARES]
     )

@@ -1,13 +1,15 @@
 """A run's two checkpoints on disk: the best on validation, and the last."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 import msgspec
 
+from mlp_core.data.description import Dataset
 from mlp_core.errors import LabError
-from mlp_core.models.architecture import Weights
 from mlp_core.models.files import assemble, to_safetensors, unpack
+from mlp_core.models.layers import Weights
 from mlp_core.models.model import Metrics, Model
 from mlp_core.paths import write_atomically
 from mlp_core.training.optimisers import OPTIMISERS
@@ -36,11 +38,11 @@ class Damaged(LabError):
     """The file is gone, or is not what was written. A disk that only fails to answer is not."""
 
 
-def read_checkpoint(path: Path) -> Saved:
+def read_checkpoint(path: Path, dataset: Dataset) -> Saved:
     """Unlike an upload, this has no size limit: with the optimiser's state it can pass 100 MB."""
     try:
         tensors, metadata = unpack(path.read_bytes())
-        model = assemble(tensors, metadata)
+        model = replace(assemble(tensors, metadata), dataset=dataset)  # the run knows its owner
     except FileNotFoundError as error:
         raise Damaged("The checkpoint is missing.") from error
     except LabError as error:

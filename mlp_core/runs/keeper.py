@@ -53,7 +53,7 @@ class Keeper:
         sound = {}
         for which, path in self.paths.items():
             try:
-                sound[which] = read_checkpoint(path)
+                sound[which] = read_checkpoint(path, self.run.dataset)
             except Damaged:
                 if which in self.metrics:
                     step = self.metrics[which].step

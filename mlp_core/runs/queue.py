@@ -1,7 +1,8 @@
 """Whose turn it is, and how much each visitor may use."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 
+from mlp_core.data.shelf import megabytes_by_owner
 from mlp_core.errors import LabError
 from mlp_core.runs.run import LOCAL, Run
 from mlp_core.runs.store import Store, Transaction
@@ -44,16 +45,18 @@ def check_room_in_queue(tx: Transaction, owner: str, count: int) -> None:
         )
 
 
-def check_room_on_disk(tx: Transaction, owner: str, new: list[Run]) -> None:
+def check_room_on_disk(tx: Transaction, owner: str, new: list[Run], data_mb: float = 0) -> None:
+    """For new runs, or for so much more data."""
     if owner == LOCAL:
         return
-    everyone = tx.select("owner != ?", LOCAL) + new
-    mine = [run for run in everyone if run.owner == owner]
-    if len(mine) > STORED_LIMIT:
+    used = defaultdict(float, megabytes_by_owner() | {LOCAL: 0.0})
+    used[owner] += data_mb
+    runs = tx.select("owner != ?", LOCAL) + new
+    if sum(run.owner == owner for run in runs) > STORED_LIMIT:
         raise LabError(f"You can keep {STORED_LIMIT} runs. Delete some on the Runs page.")
-    if sum(run.megabytes for run in mine) > DISK_LIMIT_MB:
-        raise LabError(f"You can use {DISK_LIMIT_MB} MB of disk. Delete runs on the Runs page.")
-    if sum(run.megabytes for run in everyone) > CLASS_DISK_LIMIT_MB:
+    if used[owner] + sum(run.megabytes for run in runs if run.owner == owner) > DISK_LIMIT_MB:
+        raise LabError(f"You can use {DISK_LIMIT_MB} MB of disk. Delete runs or data sets.")
+    if sum(used.values()) + sum(run.megabytes for run in runs) > CLASS_DISK_LIMIT_MB:
         raise LabError("The class has used all its disk space. Delete runs, or tell your teacher.")
 
 
@@ -63,6 +66,8 @@ def out_of_time(run: Run) -> bool:
 
 def megabytes_needed(recipe: Recipe) -> float:
     """Two checkpoints with the optimiser's state, a loss for each step, and the live points."""
-    number = 8 if recipe.uses_numpy else 4
+    number = 8 if recipe.architecture.uses_numpy else 4
     vectors = 2 * (1 + len(OPTIMISERS[recipe.optimiser].memory))
-    return (vectors * number * recipe.parameter_count + 4 * recipe.total_steps) / 2**20 + 2
+    return (
+        vectors * number * recipe.architecture.parameter_count + 4 * recipe.total_steps
+    ) / 2**20 + 2

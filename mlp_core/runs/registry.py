@@ -4,7 +4,7 @@ import re
 from functools import cache
 from pathlib import Path
 
-from mlp_core.data.catalog import DATASETS
+from mlp_core.data.sources import shipped
 from mlp_core.errors import LabError
 from mlp_core.models.architecture import NETWORKS
 from mlp_core.models.files import read_model
@@ -15,7 +15,7 @@ from mlp_core.runs.run import Checkpoint, Run
 from mlp_core.runs.store import Store
 from mlp_core.runs.workspace import Workspace
 
-SHIPPED = [f"{dataset}/{name}" for dataset in DATASETS for name in NETWORKS]
+SHIPPED = [f"{dataset}/{name}" for dataset in shipped.SHIPPED for name in NETWORKS]
 
 _RUN_ID = re.compile(r"([0-9a-f]{10})(/last)?")
 
@@ -45,6 +45,6 @@ def run_model(store: Store, run: Run, which: Checkpoint = "best") -> Model:
         raise LabError("This run has no checkpoint yet.")
     which = which if which in run.checkpoints else next(iter(run.checkpoints))
     try:
-        return read_checkpoint(store.checkpoint_path(run.id, which)).model
+        return read_checkpoint(store.checkpoint_path(run.id, which), run.dataset).model
     except OSError as error:
         raise LabError(f"The checkpoint cannot be read: {error.strerror}.") from error

@@ -1,14 +1,15 @@
 """What is known about one run."""
 
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import msgspec
 import numpy as np
 
-from mlp_core.data.catalog import DatasetName
+from mlp_core.data.description import Dataset
+from mlp_core.data.sources.shipped import SHIPPED
 from mlp_core.models.architecture import ModelName
 from mlp_core.models.model import Metrics
-from mlp_core.training.recipe import Device, Recipe
+from mlp_core.training.recipe import Device, Recipe, parse_recipe
 from mlp_core.training.reports import DIVERGED, Point, Score
 
 Status = Literal["queued", "running", "paused", "finished", "stopped", "interrupted", "failed"]
@@ -27,7 +28,7 @@ class Run(msgspec.Struct, frozen=True, kw_only=True):
     name: str
     number: int = 0  # 1, 2, ... within a workspace, and never given out twice
     created: float  # Unix time
-    dataset: DatasetName
+    dataset: Dataset
     model: ModelName
     recipe: Recipe | None  # an uploaded model has none
     lesson: str = ""
@@ -96,3 +97,19 @@ class History(msgspec.Struct, frozen=True):
                 epochs.append(Epoch(point.step, mean, point.validation))
                 began, loss, accuracy = point.step, 0.0, 0.0
         return epochs
+
+
+def decode_run(row: bytes) -> Run:
+    """Format version 1 named the data set, and kept a recipe's settings flat."""
+    try:
+        return msgspec.json.decode(row, type=Run)
+    except msgspec.ValidationError:
+        old = msgspec.json.decode(row, type=dict[str, Any])
+    if not isinstance(old.get("dataset"), str) or old["dataset"] not in SHIPPED:
+        raise msgspec.ValidationError("This is no run of any format version.")
+    dataset, flat = (
+        SHIPPED[old["dataset"]],
+        msgspec.convert(old.get("recipe"), dict[str, Any] | None),
+    )
+    recipe = flat and parse_recipe(dataset, {n: v for n, v in flat.items() if n != "dataset"})
+    return msgspec.convert(old | {"dataset": dataset, "recipe": recipe}, Run)

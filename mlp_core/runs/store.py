@@ -2,7 +2,7 @@
 
 import shutil
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import TypeVar
@@ -13,13 +13,17 @@ from filelock import FileLock
 
 from mlp_core.errors import LabError
 from mlp_core.paths import home
-from mlp_core.runs.run import Checkpoint, History, Run
+from mlp_core.runs.run import Checkpoint, History, Run, decode_run
 from mlp_core.runs.schema import FORMAT_VERSION, migrate
 from mlp_core.training.reports import Point, Probe, Report
 
 MAX_PROBES = 120
 
 Record = TypeVar("Record")
+_decode_point, _decode_probe = (
+    msgspec.json.Decoder(Point).decode,
+    msgspec.json.Decoder(Probe).decode,
+)
 
 
 class StoreError(LabError):
@@ -76,7 +80,9 @@ class Transaction:
 
     def _rows(self, where: str, *values: object) -> list[tuple[str, Run | None]]:
         query = f"SELECT id, CAST(run AS BLOB) FROM runs WHERE {where} ORDER BY rowid DESC"
-        return [(run_id, _decoded(row, Run)) for run_id, row in self.db.execute(query, values)]
+        return [
+            (run_id, _decoded(row, decode_run)) for run_id, row in self.db.execute(query, values)
+        ]
 
 
 class Store:
@@ -146,7 +152,7 @@ class Store:
                 "WHERE run = ? ORDER BY step"
             )
             rows = tx.db.execute(query, (run_id,)).fetchall()
-        points = [point for row, _ in rows if (point := _decoded(row, Point))]
+        points = [point for row, _ in rows if (point := _decoded(row, _decode_point))]
         losses = b"".join(row[: len(row) // 4 * 4] for _, row in rows)
         return History(points, np.frombuffer(losses, "<f4"))
 
@@ -158,7 +164,7 @@ class Store:
         if len(rows) > MAX_PROBES:
             later = np.linspace(20, len(rows) - 1, MAX_PROBES - 20).round().astype(int)
             rows = rows[:20] + [rows[i] for i in later]
-        return [probe for (row,) in rows if (probe := _decoded(row, Probe))]
+        return [probe for (row,) in rows if (probe := _decoded(row, _decode_probe))]
 
     def _checked(self, run: Run) -> Run:
         """A run that says it is running, and whose lock nobody holds, was interrupted."""
@@ -211,9 +217,9 @@ def _json(value: object) -> str:
     return msgspec.json.encode(value).decode()
 
 
-def _decoded(row: bytes, kind: type[Record]) -> Record | None:
+def _decoded(row: bytes, decode: Callable[[bytes], Record]) -> Record | None:
     """None for a damaged row, which must not take the others with it."""
     try:
-        return msgspec.json.decode(row, type=kind)
-    except (msgspec.DecodeError, UnicodeDecodeError):
+        return decode(row)
+    except (msgspec.DecodeError, ValueError):
         return None

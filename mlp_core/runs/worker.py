@@ -7,6 +7,7 @@ import threading
 import time
 from contextlib import suppress
 
+from mlp_core.data.sources.shipped import MNIST
 from mlp_core.errors import LabError
 from mlp_core.runs import queue
 from mlp_core.runs.failures import explain
@@ -44,7 +45,7 @@ def exit_with_server() -> None:
 def main() -> None:
     threading.Thread(target=exit_with_server, daemon=True).start()
     # So that the first run starts at once. On the CPU, since a GPU may be there and not work.
-    Trainer(make_recipe("mnist", "bn-5", device="cpu")).advance(0)
+    Trainer(make_recipe(MNIST, "bn-5", device="cpu")).advance(0)
     store, jobs, last_trouble = Store(), list[Job](), ""
     while True:
         try:

@@ -2,14 +2,14 @@
 
 import secrets
 import time
-import unicodedata
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 import msgspec
 
-from mlp_core.data.catalog import DATASETS
-from mlp_core.data.datasets import is_available, load_split
+from mlp_core.data.datasets import is_available, load_split, require
+from mlp_core.data.names import one_line
+from mlp_core.data.shelf import Shelf
 from mlp_core.errors import LabError
 from mlp_core.models.files import to_safetensors
 from mlp_core.models.model import Card, Metrics, Model
@@ -17,7 +17,6 @@ from mlp_core.paths import write_atomically
 from mlp_core.runs import queue
 from mlp_core.runs.run import ACTIVE, LOCAL, RESUMABLE, Run, Status
 from mlp_core.runs.store import NoSuchRun, Store, Transaction
-from mlp_core.training.devices import preferred_device
 from mlp_core.training.recipe import MAX_LEARNING_RATE, MIN_LEARNING_RATE, Recipe
 
 MAX_NAME_LENGTH = 200  # a name made of changed settings must keep its last one
@@ -49,15 +48,13 @@ class Workspace:
         self, recipes: Sequence[tuple[str, Recipe]], lesson: str = "", status: Status = "queued"
     ) -> list[Run]:
         """Add named runs: all of them or, if there is no room, none."""
+        from mlp_core.training.devices import preferred_device  # listing runs needs no PyTorch
+
         runs, now = [], time.time()
         for name, recipe in recipes:
             if problems := recipe.problems():
                 raise LabError(" ".join(problems))
-            if not is_available(recipe.dataset):
-                raise LabError(
-                    f"{DATASETS[recipe.dataset].title} is not on this computer yet. "
-                    f"Run: mlp-lab data download {recipe.dataset}"
-                )
+            require(recipe.dataset)
             preferred_device(recipe)
             run = Run(
                 id=secrets.token_hex(5),
@@ -65,7 +62,7 @@ class Workspace:
                 name=clean_name(name),
                 created=now,
                 dataset=recipe.dataset,
-                model=recipe.model,
+                model=recipe.architecture.model,
                 recipe=recipe,
                 lesson=lesson,
                 megabytes=queue.megabytes_needed(recipe),
@@ -75,6 +72,8 @@ class Workspace:
             runs.append(run)
         with self.store.writing() as tx:
             queue.check_room_on_disk(tx, self.owner, runs)
+            for run in runs:
+                require(run.dataset)  # again, now that no edit can clear this version away
             if status == "queued":
                 queue.check_room_in_queue(tx, self.owner, len(runs))
             return [tx.add(run) for run in runs]
@@ -82,7 +81,12 @@ class Workspace:
     def add_model(self, name: str, model: Model) -> Run:
         """Keep an uploaded model. Its accuracy is measured here, not taken from the file."""
         metrics = Metrics(model.card.metrics.step, model.card.metrics.train_seconds)
-        dataset = model.architecture.dataset
+        mine = [*Shelf(self.owner).datasets(), *(run.dataset for run in self.runs())]
+        same = (d for d in mine if d.fingerprint == model.dataset.fingerprint and is_available(d))
+        dataset = next(
+            (d for d in same if d.reads_like(model.dataset) and d.classes == model.dataset.classes),
+            model.dataset,
+        )
         if is_available(dataset):
             splits = load_split(dataset, "validation"), load_split(dataset, "test")
             scores = [model.accuracy(*split) for split in splits]
@@ -153,6 +157,7 @@ class Workspace:
     def _enqueue(self, tx: Transaction, run: Run, pause_at: int | None) -> None:
         if queue.out_of_time(run):
             raise LabError(f"This run has used its {queue.TIME_LIMIT_SECONDS} s of training time.")
+        require(run.dataset)
         queue.check_room_in_queue(tx, self.owner, 1)
         run = msgspec.structs.replace(run, request=None, message="", pause_at=pause_at)
         tx.put(run, status="queued", queued_at=time.time())
@@ -169,6 +174,4 @@ class Workspace:
 
 
 def clean_name(name: str) -> str:
-    """One line of printable text."""
-    printable = "".join(" " if unicodedata.category(c) in ("Cc", "Cs") else c for c in name)
-    return " ".join(printable.split())[:MAX_NAME_LENGTH] or "Unnamed run"
+    return one_line(name, MAX_NAME_LENGTH) or "Unnamed run"

@@ -8,29 +8,30 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from mlp_core.data.catalog import CLASS_COUNT, Split
 from mlp_core.data.datasets import input_statistics, load_split
-from mlp_core.training.augment import flip_and_shift, warp_digits
-from mlp_core.training.handwriting import BLOCK, synthetic_block
+from mlp_core.data.description import Split
+from mlp_core.data.kinds import kind_of
+from mlp_core.data.kinds.ink.synthetic import BLOCK, synthetic_block
 from mlp_core.training.recipe import Recipe
 
-CHUNK = 1024  # small batches are prepared this many images at a time
+CHUNK = 1024  # small batches are prepared this many examples at a time
 SYNTHETIC_SHARE = 0.15
 SYNTHETIC_BLOCKS_PER_EPOCH = 2  # the variety of synthetic digits grows with the length of a run
 
 
 def training_set(recipe: Recipe) -> Split:
-    """The images that a recipe trains on, with the labels that it is shown."""
-    images, labels = load_split(recipe.dataset, "train").take(slice(recipe.train_size))
-    return Split(images, _with_noise(labels, recipe))
+    """The examples that a recipe trains on, with the labels that it is shown."""
+    inputs, labels = load_split(recipe.dataset, "train").take(slice(recipe.train_size))
+    return Split(inputs, _with_noise(labels, recipe))
 
 
 class Batches:
     def __init__(self, recipe: Recipe, device: str) -> None:
         self.recipe, self.device = recipe, device
-        self.images, self.labels = (torch.from_numpy(a).to(device) for a in training_set(recipe))
+        self.inputs, self.labels = (torch.from_numpy(a).to(device) for a in training_set(recipe))
         mean, std = (torch.from_numpy(a).to(device) for a in input_statistics(recipe.dataset))
-        self.gain, self.offset = 1 / (255 * std), -mean / std
+        self.gain, self.offset = 1 / (recipe.dataset.scale * std), -mean / std
+        self.is_centred = bool(mean.any())
         self.per_chunk = max(1, CHUNK // recipe.batch_size)
         self.generator = torch.Generator(device)
         self._epoch, self._order = -1, torch.empty(0)
@@ -44,10 +45,10 @@ class Batches:
             self._chunk, self._batches = (epoch, chunk), self._prepare(epoch, chunk)
         return self._batches[place]
 
-    def standardise(self, images: Tensor) -> Tensor:
-        """(pixels / 255 − mean) / deviation, as rows."""
-        x = images.flatten(1).to(torch.float32, copy=True).mul_(self.gain)
-        return x if self.recipe.dataset == "mnist" else x.add_(self.offset)
+    def standardise(self, inputs: Tensor) -> Tensor:
+        """(input / scale − mean) / deviation, as rows."""
+        x = inputs.flatten(1).to(torch.float32, copy=True).mul_(self.gain)
+        return x.add_(self.offset) if self.is_centred else x
 
     def _send(self, array: np.ndarray) -> Tensor:
         """A plain copy to CUDA would first wait for all the steps that are under way."""
@@ -56,40 +57,38 @@ class Batches:
     def _prepare(self, epoch: int, chunk: int) -> list[tuple[Tensor, Tensor]]:
         recipe = self.recipe
         if epoch != self._epoch:
-            order = np.random.default_rng([recipe.seed, epoch]).permutation(recipe.train_size)
-            self._epoch, self._order = epoch, self._send(order)
+            rng = np.random.default_rng([recipe.seed, epoch])
+            passes = [rng.permutation(recipe.train_size) for _ in range(recipe.repeats)]
+            self._epoch, self._order = epoch, self._send(np.concatenate(passes))
         size = self.per_chunk * recipe.batch_size
         rows = self._order[chunk * size : (chunk + 1) * size]
-        images, labels = self.images.index_select(0, rows), self.labels.index_select(0, rows)
+        inputs, labels = self.inputs.index_select(0, rows), self.labels.index_select(0, rows)
         if recipe.augmentation != "none":
             rng = np.random.default_rng([recipe.seed, epoch, chunk, 1])
             self.generator.manual_seed(int(rng.integers(2**62)))
             full = recipe.augmentation == "full"
-            if recipe.dataset == "cifar10":
-                images = flip_and_shift(images, 2 if full else 1, self.generator)
-            else:
-                if full:
-                    self._mix_in_synthetic(images, labels, rng)
-                images = warp_digits(images, 1.0 if full else 0.4, self.generator)
-        x = self.standardise(images)
+            if full and recipe.dataset.synthetic_digits:
+                self._mix_in_synthetic(inputs, labels, rng)
+            inputs = kind_of(recipe.dataset).augment(recipe.dataset, inputs, full, self.generator)
+        x = self.standardise(inputs)
         return list(zip(x.split(recipe.batch_size), labels.split(recipe.batch_size), strict=True))
 
-    def _mix_in_synthetic(self, images: Tensor, labels: Tensor, rng: np.random.Generator) -> None:
+    def _mix_in_synthetic(self, inputs: Tensor, labels: Tensor, rng: np.random.Generator) -> None:
         number = int(rng.integers(min(200, SYNTHETIC_BLOCKS_PER_EPOCH * self.recipe.epochs)))
         if number not in self._synthetic:
             block = synthetic_block(number)
-            arrays = block.images, _with_noise(block.labels, self.recipe)
+            arrays = block.inputs, _with_noise(block.labels, self.recipe)
             self._synthetic[number] = [self._send(array) for array in arrays]
         every = round(1 / SYNTHETIC_SHARE)
         shape = labels[::every].shape
         rows = torch.randint(BLOCK, shape, generator=self.generator, device=self.device)
-        images[::every], labels[::every] = (tensor[rows] for tensor in self._synthetic[number])
+        inputs[::every], labels[::every] = (tensor[rows] for tensor in self._synthetic[number])
 
 
 def _with_noise(labels: np.ndarray, recipe: Recipe) -> np.ndarray:
-    """Redraw a share of the labels from all ten classes; a tenth of those come out right."""
+    """Redraw a share of the labels from all classes, so that some of them come out right."""
     rng = np.random.default_rng([recipe.seed, len(labels), 0, 2])
     rows = rng.permutation(len(labels))[: round(recipe.label_noise * len(labels))]
     noisy = labels.copy()
-    noisy[rows] = rng.integers(CLASS_COUNT, size=len(rows))
+    noisy[rows] = rng.integers(recipe.dataset.out_size, size=len(rows))
     return noisy

@@ -27,8 +27,8 @@ def has_fast_bfloat16(device: str) -> bool:
 def preferred_device(recipe: Recipe) -> Device:
     """The device that the recipe names or, for `auto`, the one that should be quickest."""
     if recipe.device == "auto":
-        large = recipe.parameter_count * recipe.batch_size >= GPU_GAINS_FROM
-        return available_devices()[0] if large and not recipe.uses_numpy else "cpu"
+        large = recipe.architecture.parameter_count * recipe.batch_size >= GPU_GAINS_FROM
+        return available_devices()[0] if large and not recipe.architecture.uses_numpy else "cpu"
     if recipe.device not in available_devices():
         raise LabError(f"This machine has no {recipe.device.upper()} device. Choose auto or cpu.")
     return recipe.device

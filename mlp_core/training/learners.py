@@ -5,7 +5,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import cross_entropy
 
-from mlp_core.models.architecture import Weights
+from mlp_core.models.layers import Weights
 from mlp_core.models.numpy_mlp import NumpyMLP, cross_entropy_gradient
 from mlp_core.models.torch_mlp import TorchMLP
 from mlp_core.training.optimisers import Array, views
@@ -16,9 +16,9 @@ class TorchLearner:
     """Gradients by autograd."""
 
     def __init__(self, recipe: Recipe, weights: Weights, device: str) -> None:
-        self.network = TorchMLP(recipe, weights).to(device).train()
+        self.network = TorchMLP(recipe.architecture, weights).to(device).train()
         self.smoothing = recipe.label_smoothing
-        shapes = recipe.parameter_shapes()
+        shapes = recipe.architecture.parameter_shapes()
         self.parameters = [self.network.get_parameter(name) for name in shapes]
         self.flat: Array = torch.cat([p.detach().flatten() for p in self.parameters])
         for parameter, view in zip(self.parameters, views(self.flat, shapes).values(), strict=True):
@@ -49,18 +49,18 @@ class NumpyLearner:
 
     def __init__(self, recipe: Recipe, weights: Weights, device: str) -> None:
         self.smoothing = recipe.label_smoothing
-        self.shapes = recipe.parameter_shapes()
+        self.shapes = recipe.architecture.parameter_shapes()
         self.flat: Array = self._flatten(weights)
-        self.network = NumpyMLP(recipe, views(self.flat, self.shapes))
+        self.network = NumpyMLP(recipe.architecture.layers, views(self.flat, self.shapes))
 
     def gradient(self, x: Tensor, labels: Tensor) -> tuple[Tensor, Array]:
-        outputs = self.network.forward(x.numpy())
+        outputs = self.network.forward(x.double().numpy())
         delta = cross_entropy_gradient(outputs[-1], labels.numpy(), self.smoothing)
-        gradients = self.network.backward(outputs, delta)
+        gradients = self.network.gradients(outputs, delta)
         return torch.from_numpy(outputs[-1]), self._flatten(gradients)
 
     def logits(self, x: Tensor) -> Tensor:
-        return torch.from_numpy(self.network.logits(x.numpy()))
+        return torch.from_numpy(self.network.logits(x.double().numpy()))
 
     def weights(self) -> Weights:
         return {name: value.copy() for name, value in self.network.weights.items()}

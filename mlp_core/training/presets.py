@@ -1,13 +1,15 @@
 """Named recipes. Their settings were chosen on validation data."""
 
-from typing import Literal, get_args
+from typing import Literal, cast, get_args
 
-from mlp_core.data.catalog import DATASETS, DatasetName
+from mlp_core.data.description import Dataset
 from mlp_core.models.architecture import NETWORKS, ModelName
 from mlp_core.training.recipe import Recipe, parse_recipe
 
 Preset = Literal["default", "sprint", "original", "shipped"]
 Settings = dict[str, object]
+
+LARGE, SMALL_BATCH, SMALL_EPOCH = 20_000, 128, 4000  # examples
 
 PRESETS: tuple[Preset, ...] = get_args(Preset)
 DESCRIPTIONS: dict[Preset, str] = {
@@ -19,39 +21,49 @@ DESCRIPTIONS: dict[Preset, str] = {
 
 
 def make_recipe(
-    dataset: DatasetName, model: ModelName, preset: Preset = "default", **changes: object
+    dataset: Dataset, model: ModelName, preset: Preset = "default", **changes: object
 ) -> Recipe:
     choose = {"default": _default, "sprint": _sprint, "original": _original, "shipped": _shipped}
-    basis = {"dataset": dataset, "model": model, "train_size": DATASETS[dataset].train_size}
-    return parse_recipe(basis | NETWORKS[model] | choose[preset](dataset, model) | changes)
+    basis = {"model": model, "train_size": max(2, dataset.train_size)}
+    settings = basis | NETWORKS[model] | choose[preset](dataset, model)
+    return parse_recipe(dataset, settings | _for_small_sets(dataset, settings) | changes)
 
 
-def _default(dataset: DatasetName, model: ModelName) -> Settings:
-    mnist = dataset == "mnist"
+def _for_small_sets(dataset: Dataset, settings: Settings) -> Settings:
+    """The presets were made for tens of thousands of examples. Fewer are shown more often."""
+    if dataset.train_size >= LARGE:
+        return {}
+    batch_size = min(SMALL_BATCH, cast(int, settings.get("batch_size", SMALL_BATCH)))
+    repeats = -(-SMALL_EPOCH // max(dataset.train_size, 2))
+    return {"batch_size": batch_size, "repeats": min(repeats, 1000)}
+
+
+def _default(dataset: Dataset, model: ModelName) -> Settings:
+    ink = dataset.kind == "ink"
     if model == "single-layer":
-        return {"learning_rate": 0.005 if mnist else 0.0007, "init_scale": 0.1, "epochs": 15}
-    if mnist and model != "bn-5":
+        return {"learning_rate": 0.005 if ink else 0.0007, "init_scale": 0.1, "epochs": 15}
+    if ink and model != "bn-5":
         return {"learning_rate": 0.01, "weight_decay": 0.02, "augmentation": "full", "epochs": 15}
     return {
         "optimiser": "muon",
-        "learning_rate": 0.02 if mnist else 0.012,
+        "learning_rate": 0.02 if ink else 0.012,
         "batch_size": 512,
         "epochs": 6 if model == "numpy-mlp" else 8,
         "init_scale": 0.5,
-        "weight_decay": 0.02 if mnist else 0.05,
+        "weight_decay": 0.02 if ink else 0.05,
         "label_smoothing": 0.03,
         "augmentation": "full",
         "bfloat16": model != "numpy-mlp",
     }
 
 
-def _sprint(dataset: DatasetName, model: ModelName) -> Settings:
+def _sprint(dataset: Dataset, model: ModelName) -> Settings:
     if model == "single-layer":
         return _default(dataset, model) | {"epochs": 1, "threads": 2}
     deep = model == "bn-5"
     return {
         "optimiser": "muon",
-        "learning_rate": 0.04 if dataset == "mnist" else 0.01,
+        "learning_rate": 0.04 if dataset.kind == "ink" else 0.01,
         "batch_size": 768 if deep else 128,
         "epochs": 1,
         "init_scale": 0.2,
@@ -61,22 +73,22 @@ def _sprint(dataset: DatasetName, model: ModelName) -> Settings:
     }
 
 
-def _original(dataset: DatasetName, model: ModelName) -> Settings:
+def _original(dataset: Dataset, model: ModelName) -> Settings:
     """The sources give no learning rate or run length; docs/results.md says what we chose."""
     plain: Settings = {"optimiser": "sgd", "schedule": "drop", "batch_size": 32, "epochs": 20}
-    if dataset == "mnist":
+    if dataset.kind == "ink":
         return plain | {"learning_rate": 0.1}
     if model == "ioc-nn":
         return {"learning_rate": 0.0003, "schedule": "constant", "batch_size": 64, "epochs": 30}
     return plain | {"learning_rate": 0.01, "batch_size": 64}
 
 
-def _shipped(dataset: DatasetName, model: ModelName) -> Settings:
+def _shipped(dataset: Dataset, model: ModelName) -> Settings:
     longer: Settings = {"epochs": 100}
     if model == "single-layer":
         longer = {"epochs": 60, "augmentation": "light"}
-    elif model == "bn-5" and dataset == "mnist":
+    elif model == "bn-5" and dataset.kind == "ink":
         longer = {"epochs": 200, "learning_rate": 0.012}
-    elif dataset == "cifar10":
+    elif dataset.kind == "photo":
         longer |= {"learning_rate": 0.008, "weight_decay": 0.1 if model == "bn-5" else 0.05}
     return _default(dataset, model) | longer

@@ -4,11 +4,13 @@ import difflib
 import math
 import re
 from collections.abc import Mapping
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import msgspec
 
-from mlp_core.data.catalog import DATASETS
+from mlp_core.data import splits
+from mlp_core.data.collection import MAX_EXAMPLES
+from mlp_core.data.description import Dataset
 from mlp_core.errors import LabError
 from mlp_core.models.architecture import Architecture
 from mlp_core.setting import setting, settings_of
@@ -23,9 +25,11 @@ MIN_LEARNING_RATE, MAX_LEARNING_RATE = 1e-6, 100.0
 LEARNING, DATA = "Learning", "Data and device"
 
 
-class Recipe(Architecture, frozen=True, kw_only=True, forbid_unknown_fields=True):
-    """A network and how to train it. On one CPU, the same recipe gives the same weights."""
+class Recipe(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """A data set, a network and how to train it. On one CPU, a recipe gives the same weights."""
 
+    dataset: Dataset
+    architecture: Architecture
     init_scale: Annotated[
         float,
         setting(
@@ -68,6 +72,15 @@ class Recipe(Architecture, frozen=True, kw_only=True, forbid_unknown_fields=True
     epochs: Annotated[
         int, setting(LEARNING, "Epochs", "Passes through the training set.", (1, 1000, 1))
     ] = 10
+    repeats: Annotated[
+        int,
+        setting(
+            LEARNING,
+            "Passes an epoch",
+            "A small set is shown many times between checks on validation.",
+            (1, 1000, 1),
+        ),
+    ] = 1
     weight_decay: Annotated[
         float,
         setting(
@@ -88,7 +101,9 @@ class Recipe(Architecture, frozen=True, kw_only=True, forbid_unknown_fields=True
     ] = 0.0
     train_size: Annotated[
         int,
-        setting(DATA, "Training images", "How many of them it learns from.", (10, 48_000, 1000)),
+        setting(
+            DATA, "Training examples", "How many of them it learns from.", (2, MAX_EXAMPLES, 1000)
+        ),
     ]
     augmentation: Annotated[
         Augmentation,
@@ -134,13 +149,16 @@ class Recipe(Architecture, frozen=True, kw_only=True, forbid_unknown_fields=True
     ] = False
 
     @property
-    def architecture(self) -> Architecture:
-        return Architecture(**{f: getattr(self, f) for f in Architecture.__struct_fields__})
+    def settings(self) -> dict[str, Any]:
+        """Flat, as links, lessons and the command line name them."""
+        fields = msgspec.structs.asdict(self) | msgspec.structs.asdict(self.architecture)
+        basis = {"dataset": self.dataset.name, "model": self.architecture.model}
+        return basis | {name: fields[name] for name in SETTINGS}
 
     @property
     def steps_per_epoch(self) -> int:
-        """Full batches only. The images left over differ from epoch to epoch."""
-        return self.train_size // self.batch_size
+        """Full batches only. The examples left over differ from epoch to epoch."""
+        return self.train_size * self.repeats // self.batch_size
 
     @property
     def total_steps(self) -> int:
@@ -157,35 +175,47 @@ class Recipe(Architecture, frozen=True, kw_only=True, forbid_unknown_fields=True
         }[self.schedule]
 
     def problems(self) -> list[str]:
-        dataset = DATASETS[self.dataset]
+        dataset, architecture, shown = (
+            self.dataset,
+            self.architecture,
+            self.train_size * self.repeats,
+        )
+        if unfit := splits.problems(dataset):
+            return unfit
         rules = {
-            "BatchNorm needs batches of at least two: one image has no variance to divide by. "
-            "Raise the batch size, or turn BatchNorm off.": self.batchnorm and self.batch_size < 2,
+            "BatchNorm needs batches of at least two: one example has no variance to divide by. "
+            "Raise the batch size, or turn BatchNorm off.": architecture.batchnorm
+            and self.batch_size < 2,
             "NumPy runs on the CPU only. Choose the CPU, or a PyTorch network.": (
-                self.uses_numpy and self.device in ("cuda", "mps")
+                architecture.uses_numpy and self.device in ("cuda", "mps")
             ),
-            f"{dataset.title} has only {dataset.train_size:,} training images.": (
+            f"{dataset.title} has only {dataset.train_size:,} training {dataset.noun}s.": (
                 self.train_size > dataset.train_size
             ),
-            f"A batch of {self.batch_size:,} is larger than the {self.train_size:,} training "
-            "images. Lower the batch size.": self.batch_size > self.train_size,
+            f"A batch of {self.batch_size:,} is larger than the {shown:,} examples of an epoch. "
+            "Lower the batch size.": self.batch_size > shown,
             f"That is {self.total_steps:,} steps, and the limit is {MAX_STEPS:,}. Train for fewer "
             "epochs or with larger batches.": self.total_steps > MAX_STEPS,
         }
-        return super().problems() + [message for message, broken in rules.items() if broken]
+        return architecture.problems() + [message for message, broken in rules.items() if broken]
 
 
-SETTINGS = settings_of(Recipe)
+SETTINGS = settings_of(Architecture) | settings_of(Recipe)
 
 
-def parse_recipe(settings: Mapping[str, object]) -> Recipe:
+def parse_recipe(dataset: Dataset, settings: Mapping[str, object]) -> Recipe:
     """Check each setting's type and range. Whether they fit together is for `problems`."""
-    if unknown := [name for name in settings if name not in Recipe.__struct_fields__]:
+    if unknown := [name for name in settings if name not in ("model", *SETTINGS)]:
         near = difflib.get_close_matches(unknown[0], SETTINGS, 1)
         advice = f"Did you mean `{near[0]}`?" if near else f"There are: {', '.join(SETTINGS)}."
         raise LabError(f"There is no setting `{unknown[0]}`. {advice}")
+    network = {n: value for n, value in settings.items() if n in Architecture.__struct_fields__}
+    rest = {name: value for name, value in settings.items() if name not in network}
+    sizes = {"in_size": dataset.in_size, "out_size": dataset.out_size}
     try:
-        return msgspec.convert(settings, Recipe, strict=False)
+        architecture = msgspec.convert(network | sizes, Architecture, strict=False)
+        parts = {"dataset": dataset, "architecture": architecture}
+        return msgspec.convert(rest | parts, Recipe, strict=False)
     except msgspec.ValidationError as error:
         name = next(iter(re.findall(r"`\$\.(\w+)`$", str(error))), "")
         cause = f"`{name}` must be {SETTINGS[name].allowed}" if name in SETTINGS else error

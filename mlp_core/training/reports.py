@@ -3,8 +3,8 @@
 import msgspec
 import numpy as np
 
-from mlp_core.models.architecture import Architecture, Weights
-from mlp_core.models.batchnorm import mean_gap
+from mlp_core.models.architecture import Architecture
+from mlp_core.models.layers import Weights, mean_gap
 
 WATCHED_IMAGES = 1000  # the live validation curves use this many; each epoch's end uses them all
 SHOWN_IMAGES = 16

@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from contextlib import nullcontext
 from functools import cache
 
-import msgspec
 import numpy as np
 import torch
 from threadpoolctl import ThreadpoolController
@@ -16,13 +15,13 @@ from torch.nn.functional import cross_entropy
 
 from mlp_core.data.datasets import input_statistics, load_split
 from mlp_core.errors import LabError
-from mlp_core.models.architecture import Weights
 from mlp_core.models.convex import constrained_names, make_non_negative
 from mlp_core.models.initialise import initial_weights
+from mlp_core.models.layers import Weights
 from mlp_core.models.model import ROWS_AT_ONCE, Card, Metrics, Model
 from mlp_core.training.batches import Batches
 from mlp_core.training.devices import available_devices, has_fast_bfloat16, preferred_device
-from mlp_core.training.fused import FusedLearner
+from mlp_core.training.fast.fused import FusedLearner, can_fuse
 from mlp_core.training.learners import NumpyLearner, TorchLearner, to_numpy
 from mlp_core.training.optimisers import OPTIMISERS, views
 from mlp_core.training.recipe import Device, Recipe
@@ -69,22 +68,30 @@ class Trainer:
         self.bfloat16 = recipe.bfloat16 and has_fast_bfloat16(device)
         self.batches = Batches(recipe, device)
         validation = load_split(recipe.dataset, "validation")
-        self.val_images, self.val_labels = (torch.from_numpy(a).to(device) for a in validation)
-        self.watched = self.batches.standardise(self.val_images[:WATCHED_IMAGES])
+        self.val_inputs, self.val_labels = (torch.from_numpy(a).to(device) for a in validation)
+        self.watched = self.batches.standardise(self.val_inputs[:WATCHED_IMAGES])
 
+        architecture = recipe.architecture
         weights = (
-            model.weights if model else initial_weights(recipe, recipe.seed, recipe.init_scale)
+            model.weights
+            if model
+            else initial_weights(architecture, recipe.seed, recipe.init_scale)
         )
-        fused = recipe.batchnorm and recipe.fused_batchnorm
-        kind = NumpyLearner if recipe.uses_numpy else FusedLearner if fused else TorchLearner
+        kind = (
+            NumpyLearner
+            if architecture.uses_numpy
+            else FusedLearner
+            if can_fuse(recipe)
+            else TorchLearner
+        )
         self.learner = kind(recipe, weights, device)
-        shapes = recipe.parameter_shapes()
+        shapes = architecture.parameter_shapes()
         self.optimiser = OPTIMISERS[recipe.optimiser](self.learner.flat, shapes)
         for name, value in (optimiser_state or {}).items():
             if name in self.optimiser.state:
                 self.optimiser.state[name] = self.learner.convert(value)
         parameters = views(self.learner.flat, shapes)
-        self.constrained = [parameters[name] for name in constrained_names(recipe)]
+        self.constrained = [parameters[name] for name in constrained_names(architecture)]
         matrix_size = sum(math.prod(shape) for shape in shapes.values() if len(shape) == 2)
         self.decayed = self.learner.flat[:matrix_size]  # biases, γ and β do not decay
 
@@ -126,7 +133,7 @@ class Trainer:
             seen.append(self.take_step())
         before = self.learner.weights()
         seen.append(self.take_step())
-        probe = probe_step(self.recipe, self.step, before, self.learner.weights())
+        probe = probe_step(self.recipe.architecture, self.step, before, self.learner.weights())
 
         logits, labels = (torch.cat(tensors) for tensors in zip(*seen, strict=True))
         losses = cross_entropy(logits, labels, reduction="none").view(len(seen), -1).mean(dim=1)
@@ -154,25 +161,28 @@ class Trainer:
             yield report
 
     def validate(self) -> Score:
-        pieces = self.val_images.split(ROWS_AT_ONCE)
+        pieces = self.val_inputs.split(ROWS_AT_ONCE)
         logits = torch.cat([self.learner.logits(self.batches.standardise(p)) for p in pieces])
         return _score(logits, self.val_labels)
 
     def model(self, val_accuracy: float | None = None) -> Model:
         """A snapshot of the network as it is now."""
         recipe = self.recipe
-        settings = msgspec.to_builtins(recipe) | {"rate_changes": list(self.rate_changes)}
+        settings = recipe.settings | {"rate_changes": list(self.rate_changes)}
         card = Card(Metrics(self.step, self.seconds, val_accuracy), settings)
         mean, std = input_statistics(recipe.dataset)
-        return Model(recipe.architecture, self.learner.weights(), mean, std, card)
+        return Model(recipe.dataset, recipe.architecture, self.learner.weights(), mean, std, card)
 
     def optimiser_state(self) -> Weights:
         return {name: to_numpy(value) for name, value in self.optimiser.state.items()}
 
 
 def improves(val_accuracy: float | None, best: float | None) -> bool:
-    """How the best epoch is chosen: by validation accuracy, and of equals the earliest."""
-    return val_accuracy is not None and (best is None or val_accuracy > best)
+    """How the best epoch is chosen: by validation accuracy, and of equals the latest.
+
+    On a small validation set ties are common, and the longer-trained network is usually better.
+    """
+    return val_accuracy is not None and (best is None or val_accuracy >= best)
 
 
 def choose_device(recipe: Recipe, earlier: Device | None = None) -> Device:

@@ -1,5 +1,6 @@
 """The page list, and what surrounds every page."""
 
+from collections import defaultdict
 from contextvars import ContextVar
 from functools import cache
 
@@ -14,16 +15,17 @@ from mlp_core.ui.kit.components import component, web_file
 from mlp_core.ui.kit.errors import drop_seen_refusal, explained
 from mlp_core.ui.kit.markup import text
 
-PAGES = {
-    "predict": ("Predict", "draw"),
-    "train": ("Train", "play_circle"),
-    "runs": ("Runs", "list_alt"),
-    "lessons": ("Lessons", "school"),
-    "batchnorm": ("BatchNorm", "tune"),
-    "activations": ("Activations", "hub"),
-    "convexity": ("Convexity", "line_curve"),
-    "compare": ("Compare", "leaderboard"),
-    "results": ("Results", "science"),
+PAGES = {  # title, icon and group in the top bar
+    "predict": ("Predict", "draw", ""),
+    "train": ("Train", "play_circle", ""),
+    "runs": ("Runs", "list_alt", ""),
+    "data": ("Data", "dataset", ""),
+    "lessons": ("Lessons", "school", ""),
+    "batchnorm": ("BatchNorm", "tune", "Look inside"),
+    "activations": ("Activations", "hub", "Look inside"),
+    "convexity": ("Convexity", "line_curve", "Look inside"),
+    "compare": ("Compare", "leaderboard", "Compare"),
+    "results": ("Results", "science", "Compare"),
 }
 
 _in_shell = ContextVar("in_shell", default=False)
@@ -59,19 +61,20 @@ def open_page(title: str, introduction: str) -> None:
 def _navigation() -> StreamlitPage:
     # First, or the browser would fetch the page's own icon from Google to use as the favicon.
     st.set_page_config(page_icon=str(ASSETS / "icon.svg"), layout="wide")
-    pages = [
-        st.Page(
+    groups = defaultdict(list)
+    for name, (title, icon, group) in PAGES.items():
+        page = st.Page(
             APP_ROOT / "pages" / f"{name}.py",
             title=title,
             icon=f":material/{icon}:",
             url_path="home" if name == "predict" else name,
             default=name == "predict",
         )
-        for name, (title, icon) in PAGES.items()
-    ]
+        groups[group].append(page)
     # The default page lives at /, so /predict needs a page that leads there.
     alias = st.Page(_to_predict, title="Predict", url_path="predict", visibility="hidden")
-    return st.navigation([*pages, alias], position="top")
+    groups[""].append(alias)
+    return st.navigation(groups, position="top")
 
 
 def _to_predict() -> None:

@@ -78,7 +78,7 @@ def test_tabs_opened_together_on_a_first_visit_share_a_workspace(browser, home):
         wait_until(lambda: len(owners(home)) == 2)
         first, second = owners(home)
         assert first == second != LOCAL
-        assert [run.recipe.width for run in Store(home).select("1")] == [24, 24]
+        assert [run.recipe.architecture.width for run in Store(home).select("1")] == [24, 24]
         (token,) = [cookie["value"] for cookie in context.cookies() if cookie["name"] == COOKIE]
         assert hashlib.sha256(token.encode()).hexdigest() == first
 
@@ -143,8 +143,8 @@ def test_the_app_works_behind_the_nginx_of_the_docs(visit, need, home, tmp_path,
         page.goto(f"{proxy.url}/runs?view=Download")
         with page.expect_download() as download:
             press(page, "Download the model")
-        assert load_model(download.value.path()).architecture.dataset == "mnist"
-        assert page.evaluate("[...document.images].every((image) => image.naturalWidth)")
+        assert load_model(download.value.path()).dataset == "mnist"
+        assert page.evaluate("[...document.inputs].every((image) => image.naturalWidth)")
     assert LOCAL not in owners(home)
 
 

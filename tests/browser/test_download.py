@@ -6,14 +6,14 @@ import sys
 import pytest
 from playwright.sync_api import expect
 
-from mlp_core.data.cifar import FILES
+from mlp_core.data.sources.cifar import FILES
 from tests.browser.driver import Server, press, settle
 from tests.hub import CONTENT, DIGEST, LABELS, Hub
 
 BUTTON = "Download CIFAR-10 (144 MB)"
 APP = """
 from mlp_core.cli import main
-from mlp_core.data import cifar, download
+from mlp_core.data.sources import cifar, download
 download.URL, download.SHA256 = {url!r}, dict.fromkeys(cifar.FILES, {digest!r})
 download.constants.HF_HUB_DOWNLOAD_TIMEOUT = 600  # a test may stall the download
 cifar.ROWS = dict.fromkeys(cifar.FILES, {rows})

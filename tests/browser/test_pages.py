@@ -51,7 +51,9 @@ def test_unusual_runs_can_be_chosen_on_every_page(visit, runs, recipe):
     finish(runs, runs.start([("odd", recipe)], status="paused")[0])
     for name in ("batchnorm", "activations", "convexity", "compare"):
         page = visit(name)
-        page.get_by_role("combobox").nth(int(name == "convexity" and not recipe.convex)).click()
+        page.get_by_role("combobox").nth(
+            int(name == "convexity" and not recipe.architecture.convex)
+        ).click()
         page.get_by_role("option", name="odd").first.click()
         page.keyboard.press("Escape")
         settle(page)

@@ -3,7 +3,8 @@
 import numpy as np
 import streamlit as st
 
-from mlp_core.analysis.layers import SATURATED, dead_share, gradients, saturated_share
+from mlp_core.analysis.layers import dead_share, gradients, saturated_share
+from mlp_core.models.activations import SATURATED
 from mlp_core.plots import activations as plots
 from mlp_core.ui.kit.choosers import choose_model
 from mlp_core.ui.kit.components import chart
@@ -17,7 +18,7 @@ BATCH = 256
 
 
 def health(choice: Choice) -> None:
-    dataset = choice.architecture.dataset
+    dataset = choice.dataset
     with toolbar():
         other = choose_model("Beside it", dataset, "beside", default="numpy-mlp")
         st.page_link(
@@ -37,12 +38,15 @@ def health(choice: Choice) -> None:
 
 def _health(choice: Choice, side: int) -> None:
     model = choice.model
-    images, labels = pool(model.architecture.dataset).take(slice(BATCH))
-    layers, slopes = gradients(model, images, labels, training=True)
+    images, labels = pool(model.dataset).take(slice(BATCH))
+    outputs, slopes = gradients(model, images, labels, training=True)
     count = len(model.architecture.active_layers)
-    outputs = [layer.output for layer in layers[:count]]
+    outputs = outputs[:count]
     sizes = [np.log10(np.abs(slope) + 1e-20) for slope in slopes[:count]]
-    text(named(choice.style), f": one training-mode batch of {len(labels)} test images")
+    text(
+        named(choice.style),
+        f": one training-mode batch of {len(labels)} test {model.dataset.noun}s",
+    )
     chart(
         plots.layer_histograms(
             outputs, "activation", (float(np.min(outputs)), float(np.max(outputs)))
@@ -70,7 +74,7 @@ def _health(choice: Choice, side: int) -> None:
         f"flat-{side}",
         "Saturated and dead",
         f"Saturated: on a flat part, as where |tanh| > {SATURATED} or ReLU is 0. Dead: so for "
-        "every image.",
+        "every input.",
     )
 
 

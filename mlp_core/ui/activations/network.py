@@ -3,13 +3,15 @@
 import numpy as np
 import streamlit as st
 
-from mlp_core.analysis.layers import Layer, Unit, most_helpful, trace
+from mlp_core.analysis.layers import Block, Unit, most_helpful, trace
 from mlp_core.models.model import Model
 from mlp_core.models.numpy_mlp import softmax
 from mlp_core.numbers import percent, probability
 from mlp_core.plots.activations import incoming_weights
 from mlp_core.plots.base import NEGATIVE, POSITIVE
-from mlp_core.ui.inputs.current import Input, choose_source, example, read_input, received
+from mlp_core.ui.inputs import Input, gallery, look_of, thumbnail
+from mlp_core.ui.inputs.current import choose_source, read_input, received
+from mlp_core.ui.inputs.picking import example
 from mlp_core.ui.kit import address
 from mlp_core.ui.kit.components import chart, clickable
 from mlp_core.ui.kit.errors import explained
@@ -17,7 +19,6 @@ from mlp_core.ui.kit.inspection import pool, pool_trace
 from mlp_core.ui.kit.layout import narrow_and_wide
 from mlp_core.ui.kit.library import Choice
 from mlp_core.ui.kit.markup import Html, note, tag, text
-from mlp_core.ui.kit.pictures import gallery, picture, signed_pixels, thumbnail
 
 HELPFUL_AT_ONCE = 10
 
@@ -26,7 +27,7 @@ HELPFUL_AT_ONCE = 10
 @explained()
 def network(choice: Choice) -> None:
     model = choice.model
-    dataset, sizes = model.architecture.dataset, model.architecture.sizes
+    dataset, sizes = model.dataset, model.architecture.sizes
     layer = address.get_int("layer", 1, len(sizes) - 1, 1)
     lens = layer, address.get_int("unit", 1, sizes[layer], 1) - 1
     named = set(address.get_list("silenced") or ())
@@ -34,13 +35,14 @@ def network(choice: Choice) -> None:
     silenced = frozenset(unit for unit in hidden if _name(unit) in named)
     left, right = narrow_and_wide()
     with left:
-        with choose_source(dataset)[1]:
-            own = read_input(dataset, "activations")
-        stand_in = Input(example(dataset, 0).image, None, "a test image, until you give your own")
-        chosen = own or stand_in
+        source, place = choose_source(dataset)
+        with place:
+            own = read_input(dataset, source)
+        stand_in = f"a test {dataset.noun}, until you give your own"
+        chosen = own or Input(example(dataset, 0).values, None, stand_in)
         st.html(received(chosen, dataset))
     with right:
-        layers = trace(model, chosen.image[None], silenced=silenced)
+        layers = trace(model, chosen.values[None], silenced=silenced)
         text(
             "Each dot is a unit: orange for a positive output, blue for a negative one. Click one "
             "to look closer.",
@@ -60,7 +62,7 @@ def _name(unit: Unit) -> str:
     return f"{unit[0]}-{unit[1] + 1}"
 
 
-def _lit(model: Model, layers: list[Layer], lens: Unit, silenced: frozenset[Unit]) -> Html:
+def _lit(model: Model, layers: list[Block], lens: Unit, silenced: frozenset[Unit]) -> Html:
     rows = []
     for i, layer in enumerate(layers, start=1):
         last = i == len(layers)
@@ -93,7 +95,7 @@ def _lit(model: Model, layers: list[Layer], lens: Unit, silenced: frozenset[Unit
 
 
 def _silencing(
-    model: Model, chosen: Input, layers: list[Layer], lens: Unit, silenced: frozenset[Unit]
+    model: Model, chosen: Input, layers: list[Block], lens: Unit, silenced: frozenset[Unit]
 ) -> None:
     hidden = lens[0] < len(layers)
 
@@ -101,7 +103,7 @@ def _silencing(
         address.put(silenced=list(map(_name, sorted(units))) or None)
 
     def silence_helpful() -> None:
-        ranked = most_helpful(model, chosen.image, lens[0], model.architecture.width)
+        ranked = most_helpful(model, chosen.values, lens[0], model.architecture.width)
         silence(silenced | set([unit for unit in ranked if unit not in silenced][:HELPFUL_AT_ONCE]))
 
     with st.container(horizontal=True):
@@ -117,7 +119,7 @@ def _silencing(
         if silenced:
             classes = model.dataset.classes
             before, after = (
-                model.probabilities(chosen.image[None])[0],
+                model.probabilities(chosen.values[None])[0],
                 softmax(layers[-1].output[0]),
             )
             note(
@@ -127,7 +129,7 @@ def _silencing(
             )
 
 
-def _lens(model: Model, layers: list[Layer], lens: Unit, silenced: bool) -> None:
+def _lens(model: Model, layers: list[Block], lens: Unit, silenced: bool) -> None:
     i, unit = lens
     layer, weights = layers[i - 1], model.weights[f"linear{i}.weight"][unit]
     terms, bias = weights * layer.input[0], model.weights[f"linear{i}.bias"][unit]
@@ -162,28 +164,21 @@ def _lens(model: Model, layers: list[Layer], lens: Unit, silenced: bool) -> None
                 "Tall bars are the units it listens to.",
             )
         else:
-            st.html(_weight_image(weights.reshape(model.dataset.shape)))
-        images = pool(model.architecture.dataset).images
+            st.html(look_of(model.dataset).weights(model.dataset, weights))
+        images = pool(model.dataset).inputs
         values = pool_trace(model)[i - 1]
         top = np.argsort(-values.y[:, unit])[:12]
-        cells = (thumbnail(images[row], f"{values.output[row, unit]:.2f}") for row in top)
+        cells = (
+            thumbnail(model.dataset, images[row], f"{values.output[row, unit]:.2f}") for row in top
+        )
         st.html(
             tag(
                 "div",
-                tag("p", tag("b", "What excites it most"), f", of {len(images):,} test images"),
-                gallery(cells, 3.8),
+                tag(
+                    "p",
+                    tag("b", "What excites it most"),
+                    f", of {len(images):,} test {model.dataset.noun}s",
+                ),
+                gallery(model.dataset, cells, 3.8),
             )
         )
-
-
-def _weight_image(weights: np.ndarray) -> Html:
-    if weights.ndim == 2:
-        pixels, key = (
-            signed_pixels(weights),
-            "Ink on orange raises the sum, and ink on blue lowers it.",
-        )
-    else:
-        pixels = (127.5 + 45 * weights / (weights.std() + 1e-30)).clip(0, 255)
-        key = "A picture with these colours in these places raises the sum. Grey is a weight of 0."
-    words = tag("div", tag("b", "Its weights"), tag("br"), tag("span.lab-muted", key))
-    return tag("div.lab-row", picture(pixels, "The unit's weights as an image", 160), words)

@@ -4,7 +4,7 @@ import streamlit as st
 
 from mlp_core.plots import batchnorm as plots
 from mlp_core.training.reports import WATCHED_UNITS
-from mlp_core.ui.inputs.current import Input
+from mlp_core.ui.inputs import Input
 from mlp_core.ui.kit import controls
 from mlp_core.ui.kit.components import chart
 from mlp_core.ui.kit.inspection import NO_HISTORY, choose_layer, probes_of

@@ -14,23 +14,22 @@ from mlp_core.numbers import percent
 from mlp_core.plots import batchnorm as plots
 from mlp_core.plots.base import POSITIVE
 from mlp_core.ui.batchnorm.statistics import BATCH_SIZES
-from mlp_core.ui.inputs.current import Input
+from mlp_core.ui.inputs import Input, gallery, thumbnail
 from mlp_core.ui.kit import controls
 from mlp_core.ui.kit.components import chart
 from mlp_core.ui.kit.inspection import pool
 from mlp_core.ui.kit.layout import toolbar
 from mlp_core.ui.kit.library import Choice
 from mlp_core.ui.kit.markup import note, tag, text, tiles
-from mlp_core.ui.kit.pictures import gallery, thumbnail
 from mlp_core.ui.predict.cards import probability_bars
 
 
 def modes(choice: Choice, chosen: Input) -> None:
     model, colour = choice.model, choice.style.colour
-    classes, (images, labels) = model.dataset.classes, pool(model.architecture.dataset)
+    classes, (images, labels) = model.dataset.classes, pool(model.dataset)
     text(
         "In training mode BatchNorm uses the batch's own statistics, so an answer depends on the "
-        "other images in the batch. In evaluation mode it uses the running ones, and does not."
+        "other examples in the batch. In evaluation mode it uses the running ones, and does not."
     )
     curves, evaluation = _mode_accuracies(model, len(labels))
     with toolbar():
@@ -45,27 +44,32 @@ def modes(choice: Choice, chosen: Input) -> None:
         with st.container():
             with st.grid(2, min_column_width=140):
                 _answer(
-                    "Evaluation mode", classes, model.probabilities(chosen.image[None])[0], colour
+                    "Evaluation mode", classes, model.probabilities(chosen.values[None])[0], colour
                 )
                 if size > 1:
                     _answer(
                         "Training mode",
                         classes,
-                        answer_in_batch(model, chosen.image, mates),
+                        answer_in_batch(model, chosen.values, mates),
                         POSITIVE,
                     )
             if size == 1:
                 note(
-                    "Training mode has no answer for a batch of one. The image is its own mean, "
+                    "Training mode has no answer for a batch of one. The input is its own mean, "
                     "so x − mean is 0 whatever it shows, and its variance is 0 / 0. That is why "
-                    "BatchNorm keeps running statistics for single images."
+                    "BatchNorm keeps running statistics for single inputs."
                 )
             else:
+                shown = 8 if model.dataset.is_pictures else 3
                 scarce = " There are no more of that class here." if len(mates) < size - 1 else ""
                 text(
                     f"Your input shares its batch with {len(mates)} like these.{scarce}", muted=True
                 )
-                st.html(gallery(map(thumbnail, mates[:12]), 2.2))
+                st.html(
+                    gallery(
+                        model.dataset, (thumbnail(model.dataset, mate) for mate in mates[:shown])
+                    )
+                )
             accuracies = {
                 name.capitalize(): percent(curve.get(size)) for name, curve in curves.items()
             }
@@ -73,7 +77,7 @@ def modes(choice: Choice, chosen: Input) -> None:
         chart(
             plots.accuracy_by_batch_size(curves, evaluation, size, colour),
             "modes",
-            f"Accuracy on {len(labels):,} test images",
+            f"Accuracy on {len(labels):,} test {model.dataset.noun}s",
             "Mixed batches approach evaluation mode as they grow. In a batch of one class, "
             "subtracting the mean subtracts the very thing that marks the class.",
         )
@@ -90,7 +94,7 @@ def _answer(title: str, classes: tuple[str, ...], p: np.ndarray, colour: str) ->
 @lru_cache(maxsize=8)
 def _mode_accuracies(model: Model, pool_size: int) -> tuple[dict[str, dict[int, float]], float]:
     """`pool_size` is for the cache: the pool grows when CIFAR-10 is downloaded."""
-    images = pool(model.architecture.dataset)
+    images = pool(model.dataset)
     curves = {}
     for name, one_class in ("mixed batches", False), ("batches of one class", True):
         scores = {

@@ -7,9 +7,9 @@ from mlp_core.analysis.layers import trace
 from mlp_core.analysis.normalisation import (
     worked_sums,
 )
-from mlp_core.models.batchnorm import EPSILON
+from mlp_core.models.layers import EPSILON
 from mlp_core.plots import batchnorm as plots
-from mlp_core.ui.inputs.current import Input
+from mlp_core.ui.inputs import Input
 from mlp_core.ui.kit import controls
 from mlp_core.ui.kit.components import chart
 from mlp_core.ui.kit.inspection import choose_layer, pool_trace
@@ -24,7 +24,7 @@ def one_unit(choice: Choice, chosen: Input) -> None:
     with toolbar():
         i = choose_layer(architecture.depth)
         unit = controls.number("Unit", "unit", (1, architecture.width, 1), 1, width=140) - 1
-    own, many = trace(model, chosen.image[None])[i - 1], pool_trace(model)[i - 1]
+    own, many = trace(model, chosen.values[None])[i - 1], pool_trace(model)[i - 1]
     names = ("running_mean", "running_var", "gamma", "beta")
     learned = (float(model.weights[f"norm{i}.{name}"][unit]) for name in names)
     sums = worked_sums(architecture.activation, float(own.x[0, unit]), *learned)
@@ -59,7 +59,7 @@ def one_unit(choice: Choice, chosen: Input) -> None:
         ),
     )
     text(
-        f"One unit's values over {len(many.x):,} test images. The dashed line and the sums are "
+        f"One unit's values over {len(many.x):,} test {model.dataset.noun}s. The dashed line and the sums are "
         "for your input.",
         muted=True,
     )

@@ -11,22 +11,24 @@ from mlp_core.analysis.perturb import add_noise, relight
 from mlp_core.numbers import percent
 from mlp_core.plots import batchnorm as plots
 from mlp_core.plots.base import GREY, NEGATIVE, POSITIVE
-from mlp_core.ui.inputs.current import Input
+from mlp_core.ui.inputs import Input, gallery, thumbnail
 from mlp_core.ui.kit import controls
 from mlp_core.ui.kit.components import chart
 from mlp_core.ui.kit.inspection import pool
 from mlp_core.ui.kit.layout import narrow_and_wide
 from mlp_core.ui.kit.library import Choice
-from mlp_core.ui.kit.markup import text, tiles
-from mlp_core.ui.kit.pictures import gallery, thumbnail
+from mlp_core.ui.kit.markup import note, text, tiles
 
 FEWEST_TO_REESTIMATE = 50
 
 
 def shifted(choice: Choice, chosen: Input) -> None:
     model = choice.model
-    images, labels = pool(model.architecture.dataset)
-    half = len(labels) // 2
+    if not model.dataset.is_pictures:
+        note("This view changes the light in pictures, so it has no meaning for rows of numbers.")
+        return
+    images, labels = pool(model.dataset)
+    half = max(2, len(labels) // 2)
     left, right = narrow_and_wide()
     with left:
         text(
@@ -54,12 +56,15 @@ def shifted(choice: Choice, chosen: Input) -> None:
     def shift(pixels: np.ndarray) -> np.ndarray:
         return add_noise(relight(pixels, brightness, contrast, invert), noise)
 
-    changed, own = shift(images), shift(chosen.image[None])
-    cases = {"As they were": (model, images, chosen.image[None]), "Shifted": (model, changed, own)}
+    changed, own = shift(images), shift(chosen.values[None])
+    cases = {"As they were": (model, images, chosen.values[None]), "Shifted": (model, changed, own)}
     if repair:
         cases["Re-estimated"] = reestimate(model, changed[half:]), changed, own
     measured = {name: norm_statistics(m, x[:half]) for name, (m, x, _) in cases.items()}
-    scores = {name: m.accuracy(x[:half], labels[:half]) for name, (m, x, _) in cases.items()}
+    scores = {
+        name: (m.unchecked_logits(x[:half]).argmax(axis=1) == labels[:half]).mean()
+        for name, (m, x, _) in cases.items()
+    }
     effect = "The gap grows with the shift."
     if repair:
         gain = 100 * (scores["Re-estimated"] - scores["Shifted"])
@@ -67,10 +72,15 @@ def shifted(choice: Choice, chosen: Input) -> None:
     with right:
         st.html(tiles({f"{name}: accuracy": percent(score) for name, score in scores.items()}))
         cells = (
-            thumbnail(one[0], name, f"says {m.dataset.classes[m.unchecked_logits(one).argmax()]}")
+            thumbnail(
+                m.dataset,
+                one[0],
+                name,
+                f"says {m.dataset.classes[m.unchecked_logits(one).argmax()]}",
+            )
             for name, (m, _, one) in cases.items()
         )
-        st.html(gallery(cells, 6))
+        st.html(gallery(model.dataset, cells, 6))
         with st.grid(2, min_column_width=300):
             chart(
                 plots.running_against_batch(list(measured.values())[-1], "mean"),

@@ -7,7 +7,7 @@ from mlp_core.analysis.normalisation import (
     norm_statistics,
 )
 from mlp_core.plots import batchnorm as plots
-from mlp_core.ui.inputs.current import Input
+from mlp_core.ui.inputs import Input
 from mlp_core.ui.kit import address, controls
 from mlp_core.ui.kit.components import chart
 from mlp_core.ui.kit.inspection import choose_layer, pool
@@ -19,11 +19,15 @@ BATCH_SIZES = (2, 4, 8, 16, 32, 64, 128, 256)
 
 def statistics(choice: Choice, chosen: Input) -> None:
     model = choice.model
-    images = pool(model.architecture.dataset).images
+    images = pool(model.dataset).inputs
     sizes = [size for size in BATCH_SIZES if size <= len(images)]
     with toolbar():
         size = controls.steps(
-            "Batch: your input and test images", "batch", sizes, min(64, sizes[-1]), width=300
+            f"Batch: your input and test {model.dataset.noun}s",
+            "batch",
+            sizes,
+            min(64, sizes[-1]),
+            width=300,
         )
         seed = address.get_int("shuffle", 0, 10**6, 0)
         st.button(
@@ -32,7 +36,9 @@ def statistics(choice: Choice, chosen: Input) -> None:
             on_click=lambda: address.put(shuffle=seed + 1),
         )
     mates = np.random.default_rng(seed).permutation(len(images))
-    layers = norm_statistics(model, np.concatenate([chosen.image[None], images[mates[: size - 1]]]))
+    layers = norm_statistics(
+        model, np.concatenate([chosen.values[None], images[mates[: size - 1]]])
+    )
     with st.grid(3, min_column_width=300):
         chart(
             plots.running_against_batch(layers, "mean"),

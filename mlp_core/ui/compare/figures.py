@@ -15,7 +15,7 @@ from mlp_core.numbers import duration, percent
 from mlp_core.plots import comparison as plots
 from mlp_core.ui.kit.components import chart
 from mlp_core.ui.kit.library import Choice
-from mlp_core.ui.kit.markup import named, table, tag, text
+from mlp_core.ui.kit.markup import named, note, table, tag, text
 
 SIGNIFICANT = 0.05
 
@@ -45,7 +45,7 @@ def summary(choices: list[Choice]) -> None:
         "The interval says how far the accuracy could move with another test set of this size. "
         "Loss is the mean of −log(probability given to the right class). The gap is training "
         "accuracy less test accuracy: a large one means overfitting. Prediction time is for one "
-        "image on this computer.",
+        "input on this computer.",
         muted=True,
     )
     if len(results) < 2:
@@ -82,7 +82,7 @@ def summary(choices: list[Choice]) -> None:
         rows,
     )
     text(
-        "McNemar's paired test looks at the images that just one of the two gets right. p is how "
+        "McNemar's paired test looks at the examples that just one of the two gets right. p is how "
         "often a coin would split them so unevenly, times the number of pairs tested. It speaks "
         "of these weights; another seed would give others.",
         muted=True,
@@ -102,7 +102,7 @@ def by_class(choices: list[Choice]) -> None:
 def reliability(choices: list[Choice]) -> None:
     text(
         "Of the answers given with 80% confidence, are 80% right? Dots below the diagonal are "
-        "overconfident, and dots above it too modest. Larger dots hold more images."
+        "overconfident, and dots above it too modest. Larger dots hold more examples."
     )
     with st.grid(4, min_column_width=260):
         for place, (style, evaluation) in enumerate(_evaluated(choices)):
@@ -121,8 +121,14 @@ def reliability(choices: list[Choice]) -> None:
 
 
 def robustness(choices: list[Choice]) -> None:
+    dataset = choices[0].dataset
+    if not dataset.is_pictures:
+        note(
+            "This view shifts, turns and speckles pictures, so it has no meaning for rows of numbers."
+        )
+        return
     text(
-        f"The first {ROBUSTNESS_IMAGES:,} test images, changed in ways that a person would see "
+        f"The first {min(ROBUSTNESS_IMAGES, dataset.sizes[2]):,} test images, changed in ways that a person would see "
         "straight through."
     )
     hints = {
@@ -158,5 +164,5 @@ _evaluate = lru_cache(maxsize=12)(evaluate)
 
 @lru_cache(maxsize=12)
 def _prediction_seconds(model: Model) -> float:
-    image = np.zeros((1, *model.dataset.shape), np.uint8)
-    return statistics.median(timeit.repeat(lambda: model.logits(image), number=1, repeat=25))
+    example = np.zeros((1, *model.dataset.shape), np.uint8)
+    return statistics.median(timeit.repeat(lambda: model.logits(example), number=1, repeat=25))

@@ -5,43 +5,47 @@ import streamlit as st
 
 from mlp_core.analysis.convexity import along_segment, blend, count_violations
 from mlp_core.data.datasets import examples
+from mlp_core.errors import LabError
 from mlp_core.numbers import percent
 from mlp_core.plots import convexity as plots
-from mlp_core.ui.inputs.current import current_input, example
+from mlp_core.ui.inputs import gallery, thumbnail
+from mlp_core.ui.inputs.current import current_input
+from mlp_core.ui.inputs.picking import example
 from mlp_core.ui.kit import controls
 from mlp_core.ui.kit.components import chart
 from mlp_core.ui.kit.layout import toolbar
 from mlp_core.ui.kit.library import Choice
 from mlp_core.ui.kit.markup import named, note, table, tag, text
-from mlp_core.ui.kit.pictures import gallery, thumbnail
 
 PAIRS_A_ROUND, ROUNDS_A_CLICK = 500, 10
 
 
 def between(choices: list[Choice]) -> None:
-    dataset, classes = choices[0].architecture.dataset, choices[0].model.dataset.classes
+    dataset, classes = choices[0].dataset, choices[0].model.dataset.classes
+    if choices[1].dataset.classes != classes:
+        raise LabError("These two models were trained with different classes. Choose another.")
     first = current_input(dataset)
     with toolbar():
-        pictures = st.container(width=250)
+        pictures = st.container(width=250 if dataset.is_pictures else 460)
         t = controls.slider("Blend t", "t", (0.0, 1.0, 0.02), 0.5, width=300)
         count = len(examples(dataset).labels)
         index = controls.number(
-            "Second: test image", "second", (1, count, 1), min(2, count), width=160
+            f"Second: test {dataset.noun}", "second", (1, count, 1), min(2, count), width=160
         )
-        second = example(dataset, index - 1).image
-        segments = [along_segment(choice.model, first.image, second) for choice in choices]
+        second = example(dataset, index - 1).values
+        segments = [along_segment(choice.model, first.values, second) for choice in choices]
         most_bent = int(segments[-1].excess.max(axis=0).argmax())
         why = "It starts at the class whose logit rises furthest above its chord."
         label = controls.select(
             "Logit of", "logit", dict(enumerate(classes)), most_bent, width=150, help=why
         )
-    mixed = blend(first.image, second, t)
+    mixed = blend(first.values, second, t)
     cells = (
-        thumbnail(first.image, "your input"),
-        thumbnail(mixed, f"t = {t:.2f}"),
-        thumbnail(second, "second"),
+        thumbnail(dataset, first.values, "your input"),
+        thumbnail(dataset, mixed, f"t = {t:.2f}"),
+        thumbnail(dataset, second, "second"),
     )
-    pictures.html(gallery(cells, 4.6))
+    pictures.html(gallery(dataset, cells, 4.6))
     for side, (column, choice) in enumerate(zip(st.columns(2, gap="medium"), choices, strict=True)):
         segment = segments[side]
         said = classes[choice.model.logits(mixed[None]).argmax()]
@@ -56,18 +60,18 @@ def between(choices: list[Choice]) -> None:
             chart(
                 plots.height_above_chords(segment, classes, t),
                 f"chords-{side}",
-                "All ten logits, less their chords",
+                "All logits, less their chords",
                 "Anything above 0 proves that the network is not convex.",
             )
 
 
 def violations(choices: list[Choice]) -> None:
     text(
-        "Take two test images at random, blend them at a random t, and check all ten logits "
+        "Take two test examples at random, blend them at a random t, and check all logits "
         "against their chords. One violation proves that a network is not convex; a convex one "
         "can have none."
     )
-    images = examples(choices[0].architecture.dataset).images
+    images = examples(choices[0].dataset).inputs
     models = [choice.model for choice in choices]
     identity = [
         (c.dataset, c.id, m.card.metrics.step) for c, m in zip(choices, models, strict=True)

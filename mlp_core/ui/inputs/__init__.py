@@ -1,1 +1,61 @@
-"""Where the input comes from: the canvas, a gallery or an upload."""
+"""How each kind of data is given and shown. Each kind is one module with the face of `Look`."""
+
+from collections.abc import Callable, Iterable
+from importlib import import_module
+from typing import NamedTuple, Protocol, cast
+
+import numpy as np
+
+from mlp_core.data.description import Dataset
+from mlp_core.ui.kit import pictures
+from mlp_core.ui.kit.markup import Html
+
+
+class Input(NamedTuple):
+    values: np.ndarray  # exactly what the models receive
+    label: str | None  # its class, where that is known
+    origin: str
+
+
+class Source(NamedTuple):
+    """A way to give an input."""
+
+    read: Callable[[Dataset], Input | None]  # shows its controls, and returns what they hold
+    invitation: Callable[[Dataset], str]
+    tools: Callable[[Dataset], None] = lambda dataset: None  # further controls, not redrawn
+
+
+class Look(Protocol):
+    SOURCES: dict[str, Source]  # the first is the default
+    NARROWEST_CELL: float  # of a gallery, in rem
+    EVIDENCE: str  # what `evidence` shows
+
+    def face(
+        self, dataset: Dataset, values: np.ndarray, alt: str = "", size: int | None = None
+    ) -> Html:
+        """One example, small."""
+
+    def evidence(self, dataset: Dataset, values: np.ndarray, shares: np.ndarray, alt: str) -> Html:
+        """For a card: how much each part of an input spoke for the answer."""
+
+    def weights(self, dataset: Dataset, weights: np.ndarray) -> Html:
+        """A first-layer unit's weights, with a line on how to read them."""
+
+
+def look_of(dataset: Dataset) -> Look:
+    return cast(Look, import_module(f"{__name__}.{dataset.kind}"))
+
+
+def thumbnail(
+    dataset: Dataset,
+    values: np.ndarray,
+    *captions: object,
+    pick: int | None = None,
+    chosen: bool = False,
+) -> Html:
+    face = look_of(dataset).face(dataset, values)
+    return pictures.thumbnail(face, *captions, pick=pick, chosen=chosen)
+
+
+def gallery(dataset: Dataset, cells: Iterable[Html], cell_rem: float = 0) -> Html:
+    return pictures.gallery(cells, max(cell_rem, look_of(dataset).NARROWEST_CELL))

@@ -4,17 +4,18 @@ from typing import Any
 
 import streamlit as st
 
-from mlp_core.data.digits import CANVAS, CANVAS_PEN, Stroke
-from mlp_core.data.drawings import canvas_strokes
+from mlp_core.data.kinds.ink.drawings import canvas_strokes
+from mlp_core.data.kinds.ink.strokes import CANVAS, CANVAS_PEN, Stroke
 from mlp_core.ui.kit.components import component
 from mlp_core.ui.kit.markup import tag
 
 
-def canvas(key: str) -> list[Stroke]:
+def canvas() -> list[Stroke]:
     """Show the canvas, and return what is drawn on it."""
     from streamlit_drawable_canvas import st_canvas  # importing it outside a script run raises
 
     state = st.session_state
+    key = f"canvas-{state['page']}"
     objects = state.setdefault("drawing", [])
     if key not in state:  # newly on the page
         _load(objects)
@@ -35,7 +36,11 @@ def canvas(key: str) -> list[Stroke]:
     )
     if not objects:
         st.html(tag("span.lab-invite"))
-    return canvas_strokes({"objects": objects})
+    return drawn_strokes()
+
+
+def drawn_strokes() -> list[Stroke]:
+    return canvas_strokes({"objects": st.session_state.get("drawing", [])})
 
 
 def canvas_tools() -> None:
@@ -43,7 +48,7 @@ def canvas_tools() -> None:
     component("pen")(key="pen")
     with st.container(horizontal=True, wrap=False):
         st.button("Undo", icon=":material/undo:", on_click=_undo, width="stretch")
-        st.button("Clear", icon=":material/delete:", on_click=_clear, width="stretch")
+        st.button("Clear", icon=":material/delete:", on_click=clear, width="stretch")
 
 
 def _undo() -> None:
@@ -52,7 +57,7 @@ def _undo() -> None:
     _load(state.pop("cleared", None) or state["drawing"][:-1])
 
 
-def _clear() -> None:
+def clear() -> None:
     if drawing := st.session_state["drawing"]:
         st.session_state["cleared"] = drawing
         _load([])

@@ -10,9 +10,11 @@ from typing import NamedTuple
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-FIRST_DATASET = "mnist"
+from mlp_core.data.sources.shipped import MNIST
+
+FIRST_DATASET = MNIST.name
 ON_EVERY_PAGE = ("dataset", "input", "image", "centre")
-FOR_EVERY_DATASET = ("dataset", "view", "lesson", "run", "runs", "download")
+FOR_EVERY_DATASET = ("dataset", "view", "lesson", "run", "runs", "download", "new")
 
 
 class _Slot(NamedTuple):
@@ -80,6 +82,8 @@ def forget(unwanted: str) -> None:
         if (kept := [part for part in parts if part.partition("/")[0] != unwanted]) != parts:
             del choices[slot]
             choices |= {slot: ",".join(kept)} if kept else {}
+        elif slot.dataset == unwanted:
+            del choices[slot]
     _publish()
 
 

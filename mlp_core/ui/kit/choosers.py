@@ -1,46 +1,37 @@
-"""Choose a data set, a model or several. What is gone is said to be gone, and never replaced."""
+"""Choose a model or several. What is gone is said to be gone, and never replaced."""
 
-from collections.abc import Callable, Sequence
-from typing import Any, cast
+from collections.abc import Callable
+from typing import Any
 
-from mlp_core.data.catalog import DATASETS, DatasetName
+from mlp_core.data.description import Dataset
 from mlp_core.errors import LabError
 from mlp_core.models.architecture import Architecture
 from mlp_core.ui.kit import address, controls, library
-from mlp_core.ui.kit.errors import explained
+from mlp_core.ui.kit.errors import Untrained, explained
 from mlp_core.ui.kit.library import Choice
 from mlp_core.ui.kit.markup import warn
 
 GONE = "It was deleted, or it belongs to another browser or data set."
 
 
-def choose_dataset(keep: Sequence[str] = ()) -> DatasetName:
-    """The data set, which stays chosen from page to page. The choices in `keep` go along."""
-    labels = {n: f"{d.title} {'digits' if n == 'mnist' else 'photos'}" for n, d in DATASETS.items()}
-    if address.get("dataset") not in (None, *labels):
-        warn("The link names a data set that is not here. This is MNIST.")
-        address.put(dataset=None)
-
-    def write(name: str) -> None:
-        address.put(dataset=name, **{kept: address.get(kept) for kept in keep})
-
-    first = cast(DatasetName, address.FIRST_DATASET)
-    return controls.segments(
-        "Data set", "dataset", labels, first, write=write, label_visibility="collapsed"
-    )
-
-
 def choose_model(
     label: str,
-    dataset: DatasetName,
+    dataset: Dataset,
     name: str = "model",
     default: str = "bn-5",
     suits: Callable[[Architecture], bool] = lambda architecture: True,
+    wanted: str = "model",
     **more: Any,
 ) -> Choice:
-    """One of the shipped models or the visitor's own."""
+    """One of the shipped models or the visitor's own. `wanted` says in words what `suits`."""
     options = library.shipped(dataset) + library.own(dataset, [address.get(name) or ""])
-    return choose_among(label, name, [c for c in options if _suits(c, suits)], default, **more)
+    options = [choice for choice in options if _suits(choice, suits)]
+    if not options:
+        raise Untrained(f"{dataset.title} has no {wanted} yet.", default)
+    if default not in (choice.id for choice in options):  # nothing ships for this data set
+        alike = (choice for choice in options if choice.run and choice.run.model == default)
+        address.put(**{name: address.get(name) or next(alike, options[0]).id})
+    return choose_among(label, name, options, default, **more)
 
 
 def choose_among(label: str, name: str, options: list[Choice], default: str, **more: Any) -> Choice:
@@ -56,6 +47,8 @@ def choose_models(
     label: str, name: str, options: list[Choice], default: list[Choice], limit: int
 ) -> list[Choice]:
     choices, asked = {choice.id: choice for choice in options}, address.get_list(name)
+    if asked is None and any(choice.run for choice in default):
+        address.put(**{name: [choice.id for choice in default]})  # later runs would change it
     asked = [choice.id for choice in default] if asked is None else asked[:limit]
     present = [model_id for model_id in asked if model_id in choices]
     if options:

@@ -2,10 +2,10 @@
 
 import streamlit as st
 
-from mlp_core.data import cifar
-from mlp_core.data.background import BackgroundDownload
-from mlp_core.data.catalog import DatasetName
-from mlp_core.data.datasets import is_available
+from mlp_core.data.datasets import can_be_downloaded, is_available
+from mlp_core.data.description import Dataset
+from mlp_core.data.sources import cifar
+from mlp_core.data.sources.background import BackgroundDownload
 from mlp_core.ui.kit.markup import warn
 
 REFRESH_SECONDS = 0.5
@@ -13,9 +13,9 @@ REFRESH_SECONDS = 0.5
 _download = BackgroundDownload()
 
 
-def offer_download(dataset: DatasetName, meanwhile: str) -> None:
+def offer_download(dataset: Dataset, meanwhile: str) -> None:
     state = _download.state
-    if is_available(dataset):
+    if not can_be_downloaded(dataset) or is_available(dataset):
         return
     with st.container(border=True, key="cifar-offer"):
         if state.doing:

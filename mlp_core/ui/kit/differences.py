@@ -13,9 +13,11 @@ LABELS = {"dataset": "Data set", "model": "Network"} | {n: s.label for n, s in S
 def differences(named: Sequence[tuple[str, Recipe]], runs: Sequence[Run] = ()) -> None:
     """`runs` add what a recipe does not say: where they trained, and how they were steered."""
     columns = {
-        label: [as_text(getattr(recipe, setting)) for _, recipe in named]
+        label: [as_text(recipe.settings[setting]) for _, recipe in named]
         for setting, label in LABELS.items()
     }
+    if len(set(columns["Data set"])) == 1:
+        columns["Version of the data"] = [recipe.dataset.fingerprint[:4] for _, recipe in named]
     if runs and all(run.device for run in runs):
         columns[LABELS["device"]] = [str(run.device) for run in runs]
     columns["Rate changes"] = [

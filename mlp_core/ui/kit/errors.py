@@ -7,9 +7,17 @@ from contextlib import contextmanager
 import streamlit as st
 
 from mlp_core.errors import LabError
-from mlp_core.ui.kit.markup import warn
+from mlp_core.ui.kit.markup import note, warn
 
 log = logging.getLogger(__name__)
+
+
+class Untrained(LabError):
+    """A page needs a model that the visitor has yet to train."""
+
+    def __init__(self, message: str, network: str = "bn-5") -> None:
+        super().__init__(message)
+        self.network = network
 
 
 @contextmanager
@@ -17,6 +25,12 @@ def explained() -> Iterator[None]:
     """Show what went wrong in the block, and go on after it. Also works as a decorator."""
     try:
         yield
+    except Untrained as error:
+        note(error)
+        label, query = f"Train {error.network} on it", {"model": error.network}
+        st.page_link(
+            "pages/train.py", label=label, icon=":material/play_arrow:", query_params=query
+        )
     except LabError as error:
         warn(error)
     except Exception:

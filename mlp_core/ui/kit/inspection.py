@@ -4,9 +4,9 @@ from functools import lru_cache
 
 import msgspec
 
-from mlp_core.analysis.layers import Layer, trace
-from mlp_core.data.catalog import DatasetName, Split
+from mlp_core.analysis.layers import Block, trace
 from mlp_core.data.datasets import examples
+from mlp_core.data.description import Dataset, Split
 from mlp_core.models.model import Model
 from mlp_core.training.reports import Probe
 from mlp_core.ui.kit import controls
@@ -17,13 +17,13 @@ POOL_SIZE = 1000
 NO_HISTORY = "This model has no record of its training: it was uploaded, or has only just started."
 
 
-def pool(dataset: DatasetName) -> Split:
+def pool(dataset: Dataset) -> Split:
     """The test images that histograms and batches are drawn from."""
     return examples(dataset).take(slice(POOL_SIZE))
 
 
-def pool_trace(model: Model) -> list[Layer]:
-    return _pool_trace(model, len(pool(model.architecture.dataset).labels))
+def pool_trace(model: Model) -> list[Block]:
+    return _pool_trace(model, len(pool(model.dataset).labels))
 
 
 def probes_of(choice: Choice) -> list[Probe]:
@@ -37,5 +37,5 @@ def choose_layer(count: int) -> int:
 
 
 @lru_cache(maxsize=3)
-def _pool_trace(model: Model, size: int) -> list[Layer]:
-    return trace(model, pool(model.architecture.dataset).images[:size])
+def _pool_trace(model: Model, size: int) -> list[Block]:
+    return trace(model, pool(model.dataset).inputs[:size])

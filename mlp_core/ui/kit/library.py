@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
-from mlp_core.data.catalog import DatasetName
+from mlp_core.data.description import Dataset
+from mlp_core.data.sources.shipped import is_shipped
 from mlp_core.errors import LabError
 from mlp_core.models.architecture import NETWORKS, Architecture
 from mlp_core.models.model import Model
@@ -14,6 +15,7 @@ from mlp_core.runs.checkpoints import read_checkpoint
 from mlp_core.runs.registry import shipped_model
 from mlp_core.runs.run import Checkpoint, Run
 from mlp_core.runs.store import Store, StoreError
+from mlp_core.ui.kit.datasets import is_akin
 from mlp_core.ui.kit.names import run_style
 from mlp_core.ui.kit.visitor import workspace
 
@@ -21,7 +23,7 @@ from mlp_core.ui.kit.visitor import workspace
 @dataclass(frozen=True, eq=False)
 class Choice:
     id: str  # as in the address: a shipped network's name, RUN or RUN/last
-    dataset: DatasetName
+    dataset: Dataset
     style: Style
     run: Run | None = None
     checkpoint: Checkpoint | None = None
@@ -33,7 +35,7 @@ class Choice:
     @property
     def model(self) -> Model:
         if self.run is None:
-            return shipped_model(f"{self.dataset}/{self.id.rpartition('/')[2]}")
+            return shipped_model(f"{self.dataset.name}/{self.id.rpartition('/')[2]}")
         if self.checkpoint is None:
             why = "it diverged before its first checkpoint" if self.run.diverged else "not yet"
             raise LabError(
@@ -42,27 +44,35 @@ class Choice:
             )
         path = Store().checkpoint_path(self.run.id, self.checkpoint)
         try:
-            return _read(path, path.stat().st_mtime_ns)
+            return _read(path, path.stat().st_mtime_ns, self.dataset)
         except (OSError, LabError) as error:
             cause = error if isinstance(error, LabError) else "Its checkpoint is missing."
             raise LabError(f"{self.style.name} cannot be opened. {cause}") from error
 
     @property
     def architecture(self) -> Architecture:
-        return self.run.recipe if self.run and self.run.recipe else self.model.architecture
+        return (
+            self.run.recipe.architecture
+            if self.run and self.run.recipe
+            else self.model.architecture
+        )
 
 
-def shipped(dataset: DatasetName) -> list[Choice]:
-    return [Choice(name, dataset, Style(name, MODEL_COLOURS[name])) for name in NETWORKS]
+def shipped(dataset: Dataset) -> list[Choice]:
+    return [
+        Choice(name, dataset, Style(name, MODEL_COLOURS[name]))
+        for name in NETWORKS
+        if is_shipped(dataset)
+    ]
 
 
-def own(dataset: DatasetName | None, wanted: Collection[str] = ()) -> list[Choice]:
+def own(dataset: Dataset | None, wanted: Collection[str] = ()) -> list[Choice]:
     """Each run's best checkpoint and, where it is or may become another one, its last.
 
     Whatever is `wanted` is listed for as long as its run exists.
     """
     try:
-        runs = [run for run in workspace().runs() if dataset in (None, run.dataset)]
+        runs = [run for run in workspace().runs() if not dataset or is_akin(run.dataset, dataset)]
     except StoreError:
         return []  # the Train and Runs pages say why; the shipped models still work
     choices = []
@@ -70,19 +80,27 @@ def own(dataset: DatasetName | None, wanted: Collection[str] = ()) -> list[Choic
         saved, last_id = run.checkpoints, f"{run.id}/last"
         last: Checkpoint | None = "last" if "last" in saved else None
         best: Checkpoint | None = "best" if "best" in saved else last
+        earlier = ["earlier data"] * (dataset not in (None, run.dataset))
         if saved or run.diverged or run.id in wanted:
             mark = "uploaded" if not run.recipe else "best" if best == "best" else "so far"
-            style = run_style(run, *[mark] * bool(saved), among=runs)
+            style = run_style(run, *[mark] * bool(saved), *earlier, among=runs)
             choices.append(Choice(run.id, run.dataset, style, run, best))
         settled = run.status == "finished" and saved.get("last", run.best).step == run.best.step
         if (last and not settled) or last_id in wanted:
             choices.append(
-                Choice(last_id, run.dataset, run_style(run, "last", among=runs), run, last)
+                Choice(
+                    last_id, run.dataset, run_style(run, "last", *earlier, among=runs), run, last
+                )
             )
     return choices
 
 
+def newest(choices: list[Choice], count: int) -> list[Choice]:
+    """What a page starts with where no model ships: the best checkpoints of the latest runs."""
+    return [c for c in choices if c.run and c.checkpoint and c.id == c.run.id][:count]
+
+
 @lru_cache(maxsize=12)
-def _read(path: Path, modified: int) -> Model:
+def _read(path: Path, modified: int, dataset: Dataset) -> Model:
     """`modified` is for the cache: a run in progress rewrites its checkpoints."""
-    return read_checkpoint(path).model
+    return read_checkpoint(path, dataset).model

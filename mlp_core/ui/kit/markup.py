@@ -1,5 +1,6 @@
 """HTML in which text is always escaped. Anything that a user wrote reaches the page this way."""
 
+import re
 from collections.abc import Iterable, Sequence
 from html import escape
 
@@ -56,3 +57,8 @@ def table(header: Sequence[object], rows: Iterable[Sequence[object]]) -> None:
 def tiles(figures: dict[str, str]) -> Html:
     boxes = (tag("div", tag("span.lab-muted", k), tag("b", v)) for k, v in figures.items())
     return tag("div.lab-tiles", *boxes)
+
+
+def literal(words: str) -> str:
+    """For a widget's label, which Streamlit reads as Markdown. The joiner stops links and emoji."""
+    return re.sub(r"[!-/:-@\[-`{-~]", lambda mark: f"\u2060\\{mark[0]}", words)

@@ -1,9 +1,12 @@
 """What runs and networks are called on the pages."""
 
+import math
 import re
 from collections.abc import Sequence
 
+from mlp_core.models.activations import ACTIVATIONS
 from mlp_core.models.architecture import Architecture
+from mlp_core.numbers import percent
 from mlp_core.plots.base import RUN_COLOURS, Style
 from mlp_core.runs.run import Run
 
@@ -40,18 +43,21 @@ def shortened(name: str, others: Sequence[str]) -> str:
 
 
 def file_stem(run: Run, suffix: str) -> str:
-    """A run's name, with nothing that any system refuses in the name of a file."""
-    words = re.findall(r"[\w=]+(?:\.\d+)?", run.name)
-    return "-".join([f"run{run.number}", "-".join(words)[:60], suffix]).replace("--", "-")
+    return f"run{run.number}-{slug(run.name)}-{suffix}"
+
+
+def slug(name: str) -> str:
+    """A name with nothing in it that any system refuses in a file's."""
+    return "-".join(re.findall(r"[\w=]+(?:\.\d+)?", name))[:50] or "unnamed"
 
 
 def describe(architecture: Architecture) -> str:
     """A network in one line of plain words."""
     a = architecture
-    name = {"relu": "ReLU", "elu": "ELU", "none": "linear"}.get(a.activation, a.activation)
+    name = ACTIVATIONS[a.activation].title
     if a.depth == 0:
-        cap = " tanh keeps its ten scores within ±1, so no probability can pass 45.1%."
-        return "No hidden layer." + (cap if a.activation == "tanh" else "")
+        cap = f" tanh keeps its scores within ±1, so no probability can pass {percent(ceiling(a))}."
+        return "No hidden layer." + (cap if ceiling(a) < 1 else "")
     layers = f"{a.depth} hidden layer{'s' * (a.depth > 1)} of {a.width} {name} units"
     traits = {
         " BatchNorm keeps each unit's input at a steady size.": a.batchnorm,
@@ -59,3 +65,10 @@ def describe(architecture: Architecture) -> str:
         " Plain NumPy, with backpropagation by hand.": a.uses_numpy,
     }
     return f"{layers}." + "".join(trait for trait, present in traits.items() if present)
+
+
+def ceiling(architecture: Architecture) -> float:
+    """The highest probability it can give. Under tanh that is one score at 1, the rest at −1."""
+    if architecture.depth or architecture.activation != "tanh":
+        return 1.0
+    return math.e / (math.e + (architecture.out_size - 1) / math.e)

@@ -30,11 +30,9 @@ def signed_pixels(values: np.ndarray, over: np.ndarray | None = None) -> np.ndar
     return ground * (1 - strength) + np.where(values[..., None] > 0, _FOR, _AGAINST) * strength
 
 
-def thumbnail(
-    pixels: np.ndarray, *captions: object, pick: int | None = None, chosen: bool = False
-) -> Html:
+def thumbnail(face: Html, *captions: object, pick: int | None = None, chosen: bool = False) -> Html:
     """A gallery cell. With `pick`, it is a button."""
-    inner = picture(pixels, ""), *(tag("span", caption) for caption in captions)
+    inner = face, *(tag("span", caption) for caption in captions)
     if pick is None:
         return tag("div", *inner)
     return tag("button", *inner, data_pick=pick, aria_pressed=str(chosen).lower())
@@ -46,3 +44,19 @@ def gallery(cells: Iterable[Html], cell_rem: float = 3.4) -> Html:
 
 def verdict(name: str, right: bool) -> Html:
     return tag("span", f"✓ {name}") if right else tag("span.lab-wrong", f"✗ {name}")
+
+
+def signed_bars(values: dict[str, float], count: int, alt: str) -> Html:
+    """The largest few, each a name over a bar: orange if positive, blue if negative."""
+    largest = sorted(values.items(), key=lambda item: -abs(item[1]))[:count]
+    reach = abs(largest[0][1]) or 1
+    bars = (
+        tag(
+            "span",
+            name,
+            title=f"{name}: {value:+.3g}",
+            style=f"--colour:{POSITIVE if value > 0 else NEGATIVE};--p:{abs(value) / reach:.0%}",
+        )
+        for name, value in largest
+    )
+    return tag("div.lab-signed", *bars, role="img", aria_label=alt)

@@ -2,11 +2,11 @@
 
 import streamlit as st
 
-from mlp_core.data.catalog import DATASETS
 from mlp_core.numbers import percent
 from mlp_core.plots.training import Curve
 from mlp_core.runs.run import ACTIVE, Run
 from mlp_core.ui.kit import address
+from mlp_core.ui.kit.datasets import id_of
 from mlp_core.ui.kit.markup import Html, named, table, tag
 from mlp_core.ui.kit.names import run_style
 from mlp_core.ui.kit.visitor import workspace
@@ -27,7 +27,7 @@ def status_line(run: Run, with_dataset: bool = True) -> Html:
         status = {"pause": "pausing", "stop": "stopping"}[run.request]
     elif run.status == "queued" and (place := workspace().place_in_queue(run.id)):
         status = f"queued: place {place}"
-    where = f" on {DATASETS[run.dataset].title}" + f", {str(run.device).upper()}" * bool(run.device)
+    where = f" on {run.dataset.title}" + f", {str(run.device).upper()}" * bool(run.device)
     dataset = tag("span.lab-muted", where * with_dataset, " ")
     badge = tag("span.lab-status", status, data_status=run.status, data_step=run.step)
     bar = tag("div.lab-progress", style=f"--colour:{style.colour};--p:{run.progress:.2%}")
@@ -41,6 +41,6 @@ def show_results(run: Run) -> None:
         for which, m in sorted(run.checkpoints.items())
     ]
     table(("Checkpoint", "Step", "Validation", "Test"), rows)
-    label = "Draw for it" if run.dataset == "mnist" else "Try it"
+    label = "Draw for it" if run.dataset.kind == "ink" else "Try it"
     if st.button(label, f"try-{run.id}", icon=":material/draw:"):
-        address.go("predict", dataset=run.dataset, also=run.id, input=None)
+        address.go("predict", dataset=id_of(run.dataset, exact=False), also=run.id, input=None)

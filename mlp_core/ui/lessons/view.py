@@ -1,14 +1,14 @@
 """One lesson: its question, its runs on one live chart, and its reading."""
 
-import hashlib
+from itertools import groupby
 
-import msgspec
 import streamlit as st
 
 from mlp_core.data.datasets import is_available
 from mlp_core.experiments.lessons import Lesson, figures_of
 from mlp_core.plots.training import Curve, overlay_figure
 from mlp_core.runs.run import ACTIVE, Run
+from mlp_core.training.recipe import Recipe
 from mlp_core.ui.kit.cifar_offer import offer_download
 from mlp_core.ui.kit.components import chart
 from mlp_core.ui.kit.differences import differences
@@ -21,8 +21,7 @@ from mlp_core.ui.kit.visitor import workspace
 
 def show_lesson(lesson: Lesson) -> None:
     recipes = [(run.name, lesson.recipe(key)) for key, run in lesson.runs.items()]
-    # Runs belong to a lesson by its recipes, so an edited lesson does not read its old runs.
-    mark = hashlib.sha256(msgspec.json.encode(recipes)).hexdigest()[:12]
+    dataset = recipes[0][1].dataset
     st.html(
         tag(
             "div",
@@ -30,17 +29,17 @@ def show_lesson(lesson: Lesson) -> None:
             tag("p.lab-text", lesson.question),
         )
     )
-    offer_download(lesson.dataset, "This lesson needs all of it.")
-    runs = _latest(mark, len(recipes))
+    offer_download(dataset, "This lesson needs all of it.")
+    runs = _latest(recipes)
     busy = any(run.status in ACTIVE for run in runs)
     st.button(
         "Run it again" if runs else "Run the experiment",
-        f"run-{mark}",
+        f"run-{lesson.title}",
         type="primary",
         icon=":material/play_arrow:",
-        disabled=busy or not is_available(lesson.dataset),
+        disabled=busy or not is_available(dataset),
         on_click=attempt,
-        args=("lesson", workspace().start, recipes, mark),
+        args=("lesson", workspace().start, recipes, lesson.title),
     )
     show_refusal("lesson")
     if runs:
@@ -50,11 +49,18 @@ def show_lesson(lesson: Lesson) -> None:
     differences(recipes)
 
 
-def _latest(mark: str, count: int) -> list[Run]:
-    """The runs of the latest click, unless one of them has been deleted."""
-    mine = [run for run in workspace().runs() if run.lesson == mark]
-    latest = [run for run in mine if run.created == mine[0].created]
-    return latest[::-1] if len(latest) == count else []
+def _latest(recipes: list[tuple[str, Recipe]]) -> list[Run]:
+    """The runs of the latest click from which none has been deleted.
+
+    They are known by their recipes, so that an edited lesson does not read its old runs.
+    """
+    clicks = groupby((run for run in workspace().runs() if run.lesson), lambda run: run.created)
+    wanted = [recipe for _, recipe in recipes]
+    for _, click in clicks:
+        runs = list(click)[::-1]
+        if [run.recipe for run in runs] == wanted:
+            return runs
+    return []
 
 
 def _progress(lesson: Lesson, runs: list[Run]) -> None:

@@ -3,12 +3,13 @@
 import msgspec
 import streamlit as st
 
+from mlp_core.data.sources.shipped import CAPTIONS, SHIPPED
 from mlp_core.experiments.label_noise import SHARES, Trial
 from mlp_core.experiments.reproduce import METRIC_NAMES, REPORTED, Figure, Reproduction
 from mlp_core.paths import ASSETS
 from mlp_core.plots.results import noise_figure, noise_values, original_loss_plot
 from mlp_core.training.presets import make_recipe
-from mlp_core.ui.kit.choosers import choose_dataset
+from mlp_core.ui.kit import address, controls
 from mlp_core.ui.kit.components import chart
 from mlp_core.ui.kit.markup import note, table, text
 
@@ -66,7 +67,7 @@ def reference() -> None:
                 ("Model", "Optimiser", "Rate", "Schedule", "Batch", "Epochs"),
                 [
                     (
-                        f"{r.dataset}/{r.model}",
+                        f"{r.dataset.name}/{r.architecture.model}",
                         r.optimiser,
                         r.learning_rate,
                         r.schedule,
@@ -79,16 +80,19 @@ def reference() -> None:
 
 
 def label_noise() -> None:
-    dataset = choose_dataset()
+    labels = {name: CAPTIONS[dataset] for name, dataset in SHIPPED.items()}
+    name = controls.segments(
+        "Data set", "dataset", labels, address.FIRST_DATASET, label_visibility="collapsed"
+    )
     stored = msgspec.json.decode(
         (ASSETS / "results" / "label-noise.json").read_bytes(), type=list[Trial]
     )
-    trials = [trial for trial in stored if trial.recipe.dataset == dataset]
-    recipe, seeds = trials[0].recipe, len({trial.recipe.seed for trial in trials})
+    trials = [trial for trial in stored if trial.recipe["dataset"] == name]
+    recipe, seeds = trials[0].recipe, len({trial.recipe["seed"] for trial in trials})
     text(
         "The IOC-NN paper claims that convex networks overfit less and tolerate wrong labels. "
-        f"Here ioc-nn and the same network without the constraint train for {recipe.epochs} "
-        f"epochs on {recipe.train_size:,} images, with a share p of the labels drawn at random. "
+        f"Here ioc-nn and the same network without the constraint train for {recipe['epochs']} "
+        f"epochs on {recipe['train_size']:,} images, with a share p of the labels drawn at random. "
         f"Bars are the standard deviation over {seeds} seeds."
     )
     leads = {}

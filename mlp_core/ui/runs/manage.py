@@ -4,12 +4,12 @@ import time
 
 import streamlit as st
 
-from mlp_core.data.catalog import DATASETS
 from mlp_core.numbers import duration, percent
 from mlp_core.runs.metrics_csv import metrics_csv
 from mlp_core.runs.run import RESUMABLE, Run
 from mlp_core.runs.workspace import MAX_NAME_LENGTH
 from mlp_core.ui.kit import address, controls
+from mlp_core.ui.kit.datasets import id_of
 from mlp_core.ui.kit.errors import attempt, explained, show_refusal
 from mlp_core.ui.kit.markup import named, note, table, text, warn
 from mlp_core.ui.kit.names import file_stem, run_labels, run_style
@@ -62,7 +62,7 @@ def _row(run: Run) -> tuple[object, ...]:
     scores = percent(run.best.val_accuracy, 2), percent(run.best.test_accuracy, 2)
     offset = 60 * (st.context.timezone_offset or 0)
     started = time.strftime("%Y-%m-%d %H:%M", time.gmtime(run.created - offset))
-    dataset = DATASETS[run.dataset].title
+    dataset = run.dataset.title
     return (
         named(run_style(run)),
         run.id,
@@ -84,7 +84,9 @@ def _actions(run: Run) -> None:
             if st.button(label, icon=":material/monitoring:"):
                 address.go("train", run=run.id)
             if st.button("Repeat with changes", icon=":material/replay:"):
-                address.go("train", True, run=run.id, **link_to(run.recipe))
+                address.go(
+                    "train", True, dataset=id_of(run.dataset), run=run.id, **link_to(run.recipe)
+                )
             st.download_button(
                 "Metrics (CSV)",
                 lambda: metrics_csv(store.history(run.id)),

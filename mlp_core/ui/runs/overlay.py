@@ -52,7 +52,7 @@ def overlay() -> None:
 def _asked(runs: dict[str, Run]) -> list[str]:
     """At first the newest few. A run started since the last look joins those of its data set."""
     newest, asked = next(iter(runs.values())), address.get_list("runs")
-    alike = [run.id for run in runs.values() if run.dataset == newest.dataset]
+    alike = [run.id for run in runs.values() if run.dataset.name == newest.dataset.name]
     if asked is None:
         asked = alike[:AT_FIRST]
     elif newest.number > st.session_state.get("overlaid-up-to", newest.number):

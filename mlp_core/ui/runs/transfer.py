@@ -4,7 +4,8 @@ from pathlib import PurePath
 
 import streamlit as st
 
-from mlp_core.data.catalog import DATASETS
+from mlp_core.data.description import Dataset
+from mlp_core.data.sources.shipped import SHIPPED
 from mlp_core.models.export import FORMATS, export_model, loading_code
 from mlp_core.models.files import from_bytes
 from mlp_core.plots.base import Style
@@ -22,11 +23,11 @@ def download() -> None:
     """It starts at the run that is open under Manage, or else at the newest."""
     wanted = address.get("download") or address.get("run")
     own = library.own(None, [wanted or ""])
-    options = own + [choice for dataset in DATASETS for choice in _shipped(dataset)]
+    options = own + [choice for dataset in SHIPPED.values() for choice in _shipped(dataset)]
     if own:
         address.put(download=wanted or own[0].id)
     with toolbar():
-        choice = choose_among("Model", "download", options, wanted or "mnist/bn-5")
+        choice = choose_among("Model", "download", options, wanted or options[1].id)
         kind = controls.segments("Format", "format", FORMATS, FORMATS[0])
     model = choice.model
     stem = file_stem(choice.run, str(choice.checkpoint)) if choice.run else choice.id
@@ -40,7 +41,7 @@ def download() -> None:
         on_click="ignore",
     )
     text("The file holds the weights and the input statistics. These lines run it without MLP Lab:")
-    st.code(loading_code(model.architecture, file_name))
+    st.code(loading_code(model, file_name))
 
 
 def upload() -> None:
@@ -63,9 +64,9 @@ def upload() -> None:
         note(f"{name} was added to your runs.")
 
 
-def _shipped(dataset: str) -> list[Choice]:
+def _shipped(dataset: Dataset) -> list[Choice]:
     """Named with their data set, since this list holds those of both."""
     return [
-        Choice(f"{dataset}/{c.id}", c.dataset, Style(f"{dataset}/{c.id}", c.style.colour))
-        for c in library.shipped(dataset)  # type: ignore[arg-type]
+        Choice(f"{dataset.name}/{c.id}", c.dataset, Style(f"{dataset.name}/{c.id}", c.style.colour))
+        for c in library.shipped(dataset)
     ]

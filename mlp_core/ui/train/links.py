@@ -4,7 +4,7 @@ from collections.abc import Container, Mapping
 from contextlib import suppress
 from typing import Any
 
-from mlp_core.data.catalog import DatasetName
+from mlp_core.data.description import Dataset
 from mlp_core.errors import LabError
 from mlp_core.models.architecture import NETWORKS
 from mlp_core.training.devices import available_devices
@@ -18,12 +18,12 @@ OFFERED = {name: setting for name, setting in SETTINGS.items() if setting.group}
 def link_to(recipe: Recipe, preset: Preset | None = None) -> dict[str, str]:
     """Query parameters for a recipe: a preset, by default the nearest, and what differs from it."""
     preset = preset or min(PRESETS, key=lambda candidate: len(changes(recipe, candidate)))
-    basis = {"dataset": recipe.dataset, "model": recipe.model, "preset": preset}
+    basis = {"model": recipe.architecture.model, "preset": preset}
     return basis | changes(recipe, preset)
 
 
 def recipe_from_link(
-    dataset: DatasetName, query: Mapping[str, str]
+    dataset: Dataset, query: Mapping[str, str]
 ) -> tuple[Recipe, Preset, list[str]]:
     """The recipe that a link asks for, its preset, and the settings that made no sense."""
     known: dict[str, Container[str]] = {"model": NETWORKS, "preset": PRESETS}
@@ -42,9 +42,9 @@ def recipe_from_link(
 
 
 def changes(recipe: Recipe, preset: Preset) -> dict[str, str]:
-    usual = make_recipe(recipe.dataset, recipe.model, preset)
-    changed = [name for name in OFFERED if getattr(recipe, name) != getattr(usual, name)]
-    return {name: as_text(getattr(recipe, name)) for name in changed}
+    usual = make_recipe(recipe.dataset, recipe.architecture.model, preset).settings
+    changed = {name: value for name, value in recipe.settings.items() if value != usual[name]}
+    return {name: as_text(value) for name, value in changed.items() if name in OFFERED}
 
 
 def devices() -> tuple[str, ...]:

@@ -2,19 +2,19 @@
 
 import streamlit as st
 
-from mlp_core.data.catalog import DATASETS
 from mlp_core.data.datasets import is_available, load_split
 from mlp_core.numbers import duration, percent
 from mlp_core.plots.training import Curve, accuracy_figure, loss_figure, rate_figure
 from mlp_core.runs.run import ACTIVE, RESUMABLE, Run
 from mlp_core.training.recipe import MAX_LEARNING_RATE, MIN_LEARNING_RATE
 from mlp_core.training.reports import SHOWN_IMAGES, WATCHED_IMAGES, Point
+from mlp_core.ui.inputs import gallery, thumbnail
 from mlp_core.ui.kit import address, controls
 from mlp_core.ui.kit.components import chart
 from mlp_core.ui.kit.errors import attempt, show_refusal
 from mlp_core.ui.kit.live import follow, steer
 from mlp_core.ui.kit.markup import Html, note, tag, tiles, warn
-from mlp_core.ui.kit.pictures import gallery, thumbnail, verdict
+from mlp_core.ui.kit.pictures import verdict
 from mlp_core.ui.kit.run_parts import curve_of, show_results, status_line
 from mlp_core.ui.kit.visitor import workspace
 
@@ -67,7 +67,9 @@ def show_run(run: Run) -> None:
             accuracy_figure(curve),
             "accuracy",
             "Accuracy: how often it is right",
-            f"Validation images are never trained on. Line: {WATCHED_IMAGES:,} of them. Dots: all.",
+            f"Validation {run.dataset.noun}s are never trained on."
+            + f" Line: {WATCHED_IMAGES:,} of them. Dots: all."
+            * (run.dataset.sizes[1] > WATCHED_IMAGES),
         )
         chart(rate_figure(curve), "rate", "Learning rate", "The size of each step.")
         st.html(_guesses(run, points[-1] if points else None))
@@ -86,7 +88,9 @@ def _figures(run: Run, curve: Curve) -> Html:
         figures["Time left"] = duration((recipe.total_steps - run.step) / speed) if speed else "–"
     else:
         figures["Training time"] = duration(run.seconds)
-    figures["Images a second"] = f"{speed * recipe.batch_size:,.0f}" if speed else "–"
+    figures[f"{run.dataset.noun.capitalize()}s a second"] = (
+        f"{speed * recipe.batch_size:,.0f}" if speed else "–"
+    )
     saved = run.checkpoints.get("last")
     if saved and saved.val_accuracy is not None and run.status not in (*ACTIVE, "interrupted"):
         figures["Validation"] = percent(saved.val_accuracy)
@@ -141,14 +145,14 @@ def _rate_form(run: Run) -> None:
 def _guesses(run: Run, point: Point | None) -> Html:
     if point is None or not is_available(run.dataset):
         return tag("div")
-    classes = DATASETS[run.dataset].classes
+    classes = run.dataset.classes
     images, labels = load_split(run.dataset, "validation").take(slice(SHOWN_IMAGES))
     cells = (
-        thumbnail(image, verdict(classes[guess], guess == label))
+        thumbnail(run.dataset, image, verdict(classes[guess], guess == label))
         for image, label, guess in zip(images, labels, point.guesses, strict=True)
     )
-    hint = tag("span.lab-muted", "Validation images, with its answer at this moment.")
+    hint = tag("span.lab-muted", f"Validation {run.dataset.noun}s, with its answer at this moment.")
     head = tag(
         "div.lab-chart-head", tag("b", "What it says now"), hint, style="margin-bottom:.6rem"
     )
-    return tag("div.lab-guesses", head, gallery(cells, 3.1 if run.dataset == "mnist" else 4.2))
+    return tag("div.lab-guesses", head, gallery(run.dataset, cells))

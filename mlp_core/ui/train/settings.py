@@ -5,7 +5,7 @@ from typing import Any
 
 import streamlit as st
 
-from mlp_core.data.catalog import DatasetName
+from mlp_core.data.description import Dataset
 from mlp_core.models.architecture import NETWORKS
 from mlp_core.training.presets import DESCRIPTIONS, PRESETS, Preset
 from mlp_core.training.recipe import Recipe
@@ -16,7 +16,7 @@ from mlp_core.ui.train.links import OFFERED, changes, devices, recipe_from_link
 GROUPS = dict.fromkeys(setting.group for setting in OFFERED.values())
 
 
-def choose_starting_point(dataset: DatasetName) -> tuple[Recipe, Preset]:
+def choose_starting_point(dataset: Dataset) -> tuple[Recipe, Preset]:
     """Network and preset. Changing one of them resets the other settings."""
     names = ("model", "preset", *OFFERED)
     asked = {name: text for name in names if (text := address.get(name)) is not None}
@@ -33,11 +33,12 @@ def choose_starting_point(dataset: DatasetName) -> tuple[Recipe, Preset]:
 
 
 def show_settings(recipe: Recipe) -> None:
+    values = recipe.settings
     for title in GROUPS:
         with st.expander(title):
             fields = st.grid(2, min_column_width=105)
             for name in (name for name, setting in OFFERED.items() if setting.group == title):
-                value = getattr(recipe, name)
+                value = values[name]
                 with st.container() if isinstance(value, bool) else fields:
                     _control(name, value)
     st.caption("These settings are in the page's address. Copy it to share them.")
@@ -45,7 +46,9 @@ def show_settings(recipe: Recipe) -> None:
 
 def run_name(recipe: Recipe, preset: Preset) -> str:
     changed = [f"{name}={value}" for name, value in changes(recipe, preset).items()]
-    return " ".join([recipe.model, *[preset] * (preset != "default" or not changed), *changed])
+    return " ".join(
+        [recipe.architecture.model, *[preset] * (preset != "default" or not changed), *changed]
+    )
 
 
 def _reset(name: str, value: str) -> None:

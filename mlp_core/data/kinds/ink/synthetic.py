@@ -8,8 +8,8 @@ from functools import cache
 
 import numpy as np
 
-from mlp_core.data.catalog import Split
-from mlp_core.data.digits import Stroke, fit_strokes
+from mlp_core.data.description import Split
+from mlp_core.data.kinds.ink.strokes import Stroke, fit_strokes
 
 BLOCK = 200  # digits are made, and cached, this many at a time
 

@@ -12,14 +12,14 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from mlp_core.data.catalog import DATASETS, Split
+from mlp_core.data.description import Split
+from mlp_core.data.sources.shipped import CIFAR10
 from mlp_core.errors import LabError
 from mlp_core.paths import ASSETS, home, write_atomically
 
 FILES = {"train": "train-00000-of-00001.parquet", "test": "test-00000-of-00001.parquet"}
 ROWS = {"train": 50_000, "test": 10_000}
 SPLIT_SEED = b"0"
-INFO = DATASETS["cifar10"]
 HOW_TO_GET = "Run: mlp-lab data download cifar10"
 
 _checking = threading.Lock()  # visitors who arrive together wait for one decoding
@@ -57,7 +57,7 @@ def samples() -> Split:
     """The first twenty test images, which ship with the app."""
     files = sorted((ASSETS / "cifar10-samples").glob("*.png"))
     images = np.stack([np.asarray(Image.open(file).convert("RGB")) for file in files])
-    return Split(images, np.array([INFO.classes.index(f.stem.split("-")[1]) for f in files]))
+    return Split(images, np.array([CIFAR10.classes.index(f.stem.split("-")[1]) for f in files]))
 
 
 def load(part: str) -> Split:
@@ -84,12 +84,12 @@ def decode(source: Path, rows: int) -> Split:
         if len(table) != rows:
             raise ValueError(f"it has {len(table):,} rows in place of {rows:,}")
         labels = table["label"].to_numpy()
-        if not np.isin(labels, range(len(INFO.classes))).all():
+        if not np.isin(labels, range(len(CIFAR10.classes))).all():
             raise ValueError("its labels are not all between 0 and 9")
-        images = np.empty((rows, *INFO.shape), np.uint8)
+        images = np.empty((rows, *CIFAR10.shape), np.uint8)
         for row, cell in enumerate(table["img"].to_pylist()):
             picture = Image.open(io.BytesIO(cell["bytes"]))
-            if picture.size != INFO.shape[:2]:
+            if picture.size != CIFAR10.shape[:2]:
                 raise ValueError(f"picture {row} is not 32 × 32")
             images[row] = np.asarray(picture.convert("RGB"))
     except unsound as error:
@@ -104,10 +104,10 @@ def in_fixed_order(split: Split) -> Split:
     Copies of CIFAR-10 differ in row order. A shuffle by row number would give each copy its own
     validation split, full of images that the shipped models were trained on.
     """
-    first = {image.tobytes(): place for place, image in enumerate(samples().images)}
+    first = {image.tobytes(): place for place, image in enumerate(samples().inputs)}
 
     def rank(row: int) -> tuple[int, bytes]:
-        pixels = split.images[row].tobytes()
+        pixels = split.inputs[row].tobytes()
         return first.get(pixels, len(first)), hashlib.sha256(SPLIT_SEED + pixels).digest()
 
     return split.take(np.array(sorted(range(len(split.labels)), key=rank)))
@@ -141,6 +141,6 @@ def _decode_and_cache(folder: Path, part: str) -> Split:
     with contextlib.suppress(OSError):  # a full or read-only home costs time, nothing else
         cached.parent.mkdir(parents=True, exist_ok=True)
         content = io.BytesIO()
-        np.savez(content, images=split.images, labels=split.labels)
+        np.savez(content, images=split.inputs, labels=split.labels)
         write_atomically(cached, content.getbuffer())
     return split

@@ -4,8 +4,8 @@ import numpy as np
 from PIL import Image
 from scipy import ndimage
 
-from mlp_core.data.digits import BOX, FINE, PEN, SIDE, centre_by_mass
-from mlp_core.data.mnist_form import as_mnist_image
+from mlp_core.data.kinds.ink.mnist_form import as_mnist_image
+from mlp_core.data.kinds.ink.strokes import BOX, FINE, PEN, SIDE, centre_by_mass
 from mlp_core.errors import LabError
 
 FAINTEST_INK = 0.07  # how much darker than its paper

@@ -1,4 +1,4 @@
-"""Random changes that keep an image's class, applied to many images at once on their device."""
+"""Random warps that keep what is written, applied to many images at once on their device."""
 
 from functools import cache
 
@@ -6,7 +6,7 @@ import torch
 from torch import Generator, Tensor
 from torch.nn.functional import grid_sample
 
-from mlp_core.data.digits import SIDE
+from mlp_core.data.kinds.ink.strokes import SIDE
 
 BUMPS = 4  # an elastic warp is a BUMPS × BUMPS grid of smooth pushes
 
@@ -24,17 +24,6 @@ def warp_digits(images: Tensor, strength: float, generator: Generator) -> Tensor
     floor = 70 * strength * torch.rand(count, 1, 1, generator=generator, device=device)
     gain = 1 + 0.4 * strength * torch.rand(count, 1, 1, generator=generator, device=device)
     return warped.sub_(floor).mul_(gain * 255 / (255 - floor)).clamp_(0, 255)
-
-
-def flip_and_shift(images: Tensor, reach: int, generator: Generator) -> Tensor:
-    """Mirror half the pictures and move each by up to `reach` pixels. (N, 32, 32, 3)."""
-    count, side, device = len(images), images.shape[1], images.device
-    shift = torch.randint(-reach, reach + 1, (2, count, 1), generator=generator, device=device)
-    rows, columns = (torch.arange(side, device=device) + shift).clamp(0, side - 1)
-    mirrored = torch.rand(count, 1, generator=generator, device=device) < 0.5
-    columns = torch.where(mirrored, side - 1 - columns, columns)
-    source = (rows[:, :, None] * side + columns[:, None, :]).view(count, -1, 1)
-    return images.view(count, -1, 3).gather(1, source.expand(-1, -1, 3)).view_as(images)
 
 
 @cache

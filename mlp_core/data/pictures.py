@@ -1,4 +1,4 @@
-"""From an image file, as people really save one, to a model input."""
+"""From an image file, as people really save one, to a picture of working size."""
 
 import io
 from concurrent.futures import ThreadPoolExecutor
@@ -9,7 +9,6 @@ import numpy as np
 from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 from pillow_heif import register_heif_opener
 
-from mlp_core.data.catalog import DATASETS, DatasetName
 from mlp_core.errors import LabError
 
 MAX_FILE_MB = 50
@@ -24,7 +23,7 @@ Image.MAX_IMAGE_PIXELS = None  # decode() has its own, lower limit
 
 # A large photo takes a quarter of a gigabyte, and the allocator keeps what a thread has freed for
 # that thread. Taking turns is therefore not enough: one thread does the work of all visitors.
-_darkroom = ThreadPoolExecutor(max_workers=1, thread_name_prefix="pictures")
+darkroom = ThreadPoolExecutor(max_workers=1, thread_name_prefix="pictures")
 
 
 def read_image_file(path: Path) -> bytes:
@@ -42,7 +41,7 @@ def decode(content: bytes) -> Image.Image:
     if len(content) > MAX_FILE_MB * 2**20:
         raise LabError(f"The file is larger than the limit of {MAX_FILE_MB} MB.")
     try:
-        return _darkroom.submit(_decode, content).result()
+        return darkroom.submit(_decode, content).result()
     except LabError:
         raise
     except UnidentifiedImageError as error:
@@ -52,20 +51,6 @@ def decode(content: bytes) -> Image.Image:
         ) from error
     except Exception as error:  # each format's decoder fails in its own way
         raise LabError("The picture is truncated or damaged. Save it again.") from error
-
-
-def picture_to_input(picture: Image.Image, dataset: DatasetName, centre: bool = True) -> np.ndarray:
-    """The pixels that the data set's models receive for a decoded picture."""
-    if dataset == "mnist":
-        from mlp_core.data.ink import photo_to_digit  # SciPy is slow to import
-
-        return _darkroom.submit(photo_to_digit, picture, centre).result()
-    on_white = Image.alpha_composite(Image.new("RGBA", picture.size, "white"), picture)
-    side = DATASETS[dataset].shape[0]
-    pixels = np.array(ImageOps.fit(on_white.convert("RGB"), (side, side)))
-    if np.ptp(pixels, axis=(0, 1)).max() < 4:
-        raise LabError("The picture is blank: its middle is all one colour.")
-    return pixels
 
 
 def _decode(content: bytes) -> Image.Image:

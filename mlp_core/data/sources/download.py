@@ -1,7 +1,6 @@
 """Fetch CIFAR-10."""
 
 import hashlib
-from collections.abc import Callable
 from contextlib import AbstractContextManager
 from functools import partial
 from http import HTTPStatus
@@ -14,7 +13,8 @@ from huggingface_hub import constants
 from huggingface_hub.errors import HfHubHTTPError
 from huggingface_hub.file_download import http_get
 
-from mlp_core.data import cifar
+from mlp_core.data.sources import cifar
+from mlp_core.data.sources.imported import Progress
 from mlp_core.errors import LabError
 
 URL = (
@@ -33,8 +33,6 @@ REFUSALS: dict[int, str] = {
 
 # Only whole chunks are saved, and a poor connection may never get through the library's 10 MB.
 constants.DOWNLOAD_CHUNK_SIZE = 2**14
-
-Progress = Callable[[str, float], None]  # what is happening, and the share of it that is done
 
 
 def download_cifar(progress: Progress) -> None:

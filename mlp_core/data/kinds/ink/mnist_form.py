@@ -4,7 +4,7 @@ import numpy as np
 from PIL import Image
 from scipy import ndimage
 
-from mlp_core.data.digits import BOX, SIDE
+from mlp_core.data.kinds.ink.strokes import BOX, SIDE
 
 # MNIST's training images meet all of these, nearly always even after a trip through JPEG.
 FAINTEST_INKS = (1, 64)  # in a lossless file, and above JPEG's ripple

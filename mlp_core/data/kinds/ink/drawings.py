@@ -11,7 +11,8 @@ from typing import Annotated, Any, TextIO
 import msgspec
 import numpy as np
 
-from mlp_core.data.digits import CANVAS, Stroke
+from mlp_core.data.kinds.ink.strokes import CANVAS, Stroke
+from mlp_core.data.names import class_name
 from mlp_core.errors import LabError
 
 MAX_POINTS = 20_000
@@ -23,7 +24,7 @@ _Coordinate = Annotated[float, msgspec.Meta(ge=-1e6, le=1e6)]
 
 class _Line(msgspec.Struct):
     strokes: list[list[tuple[_Coordinate, _Coordinate]]]
-    label: Annotated[int, msgspec.Meta(ge=0, le=9)] | None = None
+    label: int | float | str | None = None
 
 
 def canvas_strokes(drawing: dict[str, Any] | None) -> list[Stroke]:
@@ -36,13 +37,14 @@ def canvas_strokes(drawing: dict[str, Any] | None) -> list[Stroke]:
     return _as_arrays([[command[1:3] for command in path] for path in paths])
 
 
-def parse_drawing(line: str) -> tuple[list[Stroke], int | None]:
+def parse_drawing(line: str) -> tuple[list[Stroke], str | None]:
     """The strokes and the label, if any, on one line of a drawings file."""
     try:
-        drawing = msgspec.json.decode(line, type=_Line, strict=False)  # 7.0 and "7" are 7
+        drawing = msgspec.json.decode(line, type=_Line, strict=False)
     except (msgspec.DecodeError, RecursionError) as error:
         raise LabError(f"This line is not a drawing: {error}.") from error
-    return _on_canvas(_as_arrays(drawing.strokes)), drawing.label
+    label = None if drawing.label is None else class_name(drawing.label)
+    return _on_canvas(_as_arrays(drawing.strokes)), label
 
 
 def drawing_lines(path: Path) -> Iterator[tuple[int, str]]:

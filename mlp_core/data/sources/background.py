@@ -28,7 +28,9 @@ class BackgroundDownload:
 
     def _run(self) -> None:
         try:
-            from mlp_core.data.download import download_cifar  # slow to import, and seldom needed
+            from mlp_core.data.sources.download import (
+                download_cifar,
+            )  # slow to import, and seldom needed
 
             download_cifar(self._report)
             self.state = State()

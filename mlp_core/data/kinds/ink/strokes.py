@@ -24,10 +24,13 @@ MOST_OUTSIDE = 1 / 3  # of the pen's path; with more cut off, what is left may b
 Stroke = np.ndarray  # (points, 2): x to the right, y downwards
 
 
-def drawing_to_digit(strokes: Sequence[Stroke], centre: bool = True) -> np.ndarray:
+def drawing_to_digit(
+    strokes: Sequence[Stroke], centre: bool = True, taps: bool = False
+) -> np.ndarray:
     """What the models receive for pen strokes on the canvas: (28, 28), uint8.
 
     With `centre` off the canvas is only shrunk, so that one can see why the rest matters.
+    With `taps`, a dot beside the lines counts: no digit has one, but ! and i do.
     """
     outside = _share_outside(strokes)
     strokes = [_visible(stroke) for stroke in strokes]
@@ -37,9 +40,11 @@ def drawing_to_digit(strokes: Sequence[Stroke], centre: bool = True) -> np.ndarr
     if outside > MOST_OUTSIDE:
         raise LabError("Much of the drawing is outside the canvas. Draw the whole digit inside it.")
     if max(np.ptp(stroke, axis=0).max() for stroke in strokes) < SMALLEST_DIGIT:
-        raise LabError(f"That is only a dot on the {CANVAS} × {CANVAS} canvas. Draw a whole digit.")
+        raise LabError(
+            f"That is only a dot on the {CANVAS} × {CANVAS} canvas. Draw something larger."
+        )
     if centre:
-        return fit_strokes(_without_stray_taps(strokes))
+        return fit_strokes(strokes if taps else _without_stray_taps(strokes))
     scale = SIDE * FINE / CANVAS
     page = _ink([stroke * scale for stroke in strokes], CANVAS_PEN * scale, SIDE * FINE)
     return np.array(page.reduce(FINE))

@@ -10,17 +10,17 @@ import torch
 from torch import Tensor
 from torch.nn.functional import linear
 
-from mlp_core.data.catalog import CLASS_COUNT
-from mlp_core.models.architecture import Activation, Weights
-from mlp_core.models.batchnorm import EPSILON
+from mlp_core.models.activations import ActivationName
+from mlp_core.models.layers import EPSILON, Weights
 from mlp_core.training.learners import TorchLearner
 from mlp_core.training.optimisers import Array, views
 from mlp_core.training.recipe import Recipe
 
 aten = torch.ops.aten
 
-# Each activation, and the gradient before it, given the gradient after it and its output.
-ACTIVATIONS: dict[Activation, tuple[Callable[..., Tensor], Callable[..., Tensor]]] = {
+# The kernels of the activations that have them: one works in place, and one takes the gradient
+# back through it, given its output. A network with another activation trains by autograd.
+KERNELS: dict[ActivationName, tuple[Callable[..., Tensor], Callable[..., Tensor]]] = {
     "tanh": (torch.tanh_, aten.tanh_backward.default),
     "sigmoid": (torch.sigmoid_, aten.sigmoid_backward.default),
     "relu": (torch.relu_, lambda delta, a: aten.threshold_backward(delta, a, 0)),
@@ -29,23 +29,29 @@ ACTIVATIONS: dict[Activation, tuple[Callable[..., Tensor], Callable[..., Tensor]
 }
 
 
+def can_fuse(recipe: Recipe) -> bool:
+    architecture = recipe.architecture
+    return recipe.fused_batchnorm and architecture.batchnorm and architecture.activation in KERNELS
+
+
 class FusedLearner(TorchLearner):
     def __init__(self, recipe: Recipe, weights: Weights, device: str) -> None:
         super().__init__(recipe, weights, device)
-        self.recipe, self.w = recipe, self.network.state_dict()
-        self.activate, self.back_through_activation = ACTIVATIONS[recipe.activation]
+        architecture = recipe.architecture
+        self.architecture, self.w = architecture, self.network.state_dict()
+        self.activate, self.back_through_activation = KERNELS[architecture.activation]
         self.flat_gradient = torch.zeros_like(self.flat)
-        self.gradients = views(self.flat_gradient, recipe.parameter_shapes())
-        self.targets = (1 - self.smoothing) * torch.eye(CLASS_COUNT, device=device)
-        self.targets += self.smoothing / CLASS_COUNT
+        self.gradients = views(self.flat_gradient, architecture.parameter_shapes())
+        self.targets = (1 - self.smoothing) * torch.eye(architecture.out_size, device=device)
+        self.targets += self.smoothing / architecture.out_size
 
     def gradient(self, x: Tensor, labels: Tensor) -> tuple[Tensor, Array]:
-        w, gradients, last = self.w, self.gradients, self.recipe.depth + 1
+        w, gradients, last = self.w, self.gradients, self.architecture.depth + 1
         # The kernel normalises with the biased variance, which is c times the unbiased one.
         # Passing it γ√c and εc cancels the difference.
-        c, momentum = 1 - 1 / len(x), self.recipe.batchnorm_momentum
+        c, momentum = 1 - 1 / len(x), self.architecture.batchnorm_momentum
         outputs, kept = [x.bfloat16() if torch.is_autocast_enabled("cpu") else x], {}
-        for i in self.recipe.norm_layers:
+        for i in self.architecture.norm_layers:
             z = linear(outputs[-1], w[f"linear{i}.weight"], w[f"linear{i}.bias"])
             gamma = w[f"norm{i}.gamma"] * c**0.5
             running = w[f"norm{i}.running_mean"], w[f"norm{i}.running_var"]

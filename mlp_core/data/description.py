@@ -1,0 +1,88 @@
+"""A data set as a value: what there is to know about it without loading it."""
+
+import math
+from typing import Annotated, Literal, NamedTuple, get_args
+
+import msgspec
+import numpy as np
+from msgspec import Meta
+
+KindName = Literal["ink", "photo", "table"]  # each is a module of data/kinds and of ui/inputs
+Part = Literal["train", "validation", "test"]
+
+PARTS: tuple[Part, ...] = get_args(Part)
+MAX_CLASSES = 100
+MAX_IN_SIZE = 4096
+MAX_LABEL_LENGTH = 60
+
+Count = Annotated[int, Meta(ge=0, le=10**7)]
+
+
+class Split(NamedTuple):
+    inputs: np.ndarray  # (N, *shape): uint8 pixels, or a table's numbers
+    labels: np.ndarray  # (N,), int64
+
+    def take(self, index: slice | np.ndarray) -> "Split":
+        return Split(self.inputs[index], self.labels[index])
+
+
+class Column(msgspec.Struct, frozen=True):
+    """A column of a table. Without categories it holds numbers."""
+
+    name: str
+    categories: tuple[str, ...] = ()
+    usual: float = 0.0  # fills a gap: the training median, or the commonest category's place
+
+
+class Dataset(msgspec.Struct, frozen=True, kw_only=True, cache_hash=True):
+    name: str  # in addresses and commands
+    title: str
+    kind: KindName
+    shape: Annotated[tuple[Annotated[int, Meta(ge=1, le=MAX_IN_SIZE)], ...], Meta(max_length=3)]
+    classes: Annotated[tuple[str, ...], Meta(max_length=MAX_CLASSES)]
+    sizes: tuple[Count, Count, Count] = (0, 0, 0)  # training, validation, test
+    fingerprint: Annotated[str, Meta(pattern=r"^[0-9a-f]{0,64}\Z")] = ""  # of content and splits
+    owner: str = ""  # whose shelf holds it. Never in a model file, which can change hands
+
+    centred: bool = True  # ink: writing is cropped, fitted and centred, like MNIST's
+    synthetic_digits: bool = False  # ink: full augmentation mixes labelled digits in
+    mirror: bool = False  # photo: a mirrored picture keeps its class
+    columns: tuple[Column, ...] = ()  # table
+
+    @property
+    def in_size(self) -> int:
+        return math.prod(self.shape)
+
+    @property
+    def out_size(self) -> int:
+        return len(self.classes)
+
+    @property
+    def train_size(self) -> int:
+        return self.sizes[0]
+
+    @property
+    def is_pictures(self) -> bool:
+        return len(self.shape) > 1
+
+    @property
+    def is_digits(self) -> bool:
+        return self.kind == "ink" and set(self.classes) <= set("0123456789") and bool(self.classes)
+
+    @property
+    def noun(self) -> str:
+        """What one example is called."""
+        return "image" if self.is_pictures else "row"
+
+    @property
+    def scale(self) -> int:
+        """Inputs are divided by this before they are standardised."""
+        return 255 if self.is_pictures else 1
+
+    def reads_like(self, other: "Dataset") -> bool:
+        """Whether an input that was prepared for the one suits a model of the other."""
+
+        def form(d: Dataset) -> object:
+            return d.kind, d.shape, d.centred, [(c.name, c.categories) for c in d.columns]
+
+        return form(self) == form(other)

@@ -1,0 +1,73 @@
+"""Ink: pen strokes or a picture of writing, prepared as 28 × 28 like MNIST."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+from PIL import Image
+
+from mlp_core.data.description import Dataset
+from mlp_core.data.kinds import Reader
+from mlp_core.data.kinds.ink.drawings import drawing_lines, parse_drawing
+from mlp_core.data.kinds.ink.strokes import SIDE, Stroke, drawing_to_digit
+from mlp_core.data.kinds.pixels import check, encode, fit
+from mlp_core.data.pictures import darkroom, decode, read_image_file
+
+if TYPE_CHECKING:
+    from torch import Generator, Tensor
+
+__all__ = ["augment", "check", "encode", "expects", "fit", "read", "shape_of", "statistics"]
+
+SHAPE = (SIDE, SIDE)
+LIGHT_WARP = 0.4  # of the full strength
+
+
+def shape_of(dataset: Dataset) -> tuple[int, ...]:
+    return SHAPE
+
+
+def expects(dataset: Dataset) -> list[str]:
+    lines = ["Grey pixels from 0 to 255, light on black: invert dark ink, and make its paper 0."]
+    fitting = [
+        "Crop to the ink, scale it to fit 20 x 20 with strokes about 2 pixels wide, and place it",
+        "in 28 x 28 with its centre of mass in the middle. A plain resize gives wrong answers.",
+    ]
+    return lines + fitting * dataset.centred
+
+
+def prepare(dataset: Dataset, picture: Image.Image) -> np.ndarray:
+    """What the models receive for a decoded picture."""
+    from mlp_core.data.kinds.ink.finding import photo_to_digit  # SciPy is slow to import
+
+    return darkroom.submit(photo_to_digit, picture, dataset.centred).result()
+
+
+def prepare_drawing(dataset: Dataset, strokes: Sequence[Stroke]) -> np.ndarray:
+    return drawing_to_digit(strokes, dataset.centred, taps=not dataset.is_digits)
+
+
+def read(dataset: Dataset, path: Path) -> Iterator[tuple[str, Reader]]:
+    yield "", lambda: (prepare(dataset, decode(read_image_file(path))), None)
+
+
+def read_drawings(dataset: Dataset, path: Path) -> Iterator[tuple[str, Reader]]:
+    def drawing(line: str) -> tuple[np.ndarray, str | None]:
+        strokes, label = parse_drawing(line)
+        return prepare_drawing(dataset, strokes), label
+
+    return ((f":{number}", partial(drawing, line)) for number, line in drawing_lines(path))
+
+
+def statistics(dataset: Dataset, inputs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """None is needed: paper is 0 and ink is 1."""
+    return np.zeros(dataset.in_size, np.float32), np.ones(dataset.in_size, np.float32)
+
+
+def augment(dataset: Dataset, inputs: Tensor, full: bool, generator: Generator) -> Tensor:
+    from mlp_core.data.kinds.ink.warp import warp_digits  # predicting does without PyTorch
+
+    return warp_digits(inputs, 1.0 if full else LIGHT_WARP, generator)

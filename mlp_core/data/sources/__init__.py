@@ -1,0 +1,1 @@
+"""Where data sets come from: shipped, downloaded or imported."""

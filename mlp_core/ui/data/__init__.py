@@ -1,0 +1,1 @@
+"""The Data page: make a data set, and look after it."""

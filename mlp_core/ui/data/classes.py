@@ -1,0 +1,138 @@
+"""A data set of pictures as a row of thumbnails for each class."""
+
+import hashlib
+from functools import lru_cache
+from typing import TypeVar
+
+import numpy as np
+import streamlit as st
+
+from mlp_core.data.collection import Collection
+from mlp_core.data.description import MAX_LABEL_LENGTH, Dataset
+from mlp_core.data.shelf import Shelf
+from mlp_core.ui.data.actions import EDITS, edit
+from mlp_core.ui.data.drawing import add_drawing, drawing_pad
+from mlp_core.ui.data.pictures import add_files
+from mlp_core.ui.kit import address, controls
+from mlp_core.ui.kit.components import clickable
+from mlp_core.ui.kit.errors import attempt, explained, show_refusal
+from mlp_core.ui.kit.layout import narrow_and_wide
+from mlp_core.ui.kit.markup import Html, tag, text
+from mlp_core.ui.kit.pictures import picture
+
+T = TypeVar("T")
+
+CLASSES_A_PAGE = 10
+NEWEST = 15  # thumbnails in a class's row
+A_PAGE = 120  # thumbnails, of one class alone
+
+
+@lru_cache(maxsize=2)
+def collection_of(dataset: Dataset) -> Collection:
+    return Shelf(dataset.owner).collection(dataset)
+
+
+def show_classes(dataset: Dataset) -> None:
+    left, right = narrow_and_wide()
+    with left, explained():
+        ways = ["Draw", "Files"] if dataset.kind == "ink" else ["Files"]
+        look = {"label_visibility": "collapsed", "width": "stretch"}
+        way = controls.segments("Add by", "add", ways, ways[0], **look) if ways[1:] else ways[0]
+        drawing_pad() if way == "Draw" else add_files(dataset)
+    with right:
+        show_refusal(EDITS)
+        only = address.get("class") if address.get("class") in dataset.classes else None
+        labels = [only] if only is not None else _page_of(list(dataset.classes), CLASSES_A_PAGE)
+        rows = [_row(dataset, label, way == "Draw", alone=only is not None) for label in labels]
+        if (pick := clickable(tag("div.lab-classes", *rows), "classes")) is not None:
+            _carry_out(dataset, *pick.split(":", 2))
+            st.rerun()
+        with st.container(horizontal=True, vertical_alignment="center"):
+            hint = "Draw, then press Add on its class. " * (way == "Draw")
+            text(f"{hint}Click an example to remove it.", muted=True)
+            _undo(dataset)
+        _change_classes(dataset)
+
+
+def _page_of(items: list[T], size: int) -> list[T]:
+    pages = range(1, -(-len(items) // size) + 1)
+    page = controls.number("Page", "page", (1, len(pages), 1), 1, width=140) if pages[1:] else 1
+    return items[(page - 1) * size : page * size]
+
+
+def _row(dataset: Dataset, label: str, drawing: bool, alone: bool) -> Html:
+    collection = collection_of(dataset)
+    rows = np.flatnonzero(collection.labels == dataset.classes.index(label))[::-1].tolist()
+    shown = _page_of(rows, A_PAGE) if alone else rows[:NEWEST]
+    cells = [
+        tag(
+            "button.remove",
+            picture(pixels, ""),
+            data_pick=f"remove:{_digest(pixels)}:{label}",
+            aria_label=f"Remove this {label}",
+        )
+        for pixels in collection.stored[shown]
+    ]
+    if alone or len(shown) < len(rows):
+        more = "All classes" if alone else f"All {len(rows):,}"
+        cells.append(tag("button.more", more, data_pick=f"show::{label * (not alone)}"))
+    head = tag("div", tag("b", label), tag("span.lab-muted", f"{len(rows):,}"))
+    add = tag("button.add", "＋ Add", data_pick=f"add::{label}", aria_label=f"Add to {label}")
+    return tag("section", *[add] * drawing, head, tag("div.cells", *cells), data_class=label)
+
+
+def _digest(pixels: np.ndarray) -> str:
+    """A click names an example by its content: another tab may have moved the rows since."""
+    return hashlib.blake2b(pixels.tobytes(), digest_size=8).hexdigest()
+
+
+def _carry_out(dataset: Dataset, action: str, digest: str, label: str) -> None:
+    def remove(kept: Collection) -> Collection:
+        classes = kept.dataset.classes
+        for row in np.flatnonzero(kept.labels == (*classes, label).index(label))[::-1]:
+            if _digest(kept.stored[row]) == digest:
+                st.session_state["removed"] = (
+                    dataset.name,
+                    label,
+                    kept.stored[row].copy(),
+                    kept.given[row],
+                )
+                return kept.without([row])
+        return kept
+
+    if action == "add":
+        attempt(EDITS, add_drawing, dataset, label)
+    elif action == "remove":
+        edit(dataset, remove)
+    else:
+        address.put(**{"class": label or None, "page": None})
+
+
+def _undo(dataset: Dataset) -> None:
+    def restore() -> None:
+        if removed := st.session_state.pop("removed", None):
+            _, label, pixels, given = removed
+            edit(dataset, lambda kept: kept.with_examples(label, [pixels], given))
+
+    if st.session_state.get("removed", [None])[0] == dataset.name:
+        st.button("Put it back", icon=":material/undo:", on_click=restore)
+
+
+def _change_classes(dataset: Dataset) -> None:
+    with (
+        st.expander("Add, rename or remove a class"),
+        st.form("change-classes", True, border=False),
+    ):
+        with st.container(horizontal=True):
+            old = st.selectbox("Class", dataset.classes, index=None, placeholder="A new one")
+            new = st.text_input("New name", max_chars=MAX_LABEL_LENGTH)
+        with st.container(horizontal=True):
+            if st.form_submit_button("Save the name"):
+                edit(
+                    dataset,
+                    lambda kept: kept.with_class_renamed(old, new) if old else kept.with_class(new),
+                )
+                st.rerun()
+            if st.form_submit_button("Remove the class and its examples") and old:
+                edit(dataset, lambda kept: kept.without_class(old))
+                st.rerun()

@@ -1,0 +1,53 @@
+"""A data set made by drawing."""
+
+import re
+
+import msgspec
+import streamlit as st
+
+from mlp_core.data.collection import Collection
+from mlp_core.data.description import MAX_LABEL_LENGTH, Dataset, KindName
+from mlp_core.data.kinds import ink, kind_of
+from mlp_core.data.sources.imported import Imported
+from mlp_core.errors import LabError
+from mlp_core.ui.data.actions import keep, unused_name
+from mlp_core.ui.inputs.canvas import canvas, canvas_tools, clear, drawn_strokes
+from mlp_core.ui.kit.datasets import own_data
+from mlp_core.ui.kit.errors import explained
+from mlp_core.ui.kit.markup import text
+
+
+def new_drawings() -> None:
+    text("Name two or more symbols. Then draw each a few times, and train a network to read them.")
+    name_classes("ink", "my symbols", "heart, star, arrow", "Start drawing")
+
+
+def name_classes(kind: KindName, stem: str, example: str, button: str) -> None:
+    """A form that makes an empty data set of pictures."""
+    with st.form(f"classes-{kind}", border=False, width=520):
+        listed = st.text_input("Classes, with commas between them", placeholder=example)
+        name = st.text_input("Name of the data set", unused_name(stem), MAX_LABEL_LENGTH)
+        if not st.form_submit_button(button, type="primary"):
+            return
+    blank = Dataset(name="", title="", kind=kind, shape=(), classes=())
+    collection = Collection.empty(
+        msgspec.structs.replace(blank, shape=kind_of(blank).shape_of(blank))
+    )
+    for label in filter(str.strip, re.split("[,;，、]", listed)):
+        collection = collection.with_class(label)
+    if collection.dataset.out_size < 2:
+        raise LabError(f"Name at least two classes, such as: {example}")
+    keep(name, Imported(collection, [], []))
+
+
+def drawing_pad() -> None:
+    st.fragment(explained()(canvas))()  # a stroke does not redraw the thumbnails
+    canvas_tools()
+
+
+def add_drawing(dataset: Dataset, label: str) -> None:
+    if not (strokes := drawn_strokes()):
+        raise LabError("Draw on the canvas first, then add the drawing to its class.")
+    pixels = ink.prepare_drawing(dataset, strokes)
+    own_data().edit(dataset.name, lambda kept: kept.with_examples(label, [pixels]))
+    clear()

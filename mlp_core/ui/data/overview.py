@@ -1,0 +1,116 @@
+"""One data set of one's own: its size, and what can be done with it."""
+
+import streamlit as st
+
+from mlp_core.data import splits
+from mlp_core.data.description import Dataset
+from mlp_core.data.sources.importing import as_file
+from mlp_core.training.presets import make_recipe
+from mlp_core.ui.data.actions import edit
+from mlp_core.ui.data.classes import collection_of, show_classes
+from mlp_core.ui.data.tables import show_table
+from mlp_core.ui.kit import address, controls
+from mlp_core.ui.kit.datasets import own_data
+from mlp_core.ui.kit.errors import explained
+from mlp_core.ui.kit.layout import toolbar
+from mlp_core.ui.kit.markup import named, note, table, text, warn
+from mlp_core.ui.kit.names import run_style, slug
+from mlp_core.ui.kit.visitor import workspace
+
+NEW = "@new"  # no data set's name has an @
+SKIPPED_SHOWN = 200
+
+
+def choose_own() -> Dataset | None:
+    """The data set to show, with its buttons, or None for making a new one."""
+    own = {dataset.name: dataset for dataset in own_data().shelf.datasets()}
+    if not own:
+        return None
+    chosen = None if address.get("new") else own.get(address.get("dataset") or "")
+
+    def write(name: str) -> None:
+        address.put(new=True) if name == NEW else address.put(dataset=name, new=None, view=None)
+
+    with toolbar():
+        labels = {NEW: "＋ A new data set"} | {name: name for name in own}
+        look = {"width": 280, "label_visibility": "collapsed"}
+        controls.dropdown(
+            "Your data sets", "own", labels, chosen.name if chosen else NEW, write=write, **look
+        )
+        if chosen:
+            _buttons(chosen)
+    return chosen
+
+
+def show_dataset(dataset: Dataset) -> None:
+    counts = collection_of(dataset).counts
+    train, validation, test = dataset.sizes
+    advice = splits.problems(dataset) or splits.cautions(dataset, counts)
+    sizes = f"{train:,} to train on, {validation:,} for validation and {test:,} for the test. "
+    text(f"{sum(counts):,} {dataset.noun}s: {sizes}" * bool(test), " ".join(advice))
+    _import_report(dataset)
+    show_classes(dataset) if dataset.is_pictures else show_table(dataset, collection_of(dataset))
+    if dataset.kind == "photo":
+        _mirroring(dataset)
+
+
+def _buttons(dataset: Dataset) -> None:
+    unfit = bool(splits.problems(dataset))
+    if st.button(
+        "Train", "train-own", type="primary", icon=":material/play_arrow:", disabled=unfit
+    ):
+        with explained():
+            (run,) = workspace().start([(f"bn-5 on {dataset.name}", make_recipe(dataset, "bn-5"))])
+            address.go("train", True, run=run.id)
+    st.download_button(
+        "Download",
+        lambda: as_file(collection_of(dataset))[1],
+        slug(dataset.name) + (".npz" if dataset.is_pictures else ".csv"),
+        icon=":material/download:",
+        on_click="ignore",
+    )
+    if st.button("Delete", icon=":material/delete:"):
+        _confirm_delete(dataset)
+
+
+def _mirroring(dataset: Dataset) -> None:
+    """A button and no switch: it changes the data set, and only a press may do that."""
+    with st.container(horizontal=True, vertical_alignment="center"):
+        does = "mirrors half the photos" if dataset.mirror else "never mirrors the photos"
+        text(f"Training {does}. That helps where left and right do not matter.", muted=True)
+        st.button(
+            "Stop mirroring" if dataset.mirror else "Allow mirroring",
+            on_click=edit,
+            args=(dataset, lambda kept: kept.described(mirror=not dataset.mirror)),
+        )
+
+
+def _import_report(dataset: Dataset) -> None:
+    reported, notes, skipped = st.session_state.get("import-report", (None, [], []))
+    with st.container():
+        if reported == dataset and notes:
+            note(" ".join(notes))
+        if reported == dataset and skipped:
+            with st.expander(f"{len(skipped):,} left out"):
+                table(("What", "Why"), skipped[:SKIPPED_SHOWN])
+                if more := skipped[SKIPPED_SHOWN:]:
+                    text(f"And {len(more):,} more.", muted=True)
+
+
+@st.dialog("Delete this data set?")
+@explained()
+def _confirm_delete(dataset: Dataset) -> None:
+    text(f"{dataset.name} will be gone for good, with all its examples.")
+    if users := own_data().users(dataset.name):
+        names = (part for run in users for part in (" ", named(run_style(run))))
+        warn(
+            "These runs use it. Their models will still predict, but not train or be tested again:",
+            *names,
+        )
+    with st.container(horizontal=True):
+        if st.button("Delete for good", type="primary"):
+            own_data().remove(dataset.name)
+            address.forget(dataset.name)
+            st.rerun()
+        if st.button("Keep it"):
+            st.rerun()

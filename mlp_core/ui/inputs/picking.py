@@ -1,0 +1,53 @@
+"""Pick a test example from a gallery."""
+
+import numpy as np
+import streamlit as st
+
+from mlp_core.data.datasets import examples
+from mlp_core.data.description import Dataset
+from mlp_core.errors import LabError
+from mlp_core.ui.inputs import Input, Source, gallery, thumbnail
+from mlp_core.ui.kit import address, controls
+from mlp_core.ui.kit.components import clickable
+
+PICTURES_SHOWN, ROWS_SHOWN = 20, 6
+
+
+def example(dataset: Dataset, index: int) -> Input:
+    inputs, labels = examples(dataset)
+    if not len(labels):
+        raise LabError(f"{dataset.title} has no test examples yet. Add more on the Data page.")
+    return Input(
+        inputs[index], dataset.classes[labels[index]], f"test {dataset.noun} {index + 1:,}"
+    )
+
+
+def picked(dataset: Dataset) -> Input:
+    return example(dataset, _index(dataset))
+
+
+def _index(dataset: Dataset) -> int:
+    return address.get_int("image", 1, len(examples(dataset).labels), 1) - 1
+
+
+def _pick(dataset: Dataset) -> Input:
+    classes, shuffles = dataset.classes, address.get_int("shuffle", 0, 10**6, 0)
+    (inputs, labels), index = examples(dataset), _index(dataset)
+    with st.container(horizontal=True, wrap=False):
+        options = {-1: "All classes"} | {c: classes[c] for c in np.unique(labels).tolist()}
+        wanted = controls.select("Class", "class", options, -1, label_visibility="collapsed")
+        st.button(
+            "Shuffle", icon=":material/shuffle:", on_click=lambda: address.put(shuffle=shuffles + 1)
+        )
+    rows = np.flatnonzero((labels == wanted) | (wanted < 0))
+    if shuffles:
+        rows = np.random.default_rng(shuffles).permutation(rows)
+    cells = (
+        thumbnail(dataset, inputs[row], classes[labels[row]], pick=row, chosen=row == index)
+        for row in rows[: PICTURES_SHOWN if dataset.is_pictures else ROWS_SHOWN].tolist()
+    )
+    clickable(gallery(dataset, cells), "gallery", lambda row: address.put(image=int(row) + 1))
+    return example(dataset, index)
+
+
+GALLERY = Source(_pick, lambda dataset: "Pick an example")

@@ -1,0 +1,76 @@
+"""A table's row: typed into a form, or picked from the test rows."""
+
+import math
+from collections.abc import Iterator
+from contextlib import suppress
+
+import numpy as np
+import streamlit as st
+
+from mlp_core.data.description import Column, Dataset
+from mlp_core.data.kinds.table import encode, input_names
+from mlp_core.ui.inputs import Input, Source
+from mlp_core.ui.inputs.picking import GALLERY
+from mlp_core.ui.kit import address, controls
+from mlp_core.ui.kit.markup import Html, literal, tag
+from mlp_core.ui.kit.pictures import signed_bars
+
+NARROWEST_CELL = 9.0
+EVIDENCE = "The bars beside them show which columns"
+COLUMNS_IN_BRIEF, STRONGEST, FORM_WITHOUT_SCROLLING = 6, 5, 10
+
+
+def face(dataset: Dataset, values: np.ndarray, alt: str = "", size: int | None = None) -> Html:
+    lines = []
+    for column, part in list(_by_column(dataset, values))[:COLUMNS_IN_BRIEF]:
+        shown = column.categories[part.argmax()] if column.categories else f"{part[0]:.5g}"
+        lines += [tag("span", column.name, title=column.name), tag("b", shown, title=shown)]
+    return tag(
+        "span.lab-cells", *lines, *[tag("span", "…")] * (len(dataset.columns) > COLUMNS_IN_BRIEF)
+    )
+
+
+def evidence(dataset: Dataset, values: np.ndarray, shares: np.ndarray, alt: str) -> Html:
+    totals = {column.name: float(part.sum()) for column, part in _by_column(dataset, shares)}
+    return signed_bars(totals, STRONGEST, alt)
+
+
+def weights(dataset: Dataset, weights: np.ndarray) -> Html:
+    named = dict(zip(input_names(dataset), weights.tolist(), strict=True))
+    key = tag(
+        "span.lab-muted", "A high value raises the sum where orange, and lowers it where blue."
+    )
+    return tag(
+        "div", tag("b", "Its largest weights"), tag("br"), key, signed_bars(named, 10, "Weights")
+    )
+
+
+def _by_column(dataset: Dataset, values: np.ndarray) -> Iterator[tuple[Column, np.ndarray]]:
+    ends = np.cumsum([len(column.categories) or 1 for column in dataset.columns])
+    return zip(dataset.columns, np.split(values, ends[:-1]), strict=True)
+
+
+def _form(dataset: Dataset) -> Input:
+    """It starts at the usual value of each column."""
+    long = len(dataset.columns) > FORM_WITHOUT_SCROLLING
+    with (
+        st.container(height=430 if long else "content", border=long),
+        st.grid(2, min_column_width=110),
+    ):
+        row = [_field(f"c{place}", column) for place, column in enumerate(dataset.columns, start=1)]
+    return Input(encode(dataset, np.array([row]))[0], None, "your row")
+
+
+def _field(name: str, column: Column) -> float:
+    label, value = literal(column.name), column.usual
+    if column.categories:
+        return controls.select(label, name, dict(enumerate(column.categories)), int(value))
+    with suppress(ValueError):
+        if abs(asked := float(address.get(name) or "")) < 1e15:
+            value = asked
+    step = 10.0 ** (math.floor(math.log10(abs(column.usual) or 1)) - 1)
+    st.number_input(label, value=value, step=step, format="%g", **controls.bind(name, value))
+    return value
+
+
+SOURCES = {"Form": Source(_form, lambda _: "Fill in the form"), "Gallery": GALLERY}

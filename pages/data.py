@@ -1,0 +1,14 @@
+from mlp_core.ui.data.drawing import new_drawings
+from mlp_core.ui.data.overview import choose_own, show_dataset
+from mlp_core.ui.data.pictures import new_pictures
+from mlp_core.ui.data.tables import new_table
+from mlp_core.ui.kit.layout import sections
+from mlp_core.ui.shell import open_page
+
+open_page(
+    "Data", "Teach a network something of your own: draw symbols, or bring pictures or a table."
+)
+if dataset := choose_own():
+    show_dataset(dataset)
+else:
+    sections({"Draw it": new_drawings, "Pictures": new_pictures, "A table": new_table})
