@@ -1,6 +1,7 @@
 """The `mlp-lab` command. A subcommand's module is imported only when it is called."""
 
 import argparse
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -73,6 +74,9 @@ def build_parser() -> argparse.ArgumentParser:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # Redirected on Windows, it would be a code page that lacks most letters, such as γ.
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     words = list(sys.argv[1:] if argv is None else argv)
     if not words or words[0].startswith(("--host", "--port")):
         words.insert(0, "serve")

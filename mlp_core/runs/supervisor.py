@@ -9,6 +9,8 @@ from pathlib import Path
 import mlp_core
 from mlp_core.paths import home
 
+NICENESS = 10
+
 _starting = threading.Lock()
 _worker: subprocess.Popen[bytes] | None = None
 
@@ -19,14 +21,26 @@ def ensure_worker() -> None:
     with _starting:
         if _worker is None or _worker.poll() is not None:
             # multiprocessing would run app.py again in the child.
-            _worker = subprocess.Popen(
-                [sys.executable, "-m", "mlp_core.runs.worker"],
-                stdin=subprocess.PIPE,
-                cwd=Path(mlp_core.__file__).parent.parent,
-                env=os.environ | _absolute_folders(),
-            )
-            if sys.platform != "win32":
-                os.setpriority(os.PRIO_PROCESS, _worker.pid, 10)  # drawing comes first
+            _worker = start_at_low_priority([sys.executable, "-m", "mlp_core.runs.worker"])
+
+
+def start_at_low_priority(command: list[str]) -> subprocess.Popen[bytes]:
+    """Drawing comes first, and training takes what is left."""
+    flags = 0
+    if sys.platform == "win32":
+        # Given at the start, because a venv's python.exe only launches the real one.
+        flags = subprocess.BELOW_NORMAL_PRIORITY_CLASS
+    process = subprocess.Popen(
+        command,
+        stdin=subprocess.PIPE,
+        cwd=Path(mlp_core.__file__).parent.parent,
+        env=os.environ | _absolute_folders(),
+        creationflags=flags,
+    )
+    if sys.platform != "win32":
+        # Only root may ask for less niceness than it inherited.
+        os.setpriority(os.PRIO_PROCESS, process.pid, max(NICENESS, os.nice(0)))
+    return process
 
 
 def _absolute_folders() -> dict[str, str]:
