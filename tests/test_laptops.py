@@ -11,7 +11,7 @@ from tenacity import stop_after_attempt
 
 from mlp_core import paths
 from mlp_core.paths import write_atomically
-from mlp_core.runs.supervisor import NICENESS, start_at_low_priority
+from mlp_core.runs import supervisor
 from tests.helpers import COMMAND, ROOT
 from tests.pictures import DIGITS, dark
 
@@ -81,10 +81,27 @@ def test_a_reader_blocks_writing_only_until_it_lets_go(file, monkeypatch, impati
     assert file.read_bytes() == b"new"
 
 
-def test_the_worker_starts_at_low_priority():
-    with start_at_low_priority([sys.executable, "-c", "import sys; sys.stdin.read()"]) as process:
-        priority = psutil.Process(process.pid).nice()
+def assert_low_priority(process):
     if sys.platform == "win32":
-        assert priority == psutil.BELOW_NORMAL_PRIORITY_CLASS
+        assert process.nice() == psutil.BELOW_NORMAL_PRIORITY_CLASS
     else:
-        assert priority == max(NICENESS, os.nice(0))
+        assert process.nice() >= 10
+
+
+def test_the_worker_has_low_priority(monkeypatch):
+    monkeypatch.setattr(supervisor, "_worker", None)
+    supervisor.ensure_worker()
+    with supervisor._worker as worker:
+        try:
+            assert_low_priority(psutil.Process(worker.pid))
+        finally:
+            worker.kill()
+
+
+def test_so_has_a_python_that_its_launcher_has_started_already():
+    waiting = [sys.executable, "-c", "import sys; print(flush=True); sys.stdin.read()"]
+    launcher = [sys.executable, "-c", f"import subprocess; subprocess.call({waiting!r})"]
+    with subprocess.Popen(launcher, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+        process.stdout.readline()
+        supervisor.lower_priority(process.pid)
+        assert_low_priority(psutil.Process(process.pid).children()[0])

@@ -4,12 +4,15 @@ import os
 import subprocess
 import sys
 import threading
+from contextlib import suppress
 from pathlib import Path
+
+import psutil
 
 import mlp_core
 from mlp_core.paths import home
 
-NICENESS = 10
+LOW_PRIORITY = psutil.BELOW_NORMAL_PRIORITY_CLASS if sys.platform == "win32" else 10
 
 _starting = threading.Lock()
 _worker: subprocess.Popen[bytes] | None = None
@@ -21,26 +24,22 @@ def ensure_worker() -> None:
     with _starting:
         if _worker is None or _worker.poll() is not None:
             # multiprocessing would run app.py again in the child.
-            _worker = start_at_low_priority([sys.executable, "-m", "mlp_core.runs.worker"])
+            _worker = subprocess.Popen(
+                [sys.executable, "-m", "mlp_core.runs.worker"],
+                stdin=subprocess.PIPE,
+                cwd=Path(mlp_core.__file__).parent.parent,
+                env=os.environ | _absolute_folders(),
+            )
+            lower_priority(_worker.pid)
 
 
-def start_at_low_priority(command: list[str]) -> subprocess.Popen[bytes]:
+def lower_priority(pid: int) -> None:
     """Drawing comes first, and training takes what is left."""
-    flags = 0
-    if sys.platform == "win32":
-        # Given at the start, because a venv's python.exe only launches the real one.
-        flags = subprocess.BELOW_NORMAL_PRIORITY_CLASS
-    process = subprocess.Popen(
-        command,
-        stdin=subprocess.PIPE,
-        cwd=Path(mlp_core.__file__).parent.parent,
-        env=os.environ | _absolute_folders(),
-        creationflags=flags,
-    )
-    if sys.platform != "win32":
-        # Only root may ask for less niceness than it inherited.
-        os.setpriority(os.PRIO_PROCESS, process.pid, max(NICENESS, os.nice(0)))
-    return process
+    with suppress(psutil.Error):  # it has ended, or it started lower than this
+        process = psutil.Process(pid)
+        process.nice(LOW_PRIORITY)
+        for child in process.children():  # a venv's python.exe only launches the real one
+            child.nice(LOW_PRIORITY)
 
 
 def _absolute_folders() -> dict[str, str]:
