@@ -11,9 +11,11 @@ from pathlib import Path
 import numpy as np
 
 from mlp_core import LabError, load_model
+from mlp_core.data.kinds.ink import prepare
 from mlp_core.data.kinds.ink.drawings import drawing_lines, parse_drawing
 from mlp_core.data.kinds.ink.strokes import drawing_to_digit
-from mlp_core.data.pictures import decode, picture_to_input
+from mlp_core.data.pictures import decode
+from mlp_core.data.sources.shipped import MNIST
 from mlp_core.models.architecture import NETWORKS
 from tests.pictures import VARIANTS
 
@@ -23,7 +25,7 @@ UPLOADS = 60
 def main() -> None:
     path = Path(os.environ["MLP_LAB_DATA"]) / "drawings.jsonl.gz"
     drawings = [parse_drawing(line) for _, line in drawing_lines(path)]
-    labels = np.array([label for _, label in drawings])
+    labels = np.array([int(str(label)) for _, label in drawings])
     centred, shrunk = (
         np.stack([drawing_to_digit(strokes, centre) for strokes, _ in drawings])
         for centre in (True, False)
@@ -44,7 +46,7 @@ def main() -> None:
         right = 0
         for row in rows:
             with suppress(LabError):
-                image = picture_to_input(decode(save(drawings[row][0])), "mnist")
+                image = prepare(MNIST, decode(save(drawings[row][0])))
                 right += model.logits(image[None]).argmax() == labels[row]
         print(f"  {variant:28} {right}", flush=True)
 

@@ -17,7 +17,7 @@ from mlp_core.runs.store import Store
 from mlp_core.runs.workspace import Workspace
 from mlp_core.training.reports import Report
 from mlp_core.ui.shell import PAGES
-from tests.browser.driver import CHARTS_DRAWN, press, settle
+from tests.browser.driver import CHARTS_DRAWN, go_to, press, settle
 from tests.helpers import finish, start, tiny
 
 STATUS = "document.querySelector('.lab-status')?.dataset"
@@ -56,8 +56,8 @@ def until_redrawn(page: Page, action: Callable[[], object]) -> float:
 
 def browse(page: Page) -> None:
     """Opens every page and tab for the first time, moves its sliders and flips one switch."""
-    for title, _ in list(PAGES.values())[::-1]:
-        opened = until_redrawn(page, partial(press, page, title))
+    for title, *_ in list(PAGES.values())[::-1]:
+        opened = until_redrawn(page, partial(go_to, page, title))
         tabs, controls = [], []
         for place, tab in enumerate(page.get_by_role("tab").all()):
             tabs += [until_redrawn(page, tab.click)] if place else []

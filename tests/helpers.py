@@ -7,10 +7,11 @@ from pathlib import Path
 
 import numpy as np
 
-from mlp_core.data.sources.shipped import MNIST
+from mlp_core.data.sources.shipped import MNIST, SHIPPED
 from mlp_core.runs.job import Job
 from mlp_core.runs.run import RESUMABLE
 from mlp_core.training.presets import make_recipe
+from mlp_core.training.recipe import parse_recipe
 from mlp_core.training.trainer import Trainer
 
 ROOT = Path(__file__).parents[1]
@@ -53,7 +54,7 @@ def assert_same_weights(first, second):
 
 def spawn(*words, **options):
     """The command line, in a process of its own."""
-    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8"}
     return subprocess.Popen([*COMMAND, *map(str, words)], cwd=ROOT, **pipes | options)
 
 
@@ -64,3 +65,11 @@ def wait_until(condition, patience=90):
         assert time.monotonic() < deadline, "gave up waiting"
         time.sleep(0.02)
     return result
+
+
+def recipe_of(settings):
+    """From the flat settings in a model file or a stored result."""
+    rest = {
+        name: value for name, value in settings.items() if name not in ("dataset", "rate_changes")
+    }
+    return parse_recipe(SHIPPED[settings["dataset"]], rest)

@@ -5,7 +5,7 @@ import io
 import numpy as np
 from PIL import Image, ImageDraw, ImageFilter, ImageOps
 
-from mlp_core.data import photos  # noqa: F401  (teaches Pillow HEIC)
+from mlp_core.data import pictures  # noqa: F401  (teaches Pillow HEIC)
 
 # Pen strokes for 0 to 9 on the 280 × 280 canvas.
 DIGITS = [

@@ -14,7 +14,7 @@ from sklearn import calibration, decomposition, metrics
 
 from mlp_core import LabError, load_model
 from mlp_core.analysis import layers, normalisation, perturb, statistics
-from mlp_core.analysis.attribution import pixel_evidence
+from mlp_core.analysis.attribution import evidence
 from mlp_core.analysis.convexity import along_segment
 from mlp_core.analysis.curves import smooth, thin
 from mlp_core.analysis.projection import principal_plane
@@ -43,7 +43,9 @@ def test_activations_match_hooks_and_gradients_match_autograd(model_id, training
     images, labels = examples(model.dataset).take(slice(20))
     _, logits, seen = hooked(model, images, training)
     loss = torch.nn.functional.cross_entropy(logits, torch.tensor(labels))
-    traced, slopes = layers.gradients(model, images, labels, training)
+    traced = layers.trace(model, images, 20 if training else None)
+    outputs, slopes = layers.gradients(model, images, labels, training)
+    np.testing.assert_array_equal(outputs[0], traced[0].output)
     for i, (layer, slope) in enumerate(zip(traced, slopes, strict=True), start=1):
         x = seen[f"linear{i}"]
         y = seen.get(f"norm{i}", x)
@@ -83,18 +85,18 @@ def test_pixel_evidence_adds_up_to_the_change_in_the_score(model_id):
     image = examples(model.dataset).inputs[0]
     logits = model.logits(np.stack([image, 255 * model.input_mean.reshape(image.shape)]))
     score = logits[:, 3] - logits.mean(axis=1)
-    evidence = pixel_evidence(model, image, 3, steps=2000)
-    assert evidence.shape == image.shape[:2]
-    assert evidence.sum() == pytest.approx(score[0] - score[1], abs=0.02)
+    shares = evidence(model, image, 3, steps=2000)
+    assert shares.shape == image.shape
+    assert shares.sum() == pytest.approx(score[0] - score[1], abs=0.02)
 
 
 def test_pixel_evidence_matches_autograd_pixel_by_pixel():
     model = load_model("mnist/bn-5")
     x = torch.tensor(model.standardise(POOL.inputs[:1]))
     path = (torch.tensor([[0.25], [0.75]]) * x).requires_grad_()
-    logits = model.network(path)
+    logits = TorchMLP(model.architecture, model.weights)(path)
     (slope,) = torch.autograd.grad((logits[:, 7] - logits.mean(dim=1)).sum(), path)
-    ours = pixel_evidence(model, POOL.inputs[0], 7, steps=2)
+    ours = evidence(model, POOL.inputs[0], 7, steps=2)
     np.testing.assert_allclose(ours.ravel(), x[0] * slope.mean(dim=0), atol=1e-4)
 
 
@@ -137,7 +139,7 @@ def test_reestimating_undoes_light_but_not_inversion(change, comes_back):
 
 def test_inspecting_never_changes_a_model_even_with_many_visitors():
     model = load_model("mnist/bn-5")
-    before, state = copy.deepcopy(model), copy.deepcopy(model.network.state_dict())
+    before = copy.deepcopy(model)
     images, labels = POOL.take(slice(64))
 
     def visit(_):
@@ -146,14 +148,12 @@ def test_inspecting_never_changes_a_model_even_with_many_visitors():
         normalisation.reestimate(model, 255 - images).logits(images)
         normalisation.training_mode_accuracy(model, POOL, 4, one_class=True)
         along_segment(model, images[0], images[1])
-        return pixel_evidence(model, images[0], 7).tobytes(), model.logits(images).tobytes()
+        return evidence(model, images[0], 7).tobytes(), model.logits(images).tobytes()
 
     with ThreadPoolExecutor(8) as visitors:
         assert len(set(visitors.map(visit, range(24)))) == 1
     assert_same_weights(model, before)
-    torch.testing.assert_close(model.network.state_dict(), state, rtol=0, atol=0)
-    assert not model.network.training
-    assert all(p.grad is None for p in model.network.parameters())
+    assert model.network.layers == before.architecture.layers
 
 
 def test_the_projection_is_scikit_learns_pca():

@@ -80,7 +80,7 @@ def test_resume_goes_on_from_the_sound_checkpoint_to_the_same_end(workspace, whi
 def test_a_best_checkpoint_without_the_optimiser_is_kept_while_training_starts_over(workspace):
     """Format version 1 stored it so."""
     run = paused(workspace)
-    best = read_checkpoint(path_of(workspace, run, "best")).model
+    best = read_checkpoint(path_of(workspace, run, "best"), run.dataset).model
     write_checkpoint(Saved(best, {}), path_of(workspace, run, "best"))
     DAMAGE["truncated"](path_of(workspace, run, "last"))
     run = stopped(workspace, run)
@@ -125,4 +125,4 @@ def test_a_file_that_cannot_be_read_just_now_is_not_taken_for_damaged(workspace,
 def test_a_finished_run_keeps_no_optimiser_state(workspace):
     run = finish(workspace, paused(workspace))
     for which in ("best", "last"):
-        assert read_checkpoint(path_of(workspace, run, which)).optimiser_state == {}
+        assert read_checkpoint(path_of(workspace, run, which), run.dataset).optimiser_state == {}

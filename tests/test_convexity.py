@@ -10,8 +10,9 @@ from hypothesis import strategies as st
 from mlp_core import load_model
 from mlp_core.analysis.convexity import along_segment, count_violations
 from mlp_core.data.datasets import examples
-from mlp_core.data.sources.shipped import MNIST
-from mlp_core.models.architecture import NETWORKS, Activation
+from mlp_core.data.sources.shipped import CIFAR10, MNIST
+from mlp_core.models.activations import ACTIVATIONS
+from mlp_core.models.architecture import NETWORKS
 from mlp_core.training.recipe import SETTINGS, OptimiserName
 from tests.helpers import tiny, trained
 
@@ -24,7 +25,7 @@ recipes = st.fixed_dictionaries(
         "model": st.sampled_from(list(NETWORKS)),
         "depth": st.integers(0, MAX_DEPTH),
         "width": st.integers(1, 48),
-        "activation": st.sampled_from(get_args(Activation)),
+        "activation": st.sampled_from(list(ACTIVATIONS)),
         "batchnorm": st.booleans(),
         "optimiser": st.sampled_from(get_args(OptimiserName)),
         "learning_rate": st.sampled_from([0.001, 0.03, 0.5]),
@@ -53,9 +54,9 @@ def test_an_unconstrained_network_fails_the_same_test(choices):
     assert count_violations(trained(tiny(convex=False, **choices)), IMAGES, 300, seed=0) > 100
 
 
-@pytest.mark.parametrize("dataset", ["mnist", "cifar10"])
+@pytest.mark.parametrize("dataset", [MNIST, CIFAR10], ids=lambda d: d.name)
 def test_the_shipped_logits_curve_upwards_between_two_images(dataset):
-    model, images = load_model(f"{dataset}/ioc-nn"), examples(dataset).inputs
+    model, images = load_model(f"{dataset.name}/ioc-nn"), examples(dataset).inputs
     segment = along_segment(model, images[0], images[1])
     np.testing.assert_allclose(segment.chords[[0, -1]], model.logits(images[:2]), atol=1e-3)
     assert np.diff(segment.logits, 2, axis=0).min() > -1e-3

@@ -9,10 +9,11 @@ import pytest
 
 from mlp_core import LabError
 from mlp_core.cli import main
-from mlp_core.data import datasets, download
+from mlp_core.data import datasets
 from mlp_core.data.datasets import examples, input_statistics, is_available, load_split
 from mlp_core.data.description import Split
 from mlp_core.data.sources import cifar as files
+from mlp_core.data.sources import download
 from mlp_core.data.sources.background import BackgroundDownload, State
 from mlp_core.data.sources.shipped import CIFAR10, MNIST
 from mlp_core.paths import ASSETS

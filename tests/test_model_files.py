@@ -17,16 +17,17 @@ from hypothesis import strategies as st
 from mlp_core import LabError, load_model
 from mlp_core.data.datasets import examples
 from mlp_core.data.sources.shipped import CIFAR10, MNIST
-from mlp_core.models.architecture import MAX_DEPTH, MAX_WIDTH, Architecture
 from mlp_core.models.export import FORMATS, export_model, loading_code
 from mlp_core.models.files import MAX_FILE_MB, assemble, from_bytes, to_safetensors, unpack
 from mlp_core.models.model import Card, Model
 from mlp_core.runs.registry import SHIPPED
 from mlp_core.runs.store import MAX_PROBES
+from mlp_core.training.recipe import SETTINGS
 from mlp_core.training.reports import WATCHED_UNITS, NormProbe, Probe
 from tests.helpers import assert_same_weights, tiny, trained
 from tests.memory import memory_within
 
+MAX_DEPTH, MAX_WIDTH = (SETTINGS[name].span[1] for name in ("depth", "width"))
 CUSTOM = {
     "deep sigmoid": lambda: tiny(activation="sigmoid", depth=3),
     "linear": lambda: tiny("single-layer", activation="none"),
@@ -80,7 +81,7 @@ def test_a_model_comes_back_whole(model_id, kind):
         (lambda: export_model(load_model("mnist/bn-5"), "pth"), "can run code"),
         (lambda: safetensors.numpy.save({"w": np.ones(3)}), "not exported by MLP Lab"),
         (lambda: npz(w=np.ones(3)), "not exported by MLP Lab"),
-        (lambda: edited({"format_version": "2"}), "newer MLP Lab"),
+        (lambda: edited({"format_version": "99"}), "newer MLP Lab"),
         (lambda: edited({"architecture": '{"depth": 1000000}'}), "description is damaged"),
         (lambda: edited(**{"linear2.bias": None}), "lacks the tensor linear2.bias"),
         (lambda: edited(**{"linear2.bias": np.ones(3)}), "is shaped"),
@@ -150,16 +151,14 @@ def test_a_file_that_would_swell_is_refused_before_it_does(make, cause):
 @pytest.fixture(scope="module")
 def largest():
     """The largest network, with a longer description than any run gives it."""
-    architecture = Architecture(
-        dataset=CIFAR10, model="numpy-mlp", depth=MAX_DEPTH, width=MAX_WIDTH, activation="relu"
-    )
+    architecture = tiny("numpy-mlp", CIFAR10, depth=MAX_DEPTH, width=MAX_WIDTH).architecture
     number, shipped = -1 / 3e7, load_model("cifar10/numpy-mlp")
     norm = NormProbe(*[[number] * WATCHED_UNITS] * 4, number)
     probe = Probe(10**9, [number] * (MAX_DEPTH + 1), [norm] * MAX_DEPTH)
     history = msgspec.to_builtins([probe] * MAX_PROBES)
     card = Card(shipped.card.metrics, shipped.card.recipe, history, shipped.card.evaluation)
     weights = {name: np.ones(shape) for name, shape in architecture.weight_shapes().items()}
-    return Model(architecture, weights, shipped.input_mean, shipped.input_std, card)
+    return Model(CIFAR10, architecture, weights, shipped.input_mean, shipped.input_std, card)
 
 
 @pytest.mark.parametrize("kind", ["safetensors", "npz"])

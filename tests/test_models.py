@@ -13,12 +13,13 @@ from torch import nn
 from mlp_core import LabError, load_model
 from mlp_core.analysis.perturb import relight
 from mlp_core.data.datasets import examples
-from mlp_core.data.sources.shipped import MNIST
+from mlp_core.data.sources.shipped import CIFAR10, MNIST
+from mlp_core.models.activations import ACTIVATIONS
 from mlp_core.models.batchnorm import BatchNorm
 from mlp_core.models.convex import make_non_negative
 from mlp_core.models.initialise import initial_weights
 from mlp_core.models.model import ROWS_AT_ONCE
-from mlp_core.models.numpy_mlp import ACTIVATIONS, NumpyMLP, cross_entropy_gradient
+from mlp_core.models.numpy_mlp import NumpyMLP, cross_entropy_gradient
 from mlp_core.models.torch_mlp import TorchMLP
 from mlp_core.training.presets import make_recipe
 from tests.helpers import tiny
@@ -40,18 +41,18 @@ def batch(size):
 @pytest.mark.parametrize(
     ("dataset", "model", "count"),
     [
-        ("mnist", "single-layer", 7_850),
-        ("mnist", "bn-5", 120_910),
-        ("mnist", "ioc-nn", 50_890),
-        ("mnist", "numpy-mlp", 50_890),
-        ("cifar10", "single-layer", 30_730),
-        ("cifar10", "bn-5", 349_710),
-        ("cifar10", "ioc-nn", 197_322),
-        ("cifar10", "numpy-mlp", 197_322),
+        (MNIST, "single-layer", 7_850),
+        (MNIST, "bn-5", 120_910),
+        (MNIST, "ioc-nn", 50_890),
+        (MNIST, "numpy-mlp", 50_890),
+        (CIFAR10, "single-layer", 30_730),
+        (CIFAR10, "bn-5", 349_710),
+        (CIFAR10, "ioc-nn", 197_322),
+        (CIFAR10, "numpy-mlp", 197_322),
     ],
 )
 def test_parameter_counts(dataset, model, count):
-    shipped = load_model(f"{dataset}/{model}")
+    shipped = load_model(f"{dataset.name}/{model}")
     network = TorchMLP(shipped.architecture, shipped.weights)
     assert shipped.architecture == make_recipe(dataset, model).architecture
     assert shipped.architecture.parameter_count == count
@@ -93,9 +94,9 @@ def test_numpy_gradients_match_autograd_and_finite_differences(activation, depth
     recipe = tiny("numpy-mlp", activation=activation, depth=depth)
     weights, rng = initial_weights(recipe.architecture, seed=1), np.random.default_rng(0)
     x, labels = rng.normal(size=(7, 784)), rng.integers(10, size=7)
-    network = NumpyMLP(recipe, weights)
+    network = NumpyMLP(recipe.architecture.layers, weights)
     outputs = network.forward(x)
-    gradients = network.backward(outputs, cross_entropy_gradient(outputs[-1], labels, 0.1))
+    gradients = network.gradients(outputs, cross_entropy_gradient(outputs[-1], labels, 0.1))
 
     def loss(logits):
         return nn.functional.cross_entropy(logits, torch.tensor(labels), label_smoothing=0.1)
@@ -108,7 +109,9 @@ def test_numpy_gradients_match_autograd_and_finite_differences(activation, depth
         np.testing.assert_allclose(gradient, reference.get_parameter(name).grad, atol=1e-12)
         nudge = 1e-6 * rng.normal(size=gradient.shape)
         above, below = (
-            loss(torch.tensor(NumpyMLP(recipe, weights | {name: w}).logits(x))).item()
+            loss(
+                torch.tensor(NumpyMLP(recipe.architecture.layers, weights | {name: w}).logits(x))
+            ).item()
             for w in (weights[name] + nudge, weights[name] - nudge)
         )
         assert (above - below) / 2 == pytest.approx((gradient * nudge).sum(), rel=1e-4)
@@ -160,7 +163,7 @@ def test_logits_refuses_what_is_not_a_stack_of_its_images(images):
         load_model("mnist/bn-5").logits(images)
 
 
-@pytest.mark.parametrize("dataset", ["mnist", "cifar10"])
+@pytest.mark.parametrize("dataset", [MNIST, CIFAR10], ids=lambda d: d.name)
 @pytest.mark.parametrize("count", [1, 20])
 @pytest.mark.parametrize(
     ("rescale", "advice"),
@@ -174,7 +177,10 @@ def test_logits_refuses_what_is_not_a_stack_of_its_images(images):
     ],
 )
 def test_pixels_on_another_scale_are_refused(rescale, advice, count, dataset):
-    model, (images, labels) = load_model(f"{dataset}/bn-5"), examples(dataset).take(slice(count))
+    model, (images, labels) = (
+        load_model(f"{dataset.name}/bn-5"),
+        examples(dataset).take(slice(count)),
+    )
     for ask in (model.logits, model.probabilities, lambda x: model.accuracy(x, labels)):
         with pytest.raises(LabError, match=f"0 to 255.*{advice}"):
             ask(rescale(images))

@@ -4,10 +4,11 @@ import msgspec
 import numpy as np
 import pytest
 
-from mlp_core.data.sources.shipped import MNIST
+from mlp_core.data.sources.shipped import CIFAR10, MNIST
 from mlp_core.experiments.label_noise import SHARES, Trial, noise_recipe, run_trial
 from mlp_core.experiments.reproduce import REPORTED, Reproduction, reproduce, window_means
 from mlp_core.paths import ASSETS
+from tests.helpers import recipe_of
 
 
 def stored(name, kind):
@@ -22,7 +23,7 @@ def test_the_loss_plot_averages_the_logarithm_over_each_thousand_steps():
 def test_every_reported_figure_is_stored_with_three_seeds():
     figures = stored("reproduce.json", Reproduction).figures
     assert [(f.model, f.metric, f.reported, len(f.measured)) for f in figures] == [
-        (f"{dataset}/{model}", metric, value, 3)
+        (f"{dataset.name}/{model}", metric, value, 3)
         for (dataset, model), reported in REPORTED.items()
         for metric, value in reported.items()
     ]
@@ -39,10 +40,10 @@ def test_a_stored_reproduction_can_be_measured_again():
 
 
 def test_a_stored_label_noise_trial_can_be_measured_again():
-    trials = {trial.recipe: trial for trial in stored("label-noise.json", list[Trial])}
+    trials = {recipe_of(trial.recipe): trial for trial in stored("label-noise.json", list[Trial])}
     assert list(trials) == [
         noise_recipe(dataset, convex, share, seed)
-        for dataset in ("mnist", "cifar10")
+        for dataset in (MNIST, CIFAR10)
         for convex in (True, False)
         for share in SHARES
         for seed in range(3)

@@ -32,7 +32,9 @@ def test_a_run_ends_with_its_best_and_last_checkpoint_both_tested(workspace):
     ends = [point for point in history.points if point.validation]
     best, last = run.checkpoints["best"], run.checkpoints["last"]
     assert (run.status, len(history.losses), len(ends)) == ("finished", 120, 12)
-    assert best.step == max(ends, key=lambda point: point.validation.accuracy).step < last.step
+    assert (
+        best.step == max(ends[::-1], key=lambda point: point.validation.accuracy).step < last.step
+    )
     for model_id, metrics in ((run.id, best), (f"{run.id}/last", last)):
         assert load_model(model_id).card.metrics == metrics
         assert load_model(model_id).accuracy(*load_split(MNIST, "test")) == metrics.test_accuracy
@@ -120,7 +122,7 @@ def test_training_on_cifar_without_it_says_how_to_get_it(workspace):
 
 @pytest.mark.parametrize("model", ["bn-5", "numpy-mlp"])
 def test_a_cifar_run(workspace, cifar, model):
-    recipe = tiny(model, "cifar10", train_size=6400, augmentation="full")
+    recipe = tiny(model, CIFAR10, train_size=6400, augmentation="full")
     assert finish(workspace, start(workspace, recipe)).best.test_accuracy > 0.2
 
 

@@ -1,6 +1,5 @@
 """The eight models in assets/: how good they are, and that they say the truth about it."""
 
-import msgspec
 import numpy as np
 import pytest
 
@@ -9,19 +8,20 @@ from mlp_core.analysis.evaluation import evaluate, stored_evaluation
 from mlp_core.data.datasets import input_statistics, load_split
 from mlp_core.data.kinds.ink.drawings import drawing_lines, parse_drawing
 from mlp_core.data.kinds.ink.strokes import drawing_to_digit
+from mlp_core.data.sources.shipped import CIFAR10
 from mlp_core.paths import ASSETS
 from mlp_core.runs.registry import SHIPPED
 from mlp_core.training.presets import make_recipe
+from tests.helpers import recipe_of
 
 TARGETS = dict(zip(SHIPPED, (0.91, 0.991, 0.98, 0.98, 0.38, 0.58, 0.54, 0.54), strict=True))
 
 
 @pytest.mark.parametrize("model_id", SHIPPED)
 def test_accuracy_and_stored_figures(model_id, request):
-    dataset = model_id.split("/")[0]
-    if dataset == "cifar10":
-        request.getfixturevalue("cifar")
     model = load_model(model_id)
+    if (dataset := model.dataset) == CIFAR10:
+        request.getfixturevalue("cifar")
     stored, fresh = stored_evaluation(model), evaluate(model)
     assert fresh.accuracy >= TARGETS[model_id]
     assert model.card.metrics.test_accuracy == pytest.approx(fresh.accuracy, abs=3e-4)
@@ -40,14 +40,17 @@ def test_accuracy_and_stored_figures(model_id, request):
 
 @pytest.mark.parametrize("model_id", SHIPPED)
 def test_the_shipped_preset_is_the_recipe_in_the_file(model_id):
-    recipe = msgspec.to_builtins(make_recipe(*model_id.split("/"), "shipped"))
-    assert load_model(model_id).card.recipe == recipe | {"rate_changes": []}
+    model = load_model(model_id)
+    assert recipe_of(model.card.recipe) == make_recipe(
+        model.dataset, model.architecture.model, "shipped"
+    )
+    assert model.card.recipe["rate_changes"] == []
 
 
 def test_bn_5_reads_real_handwriting(drawings_file):
     drawings = [parse_drawing(line) for _, line in drawing_lines(drawings_file)]
     images = np.stack([drawing_to_digit(strokes) for strokes, _ in drawings])
-    labels = np.array([label for _, label in drawings])
+    labels = np.array([int(label) for _, label in drawings])
     assert len(labels) == 10_098
     assert load_model("mnist/bn-5").accuracy(images, labels) >= 0.975
 

@@ -9,14 +9,15 @@ from torch.nn.functional import cross_entropy
 
 from mlp_core import LabError
 from mlp_core.data.datasets import load_split
-from mlp_core.data.description import DATASETS
-from mlp_core.data.kinds.ink.warp import flip_and_shift, warp_digits
-from mlp_core.data.sources.shipped import MNIST
+from mlp_core.data.kinds import photo
+from mlp_core.data.kinds.ink.warp import warp_digits
+from mlp_core.data.sources.shipped import CIFAR10, MNIST
+from mlp_core.models.activations import ACTIVATIONS
 from mlp_core.models.architecture import NETWORKS
 from mlp_core.models.initialise import initial_weights
 from mlp_core.models.torch_mlp import TorchMLP
 from mlp_core.training.batches import Batches, training_set
-from mlp_core.training.fast.fused import ACTIVATIONS, FusedLearner
+from mlp_core.training.fast.fused import FusedLearner
 from mlp_core.training.learners import TorchLearner
 from mlp_core.training.optimisers import orthogonalise
 from mlp_core.training.presets import PRESETS, make_recipe
@@ -178,7 +179,7 @@ def test_a_flipped_and_shifted_picture_is_a_window_on_the_original():
         for flip, y, x in product((1, -1), range(3), range(3))
     }
     copies = torch.tensor(np.stack([picture] * 400))
-    made = flip_and_shift(copies, 1, torch.Generator().manual_seed(0))
+    made = photo.augment(CIFAR10, copies, False, torch.Generator().manual_seed(0))
     assert {image.numpy().tobytes() for image in made} == windows
 
 
@@ -201,7 +202,7 @@ def test_what_cannot_work_is_explained_before_the_start(model, settings, cause):
 
 
 def test_every_preset_can_start():
-    for dataset, model, preset in product(DATASETS, NETWORKS, PRESETS):
+    for dataset, model, preset in product((MNIST, CIFAR10), NETWORKS, PRESETS):
         assert make_recipe(dataset, model, preset).problems() == []
 
 

@@ -13,15 +13,16 @@ from scipy import ndimage
 
 from mlp_core import LabError, load_model
 from mlp_core.data.datasets import load_split
+from mlp_core.data.kinds import kind_of
 from mlp_core.data.kinds.ink.mnist_form import as_mnist_image
-from mlp_core.data.pictures import MAX_FILE_MB, WORKING_SIDE, decode, picture_to_input
+from mlp_core.data.pictures import MAX_FILE_MB, WORKING_SIDE, decode
 from mlp_core.data.sources import cifar
-from mlp_core.data.sources.shipped import MNIST
+from mlp_core.data.sources.shipped import CIFAR10, MNIST
 from tests.pictures import DIGITS, VARIANTS, dark, ink, on_transparent, phone_photo, saved, turned
 
 
 def read(content, dataset=MNIST):
-    return picture_to_input(decode(content), dataset)
+    return kind_of(dataset).prepare(dataset, decode(content))
 
 
 @pytest.mark.parametrize("variant", VARIANTS)
@@ -125,11 +126,11 @@ def test_one_thread_decodes_for_all_visitors(monkeypatch):
 
 def test_a_photo_for_cifar_is_turned_upright_centre_cropped_and_scaled():
     sample = cifar.samples().inputs[0]
-    np.testing.assert_array_equal(read(saved(Image.fromarray(sample)), "cifar10"), sample)
+    np.testing.assert_array_equal(read(saved(Image.fromarray(sample)), CIFAR10), sample)
     wide = Image.new("RGB", (1500, 960), "red")
     wide.paste(Image.fromarray(sample).resize((960, 960), Image.Resampling.LANCZOS), (270, 0))
     for content in (turned(wide, "JPEG"), saved(wide.convert("CMYK"), "JPEG")):
-        assert np.abs(read(content, "cifar10").astype(int) - sample).mean() < 5
+        assert np.abs(read(content, CIFAR10).astype(int) - sample).mean() < 5
 
 
 def test_a_50_megapixel_photo_is_within_the_limit():
@@ -137,7 +138,7 @@ def test_a_50_megapixel_photo_is_within_the_limit():
     assert load_model("mnist/bn-5").logits(read(saved(photo, "JPEG"))[None]).argmax() == 5
 
 
-@pytest.mark.parametrize("dataset", ["mnist", "cifar10"])
+@pytest.mark.parametrize("dataset", [MNIST, CIFAR10], ids=lambda d: d.name)
 @pytest.mark.parametrize(
     ("make", "cause"),
     [

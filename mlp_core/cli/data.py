@@ -54,7 +54,7 @@ def _add(data: OwnData, args: Namespace) -> int:
             "counts": counts,
         }
         left_out = [{"input": what, "reason": why} for what, why in skipped]
-        sizes = dict(zip(PARTS, dataset.sizes, strict=True))
+        sizes: dict[str, int] = dict(zip(PARTS, dataset.sizes, strict=True))
         print_json({**record, **sizes, "notes": notes, "skipped": left_out})
         return 0
     print(f"Added {dataset.name}: {_state(dataset)}")

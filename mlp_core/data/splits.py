@@ -55,7 +55,7 @@ def cautions(dataset: Dataset, counts: list[int]) -> list[str]:
         notes.append(f"Too few examples to learn and test: {', '.join(scarce)}.")
     if 0 < (tested := dataset.sizes[TEST]) < ROUGH_BELOW:
         notes.append(
-            f"With {tested} test {dataset.noun}{'s' * (tested > 1)}, one mistake moves the accuracy "
-            f"by {100 / tested:.0f} points, so it says little. Try the model on new ones."
+            f"With {tested} test {dataset.noun}{'s' * (tested > 1)}, one mistake moves the "
+            f"accuracy by {100 / tested:.0f} points, so it says little. Try the model on new ones."
         )
     return notes

@@ -4,10 +4,15 @@ import os
 import subprocess
 import sys
 import threading
+from contextlib import suppress
 from pathlib import Path
+
+import psutil
 
 import mlp_core
 from mlp_core.paths import home
+
+LOW_PRIORITY = psutil.BELOW_NORMAL_PRIORITY_CLASS if sys.platform == "win32" else 10
 
 _starting = threading.Lock()
 _worker: subprocess.Popen[bytes] | None = None
@@ -25,8 +30,16 @@ def ensure_worker() -> None:
                 cwd=Path(mlp_core.__file__).parent.parent,
                 env=os.environ | _absolute_folders(),
             )
-            if sys.platform != "win32":
-                os.setpriority(os.PRIO_PROCESS, _worker.pid, 10)  # drawing comes first
+            lower_priority(_worker.pid)
+
+
+def lower_priority(pid: int) -> None:
+    """Drawing comes first, and training takes what is left."""
+    with suppress(psutil.Error):  # it has ended, or it started lower than this
+        process = psutil.Process(pid)
+        process.nice(LOW_PRIORITY)
+        for child in process.children():  # a venv's python.exe only launches the real one
+            child.nice(LOW_PRIORITY)
 
 
 def _absolute_folders() -> dict[str, str]:

@@ -5,17 +5,17 @@ from playwright.sync_api import expect, sync_playwright
 
 from mlp_core.runs.store import Store
 from mlp_core.runs.workspace import Workspace
-from tests.browser.driver import CHROMIUM, Server, launch, settle
+from tests.browser.driver import Server, launch, settle
 
 PATIENCE_MS = 60_000  # only keeps a broken test from hanging
 
 
 @pytest.fixture(scope="session")
 def browser(need):
-    need(CHROMIUM, "Chromium or Chrome on the PATH, or in MLP_LAB_CHROMIUM")
     expect.set_options(timeout=PATIENCE_MS)
     with sync_playwright() as playwright:
-        yield launch(playwright)
+        need(launched := launch(playwright), "Chromium, Chrome or Edge; see MLP_LAB_CHROMIUM")
+        yield launched
 
 
 @pytest.fixture(scope="session")

@@ -12,8 +12,9 @@ from functools import reduce
 from pathlib import Path
 
 import psutil
-from playwright.sync_api import Locator
+from playwright.sync_api import Error, Locator
 
+from mlp_core.ui.shell import PAGES
 from tests.helpers import ROOT, wait_until
 
 CHROMIUM = os.environ.get("MLP_LAB_CHROMIUM") or next(
@@ -76,7 +77,13 @@ def is_alive(process):
 
 
 def launch(playwright):
-    return playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET)
+    """None without a browser. On Windows and macOS, Playwright knows where to find one."""
+    if CHROMIUM:
+        return playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET)
+    for channel in ("chrome", "msedge"):
+        with suppress(Error):
+            return playwright.chromium.launch(channel=channel, args=QUIET)
+    return None
 
 
 def settle(page):
@@ -105,6 +112,14 @@ def press(page, name):
     roles = ("button", "tab", "radio", "link")
     ending = re.compile(f"(^| ){re.escape(name)}$")  # an icon's name may come first
     reduce(Locator.or_, (page.get_by_role(role, name=ending) for role in roles)).first.click()
+
+
+def go_to(page, title):
+    """Click a page in the top bar, opening its group first if it is in one."""
+    if group := next(group for name, _, group in PAGES.values() if name == title):
+        page.get_by_test_id("stTopNavSection").filter(has_text=group, visible=True).click()
+    links = page.get_by_test_id("stTopNavDropdownLink" if group else "stTopNavLink")
+    links.filter(has=page.get_by_text(title, exact=True), visible=True).click()
 
 
 def choose(page, label, option):

@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 from mlp_core.runs.queue import QUEUE_LIMIT
-from tests.browser.driver import choose, enter, press, settle, upload
+from tests.browser.driver import choose, enter, go_to, press, settle, upload
 from tests.helpers import finish, take, tiny
 
 WILD = {"activation": "none", "depth": 2, "learning_rate": 100, "init_scale": 100, "epochs": 1}
@@ -27,15 +27,15 @@ def is_chosen(page, option):
 
 
 def shows_model(page, label, text):
-    expect(page.get_by_role("combobox", name=label)).to_have_value(re.compile(text))
+    expect(page.get_by_role("combobox", name=label, exact=True)).to_have_value(re.compile(text))
 
 
 def test_the_data_set_goes_from_page_to_page_and_one_click_is_one_step_back(visit):
     page = visit("?dataset=cifar10")
-    press(page, "Compare")
+    go_to(page, "Compare")
     expect(page.locator("td", has_text="60.26%")).to_be_visible()
     is_chosen(page, "CIFAR-10 photos")
-    press(page, "Lessons")
+    go_to(page, "Lessons")
     expect(page).to_have_url(re.compile("lessons.*dataset=cifar10"))
     page.go_back()
     expect(page.locator("td", has_text="60.26%")).to_be_visible()
@@ -69,9 +69,9 @@ def test_model_tab_layer_and_unit_outlast_a_tab_change_a_reload_back_and_a_link(
     still_chosen(page)
     page.reload()
     still_chosen(page)
-    press(page, "Results")
+    go_to(page, "Results")
     expect(page.locator("h1")).to_have_text("Results")
-    press(page, "BatchNorm")
+    go_to(page, "BatchNorm")
     still_chosen(page)
     still_chosen(visit(page.url.split("/", 3)[3]))
 
@@ -176,9 +176,9 @@ def test_an_upload_error_does_not_outlast_its_file(visit):
     page = visit("?input=Upload")
     upload(page, "notes.png", b"not a picture")
     expect(page.get_by_role("alert")).to_contain_text("not a picture")
-    press(page, "Results")
+    go_to(page, "Results")
     expect(page.locator("h1")).to_have_text("Results")
-    press(page, "Predict")
+    go_to(page, "Predict")
     expect(page.locator("input[type=file]")).to_be_attached()
     settle(page)
     expect(page.get_by_role("alert")).to_have_count(0)

@@ -14,7 +14,7 @@ from mlp_core.runs.store import Store
 from mlp_core.ui.kit.components import web_file
 from mlp_core.ui.kit.visitor import COOKIE
 from tests.browser.conftest import PATIENCE_MS
-from tests.browser.driver import CHROMIUM, QUIET, Server, draw, press, settle, upload
+from tests.browser.driver import CHROMIUM, QUIET, Server, draw, go_to, press, settle, upload
 from tests.browser.proxy import AT_ROOT, NAME, NGINX, nginx, under_prefix
 from tests.helpers import COMMAND, finish, start, wait_until
 from tests.pictures import DIGITS, ink, saved
@@ -125,9 +125,9 @@ def test_the_app_works_behind_the_nginx_of_the_docs(visit, need, home, tmp_path,
         assert len(large) > 5e6
         upload(page, "four.bmp", large)
         expect(page.locator('[data-model="bn-5"]')).to_have_attribute("data-label", "4")
-        press(page, "Results")  # its charts are the first, and the address has changed since
+        go_to(page, "Results")  # its charts are the first, and the address has changed since
         page.wait_for_selector(".lab-chart .main-svg")
-        press(page, "Predict")
+        go_to(page, "Predict")
         expect(page.locator("h1")).to_have_text("Predict")
         page.reload()
         expect(page.locator("h1")).to_have_text("Predict")
@@ -143,7 +143,7 @@ def test_the_app_works_behind_the_nginx_of_the_docs(visit, need, home, tmp_path,
         page.goto(f"{proxy.url}/runs?view=Download")
         with page.expect_download() as download:
             press(page, "Download the model")
-        assert load_model(download.value.path()).dataset == "mnist"
+        assert load_model(download.value.path()).dataset.name == "mnist"
         assert page.evaluate("[...document.inputs].every((image) => image.naturalWidth)")
     assert LOCAL not in owners(home)
 

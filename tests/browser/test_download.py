@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from mlp_core.data.sources.cifar import FILES
-from tests.browser.driver import Server, press, settle
+from tests.browser.driver import Server, go_to, press, settle
 from tests.hub import CONTENT, DIGEST, LABELS, Hub
 
 BUTTON = "Download CIFAR-10 (144 MB)"
@@ -45,7 +45,7 @@ def test_a_download_outlives_clicks_and_a_reload_and_every_page_follows_it(visit
         expect(page.get_by_role("alert")).to_have_count(0)
         page.locator("[data-pick='3']").click()
         expect(page.get_by_text("pixels of test image 4")).to_be_visible()
-        press(page, "Lessons")
+        go_to(page, "Lessons")
         expect(page.locator("h1")).to_have_text("Lessons")
         page.goto(f"{server.url}/?dataset=cifar10")
         expect(progress).to_be_visible()

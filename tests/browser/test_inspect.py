@@ -4,7 +4,7 @@ import re
 
 from playwright.sync_api import expect
 
-from tests.browser.driver import choose, press, settle
+from tests.browser.driver import choose, go_to, press, settle
 from tests.helpers import start, tiny, wait_until
 
 
@@ -72,7 +72,7 @@ def test_a_cell_of_the_confusion_matrix_leads_to_its_images_and_on_to_predict(vi
     page.locator(".lab-gallery button").first.click()
     expect(page.locator('[data-model="single-layer"]')).to_have_attribute("data-label", "5")
     expect(page.locator('[data-model="single-layer"]')).to_contain_text("✗ wrong")
-    press(page, "BatchNorm")
+    go_to(page, "BatchNorm")
     expect(page.locator("h1")).to_have_text("BatchNorm")
     expect(page.locator(".lab-received")).to_contain_text("labelled 3")
 

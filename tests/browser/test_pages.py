@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from mlp_core.ui.shell import PAGES
-from tests.browser.driver import Server, press, settle
+from tests.browser.driver import Server, go_to, press, settle
 from tests.helpers import finish, start, tiny
 
 FAULTS = """() => [
@@ -32,7 +32,8 @@ def test_a_deep_link_works_on_a_fresh_server(visit, home, name):
     with Server(home) as server:
         page = visit(name, on=server)
         expect(page.locator("h1")).to_have_text(PAGES[name][0])
-        expect(page.get_by_test_id("stTopNavLink")).to_have_count(len(PAGES))
+        for group in ("Look inside", "Compare"):
+            expect(page.get_by_test_id("stTopNavSection").get_by_text(group).first).to_be_visible()
         expect(page.get_by_role("dialog")).to_have_count(0)
         look_at_every_tab(page)
 
@@ -89,7 +90,7 @@ def test_markup_in_a_name_stays_text_everywhere(visit, runs):
     press(page, "Draw for it")
     expect(page.locator(".lab-card").first).to_contain_text(name)
     expect(page.locator(markup)).to_have_count(0)
-    press(page, "Runs")
+    go_to(page, "Runs")
     expect(page.locator(".legendtext")).to_contain_text(name)
     expect(page.locator(markup)).to_have_count(0)
     press(page, "Manage")
@@ -104,7 +105,7 @@ def test_a_home_that_cannot_be_written_stops_only_training(visit, home):
         page = visit("train", on=server)
         press(page, "Start")
         expect(page.get_by_role("alert")).to_contain_text("MLP_LAB_HOME")
-        press(page, "Predict")
+        go_to(page, "Predict")
         press(page, "Gallery")
         expect(page.locator(".lab-card[data-label]")).to_have_count(4)
 

@@ -9,7 +9,7 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from mlp_core import load_model
-from tests.browser.driver import choose, draw, press, settle, upload
+from tests.browser.driver import choose, draw, go_to, press, settle, upload
 from tests.pictures import DIGITS, VARIANTS
 
 
@@ -110,16 +110,16 @@ def test_the_drawing_follows_the_visitor_from_page_to_page(visit):
     page = visit()
     draw(page, DIGITS[3])
     says(page, 3)
-    press(page, "BatchNorm")
+    go_to(page, "BatchNorm")
     expect(page.locator(".lab-received")).to_contain_text("your drawing")
-    press(page, "Activations")
+    go_to(page, "Activations")
     expect(page.locator("[data-answer]")).to_have_attribute("data-answer", "3")
     settle(page)
     press(page, "Clear")
     expect(page.locator(".lab-received")).to_contain_text("a test image")
     draw(page, DIGITS[5])
     expect(page.locator("[data-answer]")).to_have_attribute("data-answer", "5")
-    press(page, "Predict")
+    go_to(page, "Predict")
     says(page, 5)
     settle(page)
     assert ink_on_canvas(page) > 0

@@ -7,7 +7,7 @@ import zipfile
 import psutil
 from playwright.sync_api import expect
 
-from tests.browser.driver import Server, draw, press
+from tests.browser.driver import Server, draw, go_to, press
 from tests.helpers import COMMAND, ROOT, finish, start
 from tests.pictures import DIGITS
 
@@ -29,7 +29,7 @@ def test_visitors_to_a_shared_server_have_private_workspaces(visit, home, worksp
         expect(first.locator(".lab-status")).to_have_text("finished")
         second = visit(first.url.split("/", 3)[3], on=server)
         expect(second.get_by_text("No run yet")).to_be_visible()
-        press(second, "Runs")
+        go_to(second, "Runs")
         expect(second.get_by_text("No runs yet")).to_be_visible()
     assert len(workspace.runs()) == 1
 

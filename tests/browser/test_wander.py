@@ -5,10 +5,10 @@ import random
 import pytest
 from playwright.sync_api import expect
 
-from mlp_core import load_model
+from mlp_core.runs.registry import run_model
 from mlp_core.training.trainer import Trainer
 from mlp_core.ui.shell import PAGES
-from tests.browser.driver import press
+from tests.browser.driver import go_to, press
 from tests.helpers import assert_same_weights, start, tiny, wait_until
 
 # Long enough to outlast the wandering on any machine. The test stops them.
@@ -20,7 +20,7 @@ window.WebSocket = class extends WebSocket {
 
 
 def other_page(page, rng):
-    press(page, rng.choice([title for title, _ in PAGES.values()]))
+    go_to(page, rng.choice([title for title, *_ in PAGES.values()]))
 
 
 def other_tab(page, rng):
@@ -51,7 +51,7 @@ def reload(page, rng):
 
 
 def train_and_reload(page, rng):
-    press(page, "Train")
+    go_to(page, "Train")
     expect(page.locator(".lab-status")).to_be_visible()
     page.reload()
     expect(page.get_by_label("Change the learning rate")).to_have_value("0.1")
@@ -83,4 +83,4 @@ def test_after_wandering_the_weights_are_those_of_unwatched_runs(visit, runs, se
         unwatched = Trainer(old.recipe)
         for _ in range(run.step):
             unwatched.take_step()
-        assert_same_weights(load_model(f"{run.id}/last"), unwatched.model())
+        assert_same_weights(run_model(runs.store, run, "last"), unwatched.model())

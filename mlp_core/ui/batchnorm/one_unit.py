@@ -59,8 +59,8 @@ def one_unit(choice: Choice, chosen: Input) -> None:
         ),
     )
     text(
-        f"One unit's values over {len(many.x):,} test {model.dataset.noun}s. The dashed line and the sums are "
-        "for your input.",
+        f"One unit's values over {len(many.x):,} test {model.dataset.noun}s. The dashed line and "
+        "the sums are for your input.",
         muted=True,
     )
     with st.grid(4, min_column_width=250):

@@ -124,12 +124,13 @@ def robustness(choices: list[Choice]) -> None:
     dataset = choices[0].dataset
     if not dataset.is_pictures:
         note(
-            "This view shifts, turns and speckles pictures, so it has no meaning for rows of numbers."
+            "This view shifts, turns and speckles pictures, so it has no meaning for rows of "
+            "numbers."
         )
         return
     text(
-        f"The first {min(ROBUSTNESS_IMAGES, dataset.sizes[2]):,} test images, changed in ways that a person would see "
-        "straight through."
+        f"The first {min(ROBUSTNESS_IMAGES, dataset.sizes[2]):,} test images, changed in ways "
+        "that a person would see straight through."
     )
     hints = {
         "shift": "A dense network ties each weight to one pixel, so a few pixels cost a lot.",

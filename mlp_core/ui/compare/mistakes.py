@@ -122,7 +122,8 @@ def _commonest(counts: np.ndarray, classes: tuple[str, ...], chosen: int) -> Htm
     buttons = (
         tag(
             "button",
-            f"{classes[cell // len(classes)]} taken for {classes[cell % len(classes)]}: {wrong[cell]}",
+            f"{classes[cell // len(classes)]} taken for {classes[cell % len(classes)]}: "
+            f"{wrong[cell]}",
             data_pick=cell,
             aria_pressed=str(cell == chosen).lower(),
         )

@@ -91,12 +91,13 @@ def _key(dataset: Dataset) -> Html:
     which = "the classes" if dataset.out_size <= MOST_BARS else f"the {MOST_BARS} likeliest classes"
     return tag(
         "p.lab-text.lab-muted",
-        f"The bars are each network's probabilities for {which}. {look_of(dataset).EVIDENCE} spoke ",
+        f"The bars are each network's probabilities for {which}. {look_of(dataset).EVIDENCE} "
+        "spoke ",
         named(Style("for its answer (orange)", POSITIVE)),
         " and which ",
         named(Style("against it (blue)", NEGATIVE)),
-        ". Parameters are the numbers a network learns; test accuracy is the share it gets right of "
-        f"{dataset.sizes[2]:,} {dataset.noun}s that it never trained on.",
+        ". Parameters are the numbers a network learns; test accuracy is the share it gets right "
+        f"of {dataset.sizes[2]:,} {dataset.noun}s that it never trained on.",
         style="margin-top:.7rem",
     )
 
