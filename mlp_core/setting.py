@@ -12,9 +12,12 @@ class Setting(NamedTuple):
     group: str  # its fold on the Train page; without one, the page does not offer it
     span: tuple[Any, Any, Any] | None  # for a number: lowest, highest and step
     options: tuple[str, ...]
+    kind: object  # its type
 
     @property
     def allowed(self) -> str:
+        if self.kind is str:
+            return "text"
         if self.span is None:
             return f"one of {', '.join(self.options or ('true', 'false'))}"
         low, high, step = self.span
@@ -41,6 +44,6 @@ def settings_of(struct: type[msgspec.Struct]) -> dict[str, Setting]:
         if notes and isinstance(meta := notes[0], msgspec.Meta) and meta.extra:
             label, help = str(meta.title), str(meta.description)
             found[name] = Setting(
-                label, help, meta.extra["group"], meta.extra["span"], get_args(kind)
+                label, help, meta.extra["group"], meta.extra["span"], get_args(kind), kind
             )
     return found

@@ -30,11 +30,11 @@ if not choices:
 left, right = narrow_and_wide()
 with left:
     source, place = choose_source(dataset)
+    if source is ink.DRAW:
+        offer_correction(dataset)
     pixels = st.container()
     if source in (ink.DRAW, ink.UPLOAD):
         ink.centring_switch(dataset)
-    if source is ink.DRAW:
-        offer_correction(dataset)
 
 
 @st.fragment  # a stroke reruns only this, and every element in it costs time

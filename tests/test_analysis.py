@@ -183,7 +183,7 @@ def test_loss_confusion_and_reliability_match_scikit_learn():
     loss = statistics.cross_entropy(model.logits(images), labels)
     assert loss == pytest.approx(metrics.log_loss(labels, p), rel=1e-3)
     np.testing.assert_array_equal(
-        statistics.confusion_matrix(labels, answers), metrics.confusion_matrix(labels, answers)
+        statistics.confusion_matrix(labels, answers, 10), metrics.confusion_matrix(labels, answers)
     )
     bins = statistics.reliability(p.max(axis=1), answers == labels)
     expected = calibration.calibration_curve(answers == labels, p.max(axis=1), n_bins=10)

@@ -3,6 +3,7 @@
 import copy
 import math
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import numpy as np
 import psutil
@@ -202,3 +203,12 @@ def test_an_analysis_may_dim_a_picture_to_nearly_black():
     hidden = np.maximum(w["linear1.weight"] @ x + w["linear1.bias"], 0)
     expected = w["linear2.weight"] @ hidden + w["linear2.bias"]
     np.testing.assert_allclose(model.unchecked_logits(dimmed)[0], expected, atol=1e-6)
+
+
+def test_large_scores_under_tanh_do_not_tie():
+    model = load_model("mnist/single-layer")
+    weights = {
+        "linear1.weight": np.zeros((10, 784), "f4"),
+        "linear1.bias": np.arange(6, 16, dtype="f4"),
+    }
+    assert replace(model, weights=weights).logits(np.zeros((1, 28, 28))).argmax() == 9

@@ -77,5 +77,5 @@ def most_helpful(model: Model, image: np.ndarray, layer: int, count: int) -> lis
 
 
 def _layers(model: Model, batch_size: int | None) -> list[Layer]:
-    layers = model.network.layers
+    layers = model.architecture.layers
     return [replace(x, batch_size=batch_size) if isinstance(x, Norm) else x for x in layers]

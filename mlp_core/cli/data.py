@@ -8,11 +8,11 @@ from tqdm import tqdm
 
 from mlp_core.cli.output import print_json, print_table
 from mlp_core.data import splits
-from mlp_core.data.datasets import can_be_downloaded
+from mlp_core.data.datasets import BUILT_IN, can_be_downloaded
 from mlp_core.data.description import PARTS, Dataset
 from mlp_core.data.sources import cifar
 from mlp_core.data.sources.imported import Progress
-from mlp_core.data.sources.shipped import SHIPPED
+from mlp_core.data.sources.shipped import SHIPPED, is_shipped
 from mlp_core.runs.own_data import OwnData
 from mlp_core.runs.store import Store
 from mlp_core.runs.workspace import Workspace
@@ -33,7 +33,7 @@ def run(args: Namespace) -> int:
 
         with _progress_bar() as progress:
             download_cifar(progress)
-    print_table([(d.name, _state(d)) for d in (*SHIPPED.values(), *data.shelf.datasets())])
+    print_table([(d.name, _state(d)) for d in (*BUILT_IN.values(), *data.shelf.datasets())])
     return 0
 
 
@@ -69,7 +69,7 @@ def _add(data: OwnData, args: Namespace) -> int:
 
 
 def _state(dataset: Dataset) -> str:
-    if dataset.owner:
+    if not is_shipped(dataset):
         sizes = ", ".join(f"{n:,} {part}" for n, part in zip(dataset.sizes, PARTS, strict=True))
         return f"{dataset.kind}, {dataset.out_size} classes, {sizes}"
     if not can_be_downloaded(dataset):

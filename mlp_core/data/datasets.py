@@ -1,6 +1,7 @@
 """From a data set's description to its training, validation and test splits."""
 
 import threading
+from contextlib import nullcontext
 from functools import cache, lru_cache
 from typing import Literal
 
@@ -9,9 +10,11 @@ import numpy as np
 from mlp_core.data.description import PARTS, Dataset, Part, Split
 from mlp_core.data.kinds import kind_of
 from mlp_core.data.shelf import Shelf
-from mlp_core.data.sources import cifar
-from mlp_core.data.sources.shipped import CIFAR10, MNIST, is_shipped, load_mnist
+from mlp_core.data.sources import cifar, clouds
+from mlp_core.data.sources.shipped import CIFAR10, MNIST, SHIPPED, is_shipped, load_mnist
 from mlp_core.errors import LabError
+
+BUILT_IN = SHIPPED | clouds.STANDARD  # by name
 
 _loading = threading.Lock()  # visitors who arrive together share one copy
 
@@ -20,6 +23,8 @@ def is_available(dataset: Dataset) -> bool:
     """Whether all of the data set is here, and undamaged."""
     if dataset == CIFAR10:
         return cifar.find_files() is not None
+    if dataset.cloud:
+        return dataset == clouds.dataset_of(dataset.cloud)
     return dataset == MNIST or bool(dataset.owner and Shelf(dataset.owner).has(dataset))
 
 
@@ -42,10 +47,11 @@ def require(dataset: Dataset) -> None:
 
 def load_split(dataset: Dataset, part: Part) -> Split:
     """One split, loaded once and shared: do not write to it."""
+    if not is_shipped(dataset):
+        require(dataset)
+        with nullcontext() if dataset.cloud else _loading:
+            return _unshipped(dataset)[PARTS.index(part)]
     with _loading:
-        if not is_shipped(dataset):
-            require(dataset)
-            return _own(dataset)[PARTS.index(part)]
         whole = _published(dataset, "test" if part == "test" else "train")
     size = dataset.train_size
     rows = {"train": slice(size), "validation": slice(size, None), "test": slice(None)}
@@ -71,5 +77,8 @@ def _published(dataset: Dataset, part: Literal["train", "test"]) -> Split:
 
 
 @lru_cache(maxsize=4)
-def _own(dataset: Dataset) -> list[Split]:
+def _unshipped(dataset: Dataset) -> list[Split]:
+    if dataset.cloud:
+        encode = kind_of(dataset).encode
+        return [Split(encode(dataset, xy), labels) for xy, labels in clouds.places(dataset.cloud)]
     return Shelf(dataset.owner).splits(dataset)

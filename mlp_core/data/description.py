@@ -7,7 +7,7 @@ import msgspec
 import numpy as np
 from msgspec import Meta
 
-KindName = Literal["ink", "photo", "table"]  # each is a module of data/kinds and of ui/inputs
+KindName = Literal["ink", "photo", "table", "points"]  # modules of data/kinds and ui/inputs
 Part = Literal["train", "validation", "test"]
 
 PARTS: tuple[Part, ...] = get_args(Part)
@@ -15,6 +15,9 @@ MAX_CLASSES = 100
 MAX_IN_SIZE = 4096
 MAX_LABEL_LENGTH = 60
 
+REACH = 6  # so that sin x turns about twice across the plane
+
+Place = Annotated[float, Meta(ge=-REACH, le=REACH)]
 Count = Annotated[int, Meta(ge=0, le=10**7)]
 
 
@@ -34,6 +37,23 @@ class Column(msgspec.Struct, frozen=True):
     usual: float = 0.0  # fills a gap: the training median, or the commonest category's place
 
 
+class Cloud(msgspec.Struct, frozen=True, kw_only=True):
+    """Points in the square from −REACH to REACH, as the recipe that makes them."""
+
+    shape: Literal["circle", "xor", "spiral", "moons", "blobs", "painted"]
+    classes: Annotated[int, Meta(ge=2, le=4)] = 2
+    count: Annotated[int, Meta(ge=20, le=5000)] = 600
+    noise: Annotated[float, Meta(ge=0, le=1)] = 0.1
+    train_share: Annotated[float, Meta(ge=0.05, le=0.9)] = (
+        0.5  # the rest: half validation, half test
+    )
+    seed: Annotated[int, Meta(ge=0, lt=2**32)] = 0
+    features: tuple[Literal["x2", "y2", "xy", "sinx", "siny"], ...] = ()  # beside x and y
+    painted: Annotated[
+        tuple[tuple[Place, Place, Annotated[int, Meta(ge=0, le=3)]], ...], Meta(max_length=1000)
+    ] = ()  # x, y, class
+
+
 class Dataset(msgspec.Struct, frozen=True, kw_only=True, cache_hash=True):
     name: str  # in addresses and commands
     title: str
@@ -47,7 +67,8 @@ class Dataset(msgspec.Struct, frozen=True, kw_only=True, cache_hash=True):
     centred: bool = True  # ink: writing is cropped, fitted and centred, like MNIST's
     synthetic_digits: bool = False  # ink: full augmentation mixes labelled digits in
     mirror: bool = False  # photo: a mirrored picture keeps its class
-    columns: tuple[Column, ...] = ()  # table
+    columns: tuple[Column, ...] = ()  # table, and the features of points
+    cloud: Cloud | None = None  # points
 
     @property
     def in_size(self) -> int:
@@ -72,7 +93,7 @@ class Dataset(msgspec.Struct, frozen=True, kw_only=True, cache_hash=True):
     @property
     def noun(self) -> str:
         """What one example is called."""
-        return "image" if self.is_pictures else "row"
+        return "image" if self.is_pictures else "point" if self.cloud else "row"
 
     @property
     def scale(self) -> int:

@@ -17,7 +17,7 @@ FEWEST = 3  # different examples that a class needs to be in all three parts
 ROUGH_BELOW = 100  # test examples
 
 
-def deal(collection: Collection) -> list[np.ndarray]:
+def deal(collection: Collection, held_out: float = HELD_OUT) -> list[np.ndarray]:
     """The rows of each part, in a shuffled order."""
     digests = [hashlib.blake2b(row.tobytes(), digest_size=8).digest() for row in collection.stored]
     _, group = np.unique(np.frombuffer(b"".join(digests), "<u8"), return_inverse=True)
@@ -32,7 +32,7 @@ def deal(collection: Collection) -> list[np.ndarray]:
         free = members[part[members] > TEST]
         part[free] = TRAIN
         if len(members) > len(needed):
-            share = max(1, int(HELD_OUT * len(free)))
+            share = max(1, int(held_out * len(free) + 1e-9))
             for place, held in enumerate(needed):
                 part[free[place * share : (place + 1) * share]] = held
     order = np.lexsort((collection.labels, group))

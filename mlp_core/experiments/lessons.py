@@ -10,7 +10,8 @@ from typing import Annotated, Any, get_args
 import msgspec
 from msgspec import Meta
 
-from mlp_core.data.sources.shipped import MNIST, SHIPPED
+from mlp_core.data.datasets import BUILT_IN
+from mlp_core.data.sources.shipped import MNIST
 from mlp_core.errors import LabError
 from mlp_core.models.architecture import NETWORKS, ModelName
 from mlp_core.numbers import percent
@@ -63,7 +64,7 @@ class Lesson(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
         settings = self.settings | self.runs[run].settings | changes
         if fixed := sorted(settings.keys() & {"dataset", "model", "preset"}):
             raise LabError(f"`{fixed[0]}` cannot be among the settings.")
-        return make_recipe(SHIPPED[self.dataset], self.model, "original", **settings)
+        return make_recipe(BUILT_IN[self.dataset], self.model, "original", **settings)
 
     @property
     def charts(self) -> list[Quantity]:
@@ -163,8 +164,8 @@ def _parse_toml(text: str) -> dict[str, Any]:
 
 
 def _check(lesson: Lesson) -> None:
-    if lesson.dataset not in SHIPPED:
-        raise LabError(f"`dataset` must be one of {', '.join(SHIPPED)}.")
+    if lesson.dataset not in BUILT_IN:
+        raise LabError(f"`dataset` must be one of {', '.join(BUILT_IN)}.")
     for run in lesson.runs:
         try:
             if problems := lesson.recipe(run).problems():

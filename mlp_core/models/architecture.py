@@ -7,11 +7,14 @@ from typing import Annotated, Literal
 
 import msgspec
 
+from mlp_core.errors import LabError
 from mlp_core.models.activations import ACTIVATIONS, ActivationName
 from mlp_core.models.layers import Activate, Layer, Linear, Norm, Shapes
 from mlp_core.setting import setting
 
 ModelName = Literal["single-layer", "bn-5", "ioc-nn", "numpy-mlp"]
+
+MAX_DEPTH, MAX_WIDTH = 10, 512
 
 _setting = partial(setting, "Network")
 
@@ -26,11 +29,14 @@ class Architecture(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fie
     in_size: int
     out_size: int
     depth: Annotated[
-        int, _setting("Hidden layers", "The layers between input and output.", (0, 10, 1))
+        int, _setting("Hidden layers", "The layers between input and output.", (0, MAX_DEPTH, 1))
     ]
     width: Annotated[
-        int, _setting("Units a layer", "Each sums up the layer before it.", (1, 512, 8))
+        int, _setting("Units a layer", "Each sums up the layer before it.", (1, MAX_WIDTH, 8))
     ]
+    widths: Annotated[
+        str, _setting("Units, layer by layer", "Such as 8-4-2, in place of the two above.")
+    ] = ""
     activation: Annotated[
         ActivationName,
         _setting("Activation", "The bend after each sum. Without one, any depth is one layer."),
@@ -50,6 +56,15 @@ class Architecture(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fie
         bool, _setting("Convex", "No negative weight after the first layer: every logit is convex.")
     ] = False
 
+    def __post_init__(self) -> None:
+        if self.widths and (self.depth, self.width) != (len(self.hidden), max(self.hidden)):
+            raise ValueError("`depth` and `width` do not agree with `widths`")
+
+    @property
+    def hidden(self) -> list[int]:
+        """The number of units in each hidden layer."""
+        return parse_widths(self.widths) if self.widths else [self.width] * self.depth
+
     @property
     def uses_numpy(self) -> bool:
         return self.model == "numpy-mlp"
@@ -57,7 +72,7 @@ class Architecture(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fie
     @property
     def sizes(self) -> list[int]:
         """The number of values at the input, in each hidden layer and at the output."""
-        return [self.in_size, *[self.width] * self.depth, self.out_size]
+        return [self.in_size, *self.hidden, self.out_size]
 
     @property
     def active_layers(self) -> range:
@@ -106,6 +121,17 @@ class Architecture(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fie
             "bn-5.": self.batchnorm and self.uses_numpy,
         }
         return [message for message, broken in rules.items() if broken]
+
+
+def parse_widths(text: str) -> list[int]:
+    parts = text.split("-")
+    if len(parts) > MAX_DEPTH or not all(
+        p.isdecimal() and 0 < float(p) <= MAX_WIDTH for p in parts
+    ):
+        raise LabError(
+            f"`widths` must be up to {MAX_DEPTH} numbers from 1 to {MAX_WIDTH}, joined as in 8-4-2."
+        )
+    return [int(part) for part in parts]
 
 
 NETWORKS: dict[ModelName, dict[str, object]] = {

@@ -22,7 +22,7 @@ def initial_weights(architecture: Architecture, seed: int, scale: float = 1.0) -
     if architecture.convex:
         # Weights of one sign never cancel, so between hidden layers they shrink with fan_in itself.
         for layer in range(2, architecture.depth + 1):
-            weights[f"linear{layer}.weight"] /= np.sqrt(architecture.width)
+            weights[f"linear{layer}.weight"] /= np.sqrt(architecture.sizes[layer - 1])
     for name in constrained_names(architecture):
         make_non_negative(weights[name])
     dtype = np.float64 if architecture.uses_numpy else np.float32

@@ -132,6 +132,21 @@ class Activate:
         return f"nn.{self.activation.torch_module}()"
 
 
+@dataclass(frozen=True, eq=False)
+class Dropout:
+    """y = x · mask, for one training step: 0 for a dropped unit, and 1 / (1 − p) for a kept one."""
+
+    block: int
+    mask: np.ndarray
+
+    def forward(self, w: Weights, x: np.ndarray) -> np.ndarray:
+        return x * self.mask
+
+    def backward(self, w: Weights, x: np.ndarray, y: np.ndarray, delta: np.ndarray) -> np.ndarray:
+        """∂loss/∂x = δ · mask"""
+        return delta * self.mask
+
+
 Layer = Linear | Norm | Activate
 
 

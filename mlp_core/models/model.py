@@ -59,7 +59,10 @@ class Model:
     def standardise(self, inputs: np.ndarray) -> np.ndarray:
         """The rows that the first layer receives: (N, in_size)."""
         x = inputs.reshape(len(inputs), self.dataset.in_size)
-        x = x.astype(self.weights["linear1.weight"].dtype)
+        # In float32, tanh at the output rounds all scores above 9 to exactly 1: a false tie.
+        x = x.astype(
+            self.weights["linear1.weight"].dtype if self.architecture.depth else np.float64
+        )
         x /= self.dataset.scale
         x -= self.input_mean
         x /= self.input_std

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from mlp_core.models.layers import Layer, Linear, Weights
+from mlp_core.models.layers import Activate, Dropout, Layer, Linear, Weights
 
 
 def softmax(logits: np.ndarray) -> np.ndarray:
@@ -23,7 +23,7 @@ def cross_entropy_gradient(logits: np.ndarray, labels: np.ndarray, smoothing: fl
 class NumpyMLP:
     """Every model predicts through this, and `numpy-mlp` trains through it too, in float64."""
 
-    def __init__(self, layers: Sequence[Layer], weights: Weights) -> None:
+    def __init__(self, layers: Sequence[Layer | Dropout], weights: Weights) -> None:
         self.layers, self.weights = layers, weights
 
     def forward(self, x: np.ndarray) -> list[np.ndarray]:
@@ -48,6 +48,15 @@ class NumpyMLP:
             if isinstance(layer, Linear):
                 gradients |= layer.gradients(x, own)
         return gradients
+
+    def with_dropout(self, masks: Sequence[np.ndarray]) -> "NumpyMLP":
+        """The same weights, with a mask after each hidden layer's activation."""
+        layers: list[Layer | Dropout] = []
+        for layer in self.layers:
+            layers.append(layer)
+            if isinstance(layer, Activate) and layer.block <= len(masks):
+                layers.append(Dropout(layer.block, masks[layer.block - 1]))
+        return NumpyMLP(layers, self.weights)
 
     def logits(self, x: np.ndarray) -> np.ndarray:
         return self.forward(x)[-1]

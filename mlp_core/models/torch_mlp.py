@@ -1,7 +1,9 @@
 """The same layers in PyTorch, which trains single-layer, bn-5 and ioc-nn by autograd."""
 
+from collections.abc import Sequence
+
 import torch
-from torch import nn
+from torch import Tensor, nn
 
 from mlp_core.models.architecture import Architecture
 from mlp_core.models.batchnorm import BatchNorm
@@ -24,3 +26,10 @@ class TorchMLP(nn.Sequential):
             self.add_module(layer.name, module)
         self.load_state_dict({name: torch.tensor(value) for name, value in weights.items()})
         self.eval()
+
+    def forward(self, input: Tensor, masks: Sequence[Tensor] = ()) -> Tensor:
+        """(batch, in_size) to (batch, out_size). Dropout gives a mask for each hidden layer."""
+        x, dropped = input, {f"act{block}": mask for block, mask in enumerate(masks, start=1)}
+        for name, layer in self.named_children():
+            x = layer(x) * dropped[name] if name in dropped else layer(x)
+        return x

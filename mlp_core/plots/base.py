@@ -20,8 +20,9 @@ MODEL_COLOURS: dict[ModelName, str] = {
     "numpy-mlp": "#cf5fa5",
 }
 RUN_COLOURS = ("#7c6cf0", "#e2622b", "#1fa9d6", "#9a9a1c", "#a9714b", "#73849c")
-CLASS_COLOURS = (*MODEL_COLOURS.values(), *RUN_COLOURS)
 POSITIVE, NEGATIVE, GREY = "#ee7d1a", "#3b8fe8", "#8a8fa3"
+POINT_COLOURS = (POSITIVE, NEGATIVE, "#00a088", "#cf5fa5")  # as the classes of points are named
+CLASS_COLOURS = (*POINT_COLOURS, RUN_COLOURS[0], "#c0392b", *RUN_COLOURS[2:])
 DASHES = ("solid", "dash", "dot", "dashdot")
 SYMBOLS = ("circle", "square", "diamond", "triangle-up", "x")
 NAMED_CLASSES = 26  # of more, a chart gives the names only on hover

@@ -36,7 +36,7 @@ def running_against_batch(layers: Sequence[NormStatistics], moment: Moment) -> F
     """A dot for every unit of every layer, and the diagonal on which the two agree."""
     x = [getattr(layer, f"running_{moment}") for layer in layers]
     y = [getattr(layer, f"batch_{moment}") for layer in layers]
-    span = [float(np.min(x)), float(np.max(x))]
+    span = [float(np.concatenate(x).min()), float(np.concatenate(x).max())]
     diagonal = line(span, span, "equal", GREY, "dash", 1, showlegend=False)
     x_axis, y_axis = (
         log_axis(f"{kind} {WORDS[moment]}", moment == "var") for kind in ("running", "batch")

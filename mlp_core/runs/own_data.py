@@ -3,10 +3,10 @@
 from collections.abc import Callable
 
 from mlp_core.data.collection import Collection
+from mlp_core.data.datasets import BUILT_IN
 from mlp_core.data.description import MAX_LABEL_LENGTH, Dataset
 from mlp_core.data.names import one_line
 from mlp_core.data.shelf import Shelf
-from mlp_core.data.sources.shipped import SHIPPED
 from mlp_core.errors import LabError
 from mlp_core.runs import queue
 from mlp_core.runs.run import ACTIVE, Run
@@ -26,7 +26,7 @@ class OwnData:
 
     def find(self, name: str) -> Dataset:
         """A data set that comes with MLP Lab, or the current version of one's own."""
-        return SHIPPED.get(name) or self.shelf.get(one_line(name, MAX_LABEL_LENGTH))
+        return BUILT_IN.get(name) or self.shelf.get(one_line(name, MAX_LABEL_LENGTH))
 
     def free_name(self, name: str) -> str:
         """The name as it will be stored. Ask before a long import."""
@@ -34,7 +34,7 @@ class OwnData:
             raise LabError("A data set needs a name.")
         if set(name) & set(BARRED_IN_NAMES):
             raise LabError(f"A data set's name cannot hold any of {' '.join(BARRED_IN_NAMES)}")
-        if name.casefold() in SHIPPED or self.shelf.is_taken(name):
+        if name.casefold() in (*BUILT_IN, "painted") or self.shelf.is_taken(name):
             raise LabError(f"There is a data set {name!r} already. Choose another name.")
         return name
 
@@ -65,8 +65,8 @@ class OwnData:
 
     def remove(self, name: str) -> list[Run]:
         """Returns its runs, whose models still predict."""
-        if name in SHIPPED:
-            raise LabError(f"{SHIPPED[name].title} comes with MLP Lab, and cannot be removed.")
+        if name in BUILT_IN:
+            raise LabError(f"{BUILT_IN[name].title} comes with MLP Lab, and cannot be removed.")
         name = one_line(name, MAX_LABEL_LENGTH)
         self.store.select("owner = ?", self.owner)  # finds out which runs were killed
         with self.store.writing() as tx:

@@ -45,6 +45,20 @@ class Batches:
             self._chunk, self._batches = (epoch, chunk), self._prepare(epoch, chunk)
         return self._batches[place]
 
+    def dropout_masks(self, step: int) -> list[Tensor]:
+        """For each hidden layer, 0 where a unit is dropped. The rest grow, so the mean stays."""
+        recipe, kept = self.recipe, 1 - self.recipe.dropout
+        if not recipe.dropout:
+            return []
+        self.generator.manual_seed(
+            int(np.random.default_rng([recipe.seed, step, 0, 3]).integers(2**62))
+        )
+        shapes = ((recipe.batch_size, units) for units in recipe.architecture.hidden)
+        draws = (
+            torch.rand(shape, generator=self.generator, device=self.device) for shape in shapes
+        )
+        return [(draw < kept) / kept for draw in draws]
+
     def standardise(self, inputs: Tensor) -> Tensor:
         """(input / scale − mean) / deviation, as rows."""
         x = inputs.flatten(1).to(torch.float32, copy=True).mul_(self.gain)

@@ -1,5 +1,7 @@
 """The two kinds of network behind the one face that the training loop needs."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import torch
 from torch import Tensor
@@ -24,9 +26,11 @@ class TorchLearner:
         for parameter, view in zip(self.parameters, views(self.flat, shapes).values(), strict=True):
             parameter.data = view
 
-    def gradient(self, x: Tensor, labels: Tensor) -> tuple[Tensor, Array]:
+    def gradient(
+        self, x: Tensor, labels: Tensor, masks: Sequence[Tensor] = ()
+    ) -> tuple[Tensor, Array]:
         """The logits for a batch, and the flat gradient of its loss."""
-        logits = self.network(x).float()
+        logits = self.network(x, masks).float()
         loss = cross_entropy(logits, labels, label_smoothing=self.smoothing)
         gradients = torch.autograd.grad(loss, self.parameters)
         return logits.detach(), torch.cat([gradient.reshape(-1) for gradient in gradients])
@@ -53,10 +57,13 @@ class NumpyLearner:
         self.flat: Array = self._flatten(weights)
         self.network = NumpyMLP(recipe.architecture.layers, views(self.flat, self.shapes))
 
-    def gradient(self, x: Tensor, labels: Tensor) -> tuple[Tensor, Array]:
-        outputs = self.network.forward(x.double().numpy())
+    def gradient(
+        self, x: Tensor, labels: Tensor, masks: Sequence[Tensor] = ()
+    ) -> tuple[Tensor, Array]:
+        network = self.network.with_dropout([mask.numpy() for mask in masks])
+        outputs = network.forward(x.double().numpy())
         delta = cross_entropy_gradient(outputs[-1], labels.numpy(), self.smoothing)
-        gradients = self.network.gradients(outputs, delta)
+        gradients = network.gradients(outputs, delta)
         return torch.from_numpy(outputs[-1]), self._flatten(gradients)
 
     def logits(self, x: Tensor) -> Tensor:

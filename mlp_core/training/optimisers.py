@@ -5,16 +5,22 @@ many layers there are.
 """
 
 import math
+from importlib import import_module
+from itertools import groupby
+from types import ModuleType
 from typing import Any
 
+from mlp_core.models.layers import Shapes
 from mlp_core.training.recipe import OptimiserName
 
 Array = Any  # np.ndarray or torch.Tensor: only the operators that they share are used
-Shapes = dict[str, tuple[int, ...]]
 
 BETA_1, BETA_2, EPSILON = 0.9, 0.999, 1e-8
 MUON_MOMENTUM = 0.75
 NEWTON_SCHULZ_STEPS = 3
+# Of s ← a s + b s³ + c s⁵, which Jordan et al. fitted to lift small singular values s quickly.
+A, B, C = 3.4445, -4.775, 2.0315
+ADAM_STEP_SIZE = 0.2  # the root mean square of a usual Adam direction
 
 
 def views(flat: Array, shapes: Shapes) -> dict[str, Array]:
@@ -26,13 +32,17 @@ def views(flat: Array, shapes: Shapes) -> dict[str, Array]:
     return result
 
 
+def sign(array: Array) -> Array:
+    return _library(array).sign(array)
+
+
 class SGD:
     """w ← w − rate · g"""
 
     memory: tuple[str, ...] = ()
 
     def __init__(self, flat: Array, shapes: Shapes) -> None:
-        self.state = {name: abs(flat) * 0 for name in self.memory}
+        self.state = {name: _library(flat).zeros_like(flat) for name in self.memory}
 
     def direction(self, gradient: Array, step: int) -> Array:
         """What to subtract from the weights for each unit of learning rate. Steps count from 1."""
@@ -74,9 +84,9 @@ class Muon(Adam):
         super().__init__(flat, shapes)
         hidden = [shape for shape in shapes.values() if len(shape) == 2][:-1]
         self.hidden_size = sum(map(math.prod, hidden))
-        self.stacks: Shapes = {"first": hidden[0]} if hidden else {}
-        if len(hidden) > 1:  # the later ones are of one shape, so they are treated in one go
-            self.stacks["later"] = (len(hidden) - 1, *hidden[1])
+        # Neighbours of one shape lie end to end, so they are treated in one go.
+        stacks = [(len(list(same)), *shape) for shape, same in groupby(hidden[1:])]
+        self.stacks: Shapes = {str(place): shape for place, shape in enumerate(hidden[:1] + stacks)}
 
     def direction(self, gradient: Array, step: int) -> Array:
         mean, square, end = self.state["mean"], self.state["square"], self.hidden_size
@@ -85,23 +95,29 @@ class Muon(Adam):
         gradient[:end] += MUON_MOMENTUM * mean[:end]  # Nesterov's look ahead
         for matrix in views(gradient, self.stacks).values():
             # Scaled to the size of a usual Adam step, so that the two can share a learning rate.
-            matrix[:] = orthogonalise(matrix) * (0.2 * max(matrix.shape[-2:]) ** 0.5)
+            matrix[:] = orthogonalise(matrix) * (ADAM_STEP_SIZE * max(matrix.shape[-2:]) ** 0.5)
         gradient[end:] = _adam(mean[end:], square[end:], gradient[end:], step)
         return gradient
 
 
 def orthogonalise(matrix: Array) -> Array:
     """Push the singular values towards 1 with Newton-Schulz steps X ← (a + bG + cG²) X, G = XXᵀ."""
-    *stack, rows, columns = matrix.shape
+    *_, rows, columns = matrix.shape
     if rows > columns:
         return orthogonalise(matrix.mT).mT
     x = matrix / ((matrix * matrix).sum(axis=(-2, -1), keepdims=True) ** 0.5 + EPSILON)
     for _ in range(NEWTON_SCHULZ_STEPS):
         gram = x @ x.mT
-        factor = (2.0315 * gram) @ gram - 4.775 * gram
-        factor.reshape(*stack, -1)[..., :: rows + 1] += 3.4445  # the diagonal
+        factor = (C * gram) @ gram + B * gram
+        diagonal = _library(factor).einsum("...ii->...i", factor)  # a view, not a copy
+        diagonal += A
         x = factor @ x
     return x
+
+
+def _library(array: Array) -> ModuleType:
+    """NumPy or PyTorch, which spell these few functions alike."""
+    return import_module(type(array).__module__)
 
 
 def _adam(mean: Array, square: Array, gradient: Array, step: int) -> Array:

@@ -12,7 +12,7 @@ from mlp_core.data import splits
 from mlp_core.data.collection import MAX_EXAMPLES
 from mlp_core.data.description import Dataset
 from mlp_core.errors import LabError
-from mlp_core.models.architecture import Architecture
+from mlp_core.models.architecture import Architecture, parse_widths
 from mlp_core.setting import setting, settings_of
 
 OptimiserName = Literal["sgd", "momentum", "adamw", "muon"]
@@ -36,7 +36,7 @@ class Recipe(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
             "Network",
             "Initial scale",
             "At 1, a layer's sums start out about as large as its inputs.",
-            (0.001, 100.0, 0.1),
+            (0.0, 100.0, 0.1),
         ),
     ] = 1.0
     optimiser: Annotated[
@@ -88,6 +88,24 @@ class Recipe(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
             "Weight decay",
             "Shrinks the weights a little at each step, against overfitting.",
             (0.0, 1.0, 0.01),
+        ),
+    ] = 0.0
+    l1: Annotated[
+        float,
+        setting(
+            LEARNING,
+            "L1",
+            "Adds this times Σ|w| to the loss, which drives weak weights to 0.",
+            (0.0, 1.0, 0.0001),
+        ),
+    ] = 0.0
+    dropout: Annotated[
+        float,
+        setting(
+            LEARNING,
+            "Dropout",
+            "The share of hidden units that are switched off at each step.",
+            (0.0, 0.9, 0.1),
         ),
     ] = 0.0
     label_smoothing: Annotated[
@@ -210,6 +228,13 @@ def parse_recipe(dataset: Dataset, settings: Mapping[str, object]) -> Recipe:
         advice = f"Did you mean `{near[0]}`?" if near else f"There are: {', '.join(SETTINGS)}."
         raise LabError(f"There is no setting `{unknown[0]}`. {advice}")
     network = {n: value for n, value in settings.items() if n in Architecture.__struct_fields__}
+    if widths := network.get("widths"):  # in place of the other two; TOML gives 8 as a number
+        hidden = parse_widths(str(widths))
+        network |= {
+            "widths": "-".join(map(str, hidden)),
+            "depth": len(hidden),
+            "width": max(hidden),
+        }
     rest = {name: value for name, value in settings.items() if name not in network}
     sizes = {"in_size": dataset.in_size, "out_size": dataset.out_size}
     try:

@@ -57,7 +57,8 @@ def probe_step(architecture: Architecture, step: int, before: Weights, after: We
     """Read a step's effects off the weights, so that the step itself need record nothing."""
     matrices = [name for name in after if name.endswith(".weight")]
     ratios = [
-        _size(after[name] - before[name]) / (_size(before[name]) + 1e-30) for name in matrices
+        _size(after[name] - before[name]) / (_size(before[name]) or _size(after[name]) or 1)
+        for name in matrices
     ]
     m = architecture.batchnorm_momentum
     norms = []

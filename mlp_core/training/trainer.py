@@ -23,7 +23,7 @@ from mlp_core.training.batches import Batches
 from mlp_core.training.devices import available_devices, has_fast_bfloat16, preferred_device
 from mlp_core.training.fast.fused import FusedLearner, can_fuse
 from mlp_core.training.learners import NumpyLearner, TorchLearner, to_numpy
-from mlp_core.training.optimisers import OPTIMISERS, views
+from mlp_core.training.optimisers import OPTIMISERS, sign, views
 from mlp_core.training.recipe import Device, Recipe
 from mlp_core.training.reports import (
     DIVERGED,
@@ -107,10 +107,12 @@ class Trainer:
     def take_step(self) -> tuple[Tensor, Tensor]:
         """One step of gradient descent. Nothing here waits for a GPU."""
         x, labels = self.batches[self.step]
-        rate = self.learning_rate(self.step)
+        masks, rate = self.batches.dropout_masks(self.step), self.learning_rate(self.step)
         self.step += 1
         with torch.autocast("cpu", torch.bfloat16) if self.bfloat16 else nullcontext():
-            logits, gradient = self.learner.gradient(x, labels)
+            logits, gradient = self.learner.gradient(x, labels, masks)
+            if self.recipe.l1:  # the slope of l1 · |w|
+                gradient[: len(self.decayed)] += self.recipe.l1 * sign(self.decayed)
             direction = self.optimiser.direction(gradient, self.step)
         if self.recipe.weight_decay:
             self.decayed *= 1 - rate * self.recipe.weight_decay

@@ -17,6 +17,7 @@ from mlp_core.ui.kit.markup import text
 
 PAGES = {  # title, icon and group in the top bar
     "predict": ("Predict", "draw", ""),
+    "playground": ("Playground", "scatter_plot", ""),
     "train": ("Train", "play_circle", ""),
     "runs": ("Runs", "list_alt", ""),
     "data": ("Data", "dataset", ""),

@@ -4,7 +4,7 @@ For layers this small, recording the graph and passing through a dozen operation
 BatchNorm takes longer than the sums. Tests hold the result against `TorchLearner`.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import torch
 from torch import Tensor
@@ -31,7 +31,8 @@ KERNELS: dict[ActivationName, tuple[Callable[..., Tensor], Callable[..., Tensor]
 
 def can_fuse(recipe: Recipe) -> bool:
     architecture = recipe.architecture
-    return recipe.fused_batchnorm and architecture.batchnorm and architecture.activation in KERNELS
+    has_kernels = architecture.batchnorm and architecture.activation in KERNELS
+    return recipe.fused_batchnorm and has_kernels and not recipe.dropout
 
 
 class FusedLearner(TorchLearner):
@@ -45,7 +46,9 @@ class FusedLearner(TorchLearner):
         self.targets = (1 - self.smoothing) * torch.eye(architecture.out_size, device=device)
         self.targets += self.smoothing / architecture.out_size
 
-    def gradient(self, x: Tensor, labels: Tensor) -> tuple[Tensor, Array]:
+    def gradient(
+        self, x: Tensor, labels: Tensor, masks: Sequence[Tensor] = ()
+    ) -> tuple[Tensor, Array]:
         w, gradients, last = self.w, self.gradients, self.architecture.depth + 1
         # The kernel normalises with the biased variance, which is c times the unbiased one.
         # Passing it γ√c and εc cancels the difference.

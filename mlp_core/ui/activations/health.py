@@ -43,14 +43,13 @@ def _health(choice: Choice, side: int) -> None:
     count = len(model.architecture.active_layers)
     outputs = outputs[:count]
     sizes = [np.log10(np.abs(slope) + 1e-20) for slope in slopes[:count]]
+    values, all_sizes = (np.concatenate(arrays, axis=1) for arrays in (outputs, sizes))
     text(
         named(choice.style),
         f": one training-mode batch of {len(labels)} test {model.dataset.noun}s",
     )
     chart(
-        plots.layer_histograms(
-            outputs, "activation", (float(np.min(outputs)), float(np.max(outputs)))
-        ),
+        plots.layer_histograms(outputs, "activation", (float(values.min()), float(values.max()))),
         f"activations-{side}",
         "Activations",
         "Healthy layers keep a spread of values; peaks at ±1 (tanh) or 0 (ReLU) are normal. "
@@ -60,7 +59,7 @@ def _health(choice: Choice, side: int) -> None:
         plots.layer_histograms(
             sizes,
             "log10 |∂loss / ∂activation|",
-            (float(np.percentile(sizes, 0.5)), float(np.max(sizes))),
+            (float(np.percentile(all_sizes, 0.5)), float(all_sizes.max())),
         ),
         f"gradients-{side}",
         "Gradients",

@@ -18,7 +18,7 @@ def convergence(choice: Choice, chosen: Input) -> None:
     architecture, colour = choice.architecture, choice.style.colour
     with toolbar():
         layer = choose_layer(architecture.depth)
-        units = range(1, min(WATCHED_UNITS, architecture.width) + 1)
+        units = range(1, min(WATCHED_UNITS, architecture.sizes[layer]) + 1)
         unit = controls.segments("Unit", "unit", units, 1) - 1
     m = architecture.batchnorm_momentum
     st.latex(

@@ -23,7 +23,7 @@ def one_unit(choice: Choice, chosen: Input) -> None:
     architecture = model.architecture
     with toolbar():
         i = choose_layer(architecture.depth)
-        unit = controls.number("Unit", "unit", (1, architecture.width, 1), 1, width=140) - 1
+        unit = controls.number("Unit", "unit", (1, architecture.sizes[i], 1), 1, width=140) - 1
     own, many = trace(model, chosen.values[None])[i - 1], pool_trace(model)[i - 1]
     names = ("running_mean", "running_var", "gamma", "beta")
     learned = (float(model.weights[f"norm{i}.{name}"][unit]) for name in names)

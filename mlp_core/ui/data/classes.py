@@ -77,7 +77,7 @@ def _row(dataset: Dataset, label: str, drawing: bool, alone: bool) -> Html:
         more = "All classes" if alone else f"All {len(rows):,}"
         cells.append(tag("button.more", more, data_pick=f"show::{label * (not alone)}"))
     head = tag("div", tag("b", label), tag("span.lab-muted", f"{len(rows):,}"))
-    add = tag("button.add", "＋ Add", data_pick=f"add::{label}", aria_label=f"Add to {label}")
+    add = tag("button.add", "+ Add", data_pick=f"add::{label}", aria_label=f"Add to {label}")
     return tag("section", *[add] * drawing, head, tag("div.cells", *cells), data_class=label)
 
 

@@ -32,7 +32,7 @@ def choose_own() -> Dataset | None:
         address.put(new=True) if name == NEW else address.put(dataset=name, new=None, view=None)
 
     with toolbar():
-        labels = {NEW: "＋ A new data set"} | {name: name for name in own}
+        labels = {NEW: "+ A new data set"} | {name: name for name in own}
         look = {"width": 280, "label_visibility": "collapsed"}
         controls.dropdown(
             "Your data sets", "own", labels, chosen.name if chosen else NEW, write=write, **look
@@ -60,7 +60,7 @@ def _buttons(dataset: Dataset) -> None:
         "Train", "train-own", type="primary", icon=":material/play_arrow:", disabled=unfit
     ):
         with explained():
-            (run,) = workspace().start([(f"bn-5 on {dataset.name}", make_recipe(dataset, "bn-5"))])
+            (run,) = workspace().start([(f"{dataset.name} bn-5", make_recipe(dataset, "bn-5"))])
             address.go("train", True, run=run.id)
     st.download_button(
         "Download",

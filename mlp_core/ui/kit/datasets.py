@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
-from mlp_core.data.datasets import is_available
+from mlp_core.data.datasets import BUILT_IN, is_available
 from mlp_core.data.description import Dataset
 from mlp_core.data.sources.shipped import CAPTIONS, SHIPPED
 from mlp_core.errors import LabError
@@ -20,9 +20,11 @@ def own_data() -> OwnData:
 def known() -> dict[str, Dataset]:
     """By their id in the address: the name or, for an earlier version, NAME@FINGERPRINT."""
     found = SHIPPED | {dataset.name: dataset for dataset in own_data().shelf.datasets()}
+    if (asked := address.get("dataset")) in BUILT_IN:  # points, once a link names them
+        found[asked] = BUILT_IN[asked]
     with suppress(StoreError):  # the Train and Runs pages say why
         for dataset in dict.fromkeys(run.dataset for run in workspace().runs()):
-            if found.setdefault(dataset.name, dataset) != dataset:
+            if found.setdefault(dataset.name, BUILT_IN.get(dataset.name, dataset)) != dataset:
                 found[f"{dataset.name}@{dataset.fingerprint[:8]}"] = dataset
     return found
 
@@ -35,6 +37,8 @@ def id_of(dataset: Dataset, exact: bool = True) -> str:
 
 def is_akin(first: Dataset, second: Dataset) -> bool:
     """Versions of one data set, whose models can be given the same input."""
+    if first.cloud or second.cloud:  # other points are another task, not an edit
+        return first == second
     return first.name == second.name and first.reads_like(second)
 
 

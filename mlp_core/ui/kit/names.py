@@ -58,7 +58,10 @@ def describe(architecture: Architecture) -> str:
     if a.depth == 0:
         cap = f" tanh keeps its scores within ±1, so no probability can pass {percent(ceiling(a))}."
         return "No hidden layer." + (cap if ceiling(a) < 1 else "")
-    layers = f"{a.depth} hidden layer{'s' * (a.depth > 1)} of {a.width} {name} units"
+    units = a.width if len(set(a.hidden)) == 1 else ", ".join(map(str, a.hidden))
+    layers = (
+        f"{a.depth} hidden layer{'s' * (a.depth > 1)} of {units} {name} unit{'s' * (a.width > 1)}"
+    )
     traits = {
         " BatchNorm keeps each unit's input at a steady size.": a.batchnorm,
         " Convex: no negative weight after the first layer.": a.convex,

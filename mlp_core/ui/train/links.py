@@ -44,7 +44,8 @@ def recipe_from_link(
 def changes(recipe: Recipe, preset: Preset) -> dict[str, str]:
     usual = make_recipe(recipe.dataset, recipe.architecture.model, preset).settings
     changed = {name: value for name, value in recipe.settings.items() if value != usual[name]}
-    return {name: as_text(value) for name, value in changed.items() if name in OFFERED}
+    implied = ("depth", "width") if recipe.architecture.widths else ()
+    return {n: as_text(value) for n, value in changed.items() if n in OFFERED and n not in implied}
 
 
 def devices() -> tuple[str, ...]:

@@ -28,7 +28,7 @@ def choose_starting_point(dataset: Dataset) -> tuple[Recipe, Preset]:
     st.caption(DESCRIPTIONS[preset])
     with st.container():
         if ignored:
-            warn(f"The link has an invalid value for {', '.join(ignored)}, which was left out.")
+            warn(f"An invalid value for {', '.join(ignored)} was left out.")
     return recipe, preset
 
 
@@ -40,7 +40,7 @@ def show_settings(recipe: Recipe) -> None:
             for name in (name for name, setting in OFFERED.items() if setting.group == title):
                 value = values[name]
                 with st.container() if isinstance(value, bool) else fields:
-                    _control(name, value)
+                    _control(name, value, bool(values["widths"]) and name in ("depth", "width"))
     st.caption("These settings are in the page's address. Copy it to share them.")
 
 
@@ -55,15 +55,30 @@ def _reset(name: str, value: str) -> None:
     address.put(**dict.fromkeys(OFFERED), **{name: value})
 
 
-def _control(name: str, value: Any) -> None:
-    label, help, _, span, options = OFFERED[name]
+def _control(name: str, value: Any, disabled: bool) -> None:
+    label, help, _, span, options, kind = OFFERED[name]
     if isinstance(value, bool):
-        st.toggle(label, value, **controls.bind(name, value, help=help))
+        st.toggle(label, value, **controls.bind(name, value, help=help, disabled=disabled))
+    elif kind is str:
+        st.text_input(label, value, **controls.bind(name, value, help=help, disabled=disabled))
     elif span is None:
-        controls.dropdown(label, name, devices() if name == "device" else options, value, help=help)
+        controls.dropdown(
+            label,
+            name,
+            devices() if name == "device" else options,
+            value,
+            help=help,
+            disabled=disabled,
+        )
     else:
         low, high, step = span
         style = "%g" if isinstance(step, float) else "%d"
         st.number_input(
-            label, low, high, value, step, style, **controls.bind(name, value, help=help)
+            label,
+            low,
+            high,
+            value,
+            step,
+            style,
+            **controls.bind(name, value, help=help, disabled=disabled),
         )

@@ -12,6 +12,9 @@ export default function ({ data, parentElement, setTriggerValue }) {
   }
   box.onclick = (event) => {
     const picked = event.target.closest("[data-pick]");
-    if (picked) setTriggerValue("pick", picked.dataset.pick);
+    if (!picked) return;
+    const { left, top, width, height } = picked.getBoundingClientRect();
+    const place = `${(event.clientX - left) / width},${(event.clientY - top) / height}`;
+    setTriggerValue("pick", picked.matches(".lab-plane") ? place : picked.dataset.pick);
   };
 }

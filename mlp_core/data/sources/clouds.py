@@ -1,0 +1,105 @@
+"""Data sets of points in a plane. Each is a function, so its description is all it needs."""
+
+import hashlib
+from collections.abc import Callable
+from functools import lru_cache
+
+import msgspec
+import numpy as np
+
+from mlp_core.data.collection import FREE, Collection
+from mlp_core.data.description import REACH, Cloud, Column, Dataset, Split
+from mlp_core.data.kinds import points
+from mlp_core.data.splits import deal
+from mlp_core.errors import LabError
+
+CLASS_NAMES = ("orange", "blue", "green", "pink")
+SPIRAL_TURNS = 1.75  # of two arms. More arms are shorter, to keep the same gap between them
+RADIUS = 5
+
+Shape = Callable[[np.ndarray, int, np.random.Generator], np.ndarray]  # labels to (N, 2)
+
+
+def _polar(radius: np.ndarray | float, angle: np.ndarray) -> np.ndarray:
+    return np.stack([radius * np.sin(angle), radius * np.cos(angle)], axis=1)
+
+
+def circle(labels: np.ndarray, classes: int, rng: np.random.Generator) -> np.ndarray:
+    """A disc within rings."""
+    ring = labels + rng.uniform(0, 0.6, len(labels))
+    return _polar(RADIUS * ring / (classes - 0.4), rng.uniform(0, 2 * np.pi, len(labels)))
+
+
+def xor(labels: np.ndarray, classes: int, rng: np.random.Generator) -> np.ndarray:
+    """Opposite quarters of the plane belong together."""
+    side = rng.choice([-1, 1], len(labels))
+    return rng.uniform(0.3, RADIUS, (len(labels), 2)) * np.stack([side, side * (1 - 2 * labels)], 1)
+
+
+def spiral(labels: np.ndarray, classes: int, rng: np.random.Generator) -> np.ndarray:
+    along = rng.uniform(0.08, 1, len(labels))
+    return _polar(RADIUS * along, 2 * np.pi * (2 * SPIRAL_TURNS * along + labels) / classes)
+
+
+def moons(labels: np.ndarray, classes: int, rng: np.random.Generator) -> np.ndarray:
+    upper = _polar(3.2, rng.uniform(-np.pi / 2, np.pi / 2, len(labels))) - [1.6, 0.8]
+    return upper * (1 - 2 * labels)[:, None]
+
+
+def blobs(labels: np.ndarray, classes: int, rng: np.random.Generator) -> np.ndarray:
+    return _polar(3, 2 * np.pi * (labels / classes + 1 / 8)) + rng.normal(0, 0.7, (len(labels), 2))
+
+
+SHAPES: dict[str, Shape] = {shape.__name__: shape for shape in (circle, xor, spiral, moons, blobs)}
+MOST_CLASSES = {"circle": 4, "xor": 2, "spiral": 4, "moons": 2, "blobs": 4, "painted": 4}
+
+
+def parse_cloud(settings: dict[str, object]) -> Cloud:
+    try:
+        cloud = msgspec.convert(settings, Cloud, strict=False)
+    except msgspec.ValidationError as error:
+        raise LabError(f"Invalid points: {error}.".replace("`$.", "`")) from error
+    if cloud.classes > MOST_CLASSES[cloud.shape]:
+        raise LabError(f"{cloud.shape} has at most {MOST_CLASSES[cloud.shape]} classes.")
+    return cloud
+
+
+@lru_cache(maxsize=64)
+def dataset_of(cloud: Cloud) -> Dataset:
+    names = [points.FEATURES[key][0] for key in points.feature_keys(cloud)]
+    return Dataset(
+        name=cloud.shape,
+        title=cloud.shape,
+        kind="points",
+        shape=(len(names),),
+        classes=CLASS_NAMES[: cloud.classes],
+        sizes=tuple(len(part.labels) for part in places(cloud)),  # type: ignore[arg-type]
+        fingerprint=hashlib.sha256(msgspec.json.encode(cloud)).hexdigest()[:16],
+        columns=tuple(map(Column, names)),
+        cloud=cloud,
+    )
+
+
+@lru_cache(maxsize=64)
+def places(cloud: Cloud) -> list[Split]:
+    """The x and y of the training, validation and test points."""
+    if cloud.shape == "painted":
+        rows = np.array([p for p in cloud.painted if p[2] < cloud.classes]).reshape(-1, 3)
+        xy, labels = rows[:, :2], rows[:, 2].astype(np.int64)
+    else:
+        rng = np.random.default_rng(cloud.seed)
+        labels = np.arange(cloud.count, dtype=np.int64) % min(
+            cloud.classes, MOST_CLASSES[cloud.shape]
+        )
+        xy = SHAPES[cloud.shape](labels, cloud.classes, rng)
+        xy = (xy + rng.normal(0, cloud.noise, xy.shape)).clip(-REACH, REACH)
+    whole = Split(xy.round(4).astype(np.float32), labels)  # the same on every system
+    blank = Dataset(name="", title="", kind="points", shape=(2,), classes=CLASS_NAMES)
+    collection = Collection(blank, *whole, np.full(len(labels), FREE))
+    return [whole.take(rows) for rows in deal(collection, (1 - cloud.train_share) / 2)]
+
+
+STANDARD = {
+    name: dataset_of(parse_cloud({"shape": name, "count": 2000, "train_share": 0.7}))
+    for name in SHAPES
+}

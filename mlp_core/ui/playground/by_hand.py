@@ -1,0 +1,5 @@
+"""One step of gradient descent, in numbers."""
+
+
+def one_step() -> None:
+    raise NotImplementedError
