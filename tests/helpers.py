@@ -7,6 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
+from mlp_core.data.collection import Collection
+from mlp_core.data.description import Dataset
 from mlp_core.data.sources.shipped import MNIST, SHIPPED
 from mlp_core.runs.job import Job
 from mlp_core.runs.run import RESUMABLE
@@ -73,3 +75,21 @@ def recipe_of(settings):
         name: value for name, value in settings.items() if name not in ("dataset", "rate_changes")
     }
     return parse_recipe(SHIPPED[settings["dataset"]], rest)
+
+
+def symbols(classes=("a", "b", "c"), each=10, seed=0, kind="ink"):
+    """A collection in which each class is a noisy pattern of its own."""
+    shape, rng = (28, 28) if kind == "ink" else (32, 32, 3), np.random.default_rng(seed)
+    collection = Collection.empty(Dataset(name="", title="", kind=kind, shape=shape, classes=()))
+    for name in classes:
+        pattern = 200 * (rng.random(shape) < 0.2)
+        collection = collection.with_examples(
+            name, (pattern + rng.integers(50, size=(each, *shape))).astype(np.uint8)
+        )
+    return collection
+
+
+def brief(dataset, model="bn-5", **changes):
+    """A few steps on a small data set."""
+    short = {"epochs": 2, "repeats": 8, "batch_size": 8, "width": 16, "augmentation": "none"}
+    return make_recipe(dataset, model, device="cpu", **short | changes)

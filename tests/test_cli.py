@@ -3,6 +3,7 @@
 import gzip
 import json
 
+import numpy as np
 import pytest
 
 from mlp_core import load_model
@@ -103,6 +104,9 @@ def test_data_says_what_is_there(lab):
         ("predict --dataset cifar10 --model mnist/bn-5 x.png", "is a mnist model"),
         ("predict --drawings nowhere", "cannot be read"),
         ("train", "Give --dataset"),
+        ("train --dataset mnsit --model bn-5", "no data set 'mnsit'"),
+        ("data remove mnist", "cannot be removed"),
+        ("data add x nowhere", "no file or folder"),
         ("train --resume 0123456789", "no such run"),
         ("train --resume 0123456789 --epochs 3", "Leave out --epochs"),
         ("train --dataset mnist --model bn-5 --epochs 0", "epochs"),
@@ -117,3 +121,25 @@ def test_a_mistake_gets_a_message_and_status_2(lab, command, cause):
     status, _, message = lab(command)
     assert status == 2
     assert cause in message
+
+
+def test_add_train_predict_and_remove_ones_own_data(lab, tmp_path):
+    names, rng = {"seven": 7, "nought é": 0}, np.random.default_rng(0)
+    lines = [
+        {
+            "label": name,
+            "strokes": [(s + rng.normal(0, 4, np.shape(s))).tolist() for s in DIGITS[digit]],
+        }
+        for name, digit in names.items()
+        for _ in range(10)
+    ]
+    (tmp_path / "pen.jsonl").write_text("\n".join(map(json.dumps, lines)), "utf-8")
+    status, (added,), _ = lab("data add mine pen.jsonl --json")
+    assert (status, added["kind"], added["counts"]) == (0, "ink", dict.fromkeys(names, 10))
+    assert [added[part] for part in ("train", "validation", "test")] == [16, 2, 2]
+    assert "mine" in lab("data")[2]
+    (run,) = lab("train --dataset mine --model bn-5 --json")[1]
+    assert run["run"] in lab("data remove mine")[2]
+    dark(DIGITS[0]).save(tmp_path / "0.png")
+    assert lab(f"predict --json --model {run['run']} 0.png")[1][0]["text"] == "nought é"
+    assert "20 of 20 right" in lab(f"predict --model {run['run']} --drawings pen.jsonl")[2]

@@ -4,6 +4,8 @@ and never rewrite an old one.
 
 import json
 import shutil
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +14,7 @@ import pytest
 from mlp_core import load_model
 from mlp_core.data.datasets import examples
 from mlp_core.data.sources.shipped import MNIST
-from tests.helpers import finish, start
+from tests.helpers import finish, start, take, trained
 
 
 @pytest.fixture(params=sorted((Path(__file__).parent / "formats").iterdir()), ids=lambda p: p.name)
@@ -43,3 +45,18 @@ def test_numbers_go_on_from_the_stored_runs(expected, workspace):
     latest = workspace.runs()[0]
     workspace.delete(latest.id)
     assert start(workspace).number == latest.number + 1
+
+
+def test_an_interrupted_run_resumes_from_its_checkpoint(expected, workspace, home):
+    paused = workspace.runs()[0]
+    with closing(sqlite3.connect(home / "runs.sqlite")) as db, db:  # as a kill leaves it
+        killed = "status = 'running', run = json_set(run, '$.status', 'running')"
+        db.execute(f"UPDATE runs SET {killed} WHERE id = ?", (paused.id,))
+    assert workspace.get(paused.id).status == "interrupted"
+    job = take(workspace, paused)
+    job.advance(0)
+    job.release()
+    assert (job.run.step, job.run.message) == (paused.step + 1, "")
+    assert finish(workspace, paused).status == "finished"
+    for name, value in trained(paused.recipe).weights.items():  # stored on another CPU
+        np.testing.assert_allclose(load_model(f"{paused.id}/last").weights[name], value, atol=1e-3)

@@ -3,6 +3,7 @@
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from mlp_core.runs.own_data import OwnData
 from mlp_core.runs.store import Store
 from mlp_core.runs.workspace import Workspace
 from tests.browser.driver import Server, launch, settle
@@ -31,6 +32,16 @@ def runs(server):
     yield workspace
     for run in workspace.runs():
         workspace.delete(run.id)
+
+
+@pytest.fixture
+def data(runs, server, monkeypatch):
+    """The shared server's own data sets, removed after the test."""
+    monkeypatch.setenv("MLP_LAB_HOME", str(server.home))
+    own = OwnData(runs)
+    yield own
+    for dataset in own.shelf.datasets():
+        own.shelf.remove(dataset.name)
 
 
 @pytest.fixture
