@@ -15,6 +15,10 @@ MAX_FILE_MB = 50
 MAX_MEGAPIXELS = 65
 MAX_SIDE = 30_000  # pixels; every row costs time and memory, however short it is
 FORMATS = ("PNG", "JPEG", "WEBP", "GIF", "BMP", "HEIF", "TIFF")
+SUFFIXES = (
+    *(".png", ".jpg", ".jpeg", ".jpe", ".jfif", ".webp", ".gif", ".bmp"),
+    *(".heic", ".heif", ".tif", ".tiff"),
+)
 WORKING_SIDE = 768  # enough to keep a ballpoint line in a phone photo
 BAND_PIXELS = 2**20  # how much of a large picture is converted at a time
 
@@ -53,19 +57,28 @@ def decode(content: bytes) -> Image.Image:
         raise LabError("The picture is truncated or damaged. Save it again.") from error
 
 
+def working_copy(picture: Image.Image) -> Image.Image:
+    """What `decode` would give for a file of this picture."""
+    if max(picture.size) > WORKING_SIDE:
+        return _shrunk(picture)
+    copy = _as_rgba(picture)
+    copy.info = {}  # or what was done to the picture could be done again
+    return copy
+
+
 def _decode(content: bytes) -> Image.Image:
     with closing(Image.open(io.BytesIO(content), formats=FORMATS)) as file:
-        _check_size(*file.size)
+        check_size(*file.size)
         file.draft(None, (WORKING_SIDE, WORKING_SIDE))
         file.load()
-        picture = _shrunk(file)
+        picture = working_copy(file)
         orientation = ExifTags.Base.Orientation
         picture.getexif()[orientation] = file.getexif().get(orientation, 1)
     ImageOps.exif_transpose(picture, in_place=True)
     return picture
 
 
-def _check_size(width: int, height: int) -> None:
+def check_size(width: int, height: int) -> None:
     too_many = f"The picture has {width:,} × {height:,} pixels, more than the limit of"
     if width * height > MAX_MEGAPIXELS * 1e6:
         raise LabError(f"{too_many} {MAX_MEGAPIXELS} megapixels.")
@@ -75,7 +88,7 @@ def _check_size(width: int, height: int) -> None:
 
 def _shrunk(picture: Image.Image) -> Image.Image:
     """Narrowed band by band and then shortened, so that there is never a second full-size copy."""
-    scale = min(1, WORKING_SIDE / max(picture.size))
+    scale = WORKING_SIDE / max(picture.size)
     width, height = (max(1, round(side * scale)) for side in picture.size)
     narrow = Image.new("RGBA", (width, picture.height))
     rows = BAND_PIXELS // picture.width

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
-from PIL import Image
+from PIL import Image, ImageOps
 
 from mlp_core.data.description import Dataset
 from mlp_core.data.kinds import Reader
@@ -31,19 +31,36 @@ def shape_of(dataset: Dataset) -> tuple[int, ...]:
 
 
 def expects(dataset: Dataset) -> list[str]:
-    lines = ["Grey pixels from 0 to 255, light on black: invert dark ink, and make its paper 0."]
-    fitting = [
+    if not dataset.centred:
+        return [
+            "Grey pixels from 0 to 255, as in the pictures that it was trained on. Crop the middle",
+            "to a square and scale that: ImageOps.fit(picture.convert('L'), (28, 28), Image.BOX).",
+        ]
+    return [
+        "Grey pixels from 0 to 255, light on black: invert dark ink, and make its paper 0.",
         "Crop to the ink, scale it to fit 20 x 20 with strokes about 2 pixels wide, and place it",
         "in 28 x 28 with its centre of mass in the middle. A plain resize gives wrong answers.",
     ]
-    return lines + fitting * dataset.centred
 
 
 def prepare(dataset: Dataset, picture: Image.Image) -> np.ndarray:
     """What the models receive for a decoded picture."""
-    from mlp_core.data.kinds.ink.finding import photo_to_digit  # SciPy is slow to import
+    return darkroom.submit(_prepare, dataset, picture).result()
 
-    return darkroom.submit(photo_to_digit, picture, dataset.centred).result()
+
+def _prepare(dataset: Dataset, picture: Image.Image) -> np.ndarray:
+    from mlp_core.data.kinds.ink.finding import photo_to_digit  # SciPy is slow to import
+    from mlp_core.data.kinds.ink.looks import is_small, is_writing
+
+    if not dataset.centred and (is_small(picture) or not is_writing(picture)):
+        return _as_it_is(picture)
+    return photo_to_digit(picture, dataset.centred, loose_marks=not dataset.is_digits)
+
+
+def _as_it_is(picture: Image.Image) -> np.ndarray:
+    """For grey pictures that are not writing, such as Fashion-MNIST's."""
+    on_black = Image.alpha_composite(Image.new("RGBA", picture.size, "black"), picture)
+    return np.array(ImageOps.fit(on_black.convert("L"), SHAPE, Image.Resampling.BOX))
 
 
 def prepare_drawing(dataset: Dataset, strokes: Sequence[Stroke]) -> np.ndarray:

@@ -6,7 +6,7 @@ import zlib
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Any, TextIO
+from typing import Annotated, Any, BinaryIO, TextIO, cast
 
 import msgspec
 import numpy as np
@@ -51,10 +51,18 @@ def drawing_lines(path: Path) -> Iterator[tuple[int, str]]:
     """The numbered lines of a drawings file, gzipped or not, without the empty ones."""
     try:
         with path.open("rb") as file:
-            zipped = file.peek(2).startswith(b"\x1f\x8b")
-            content = gzip.GzipFile(fileobj=file) if zipped else file
-            with io.TextIOWrapper(content, encoding="utf-8-sig") as text:
-                yield from _numbered_lines(text)
+            yield from lines_in(file)
+    except OSError as error:
+        raise LabError(f"The file cannot be read: {error}.") from error
+
+
+def lines_in(file: BinaryIO) -> Iterator[tuple[int, str]]:
+    """The same for an open file, which it closes."""
+    try:
+        raw = io.BufferedReader(cast(io.RawIOBase, file))
+        content = gzip.GzipFile(fileobj=raw) if raw.peek(2).startswith(b"\x1f\x8b") else raw
+        with raw, io.TextIOWrapper(content, encoding="utf-8-sig") as text:
+            yield from _numbered_lines(text)
     except UnicodeDecodeError as error:
         raise LabError("The file is not UTF-8 text. Save it as UTF-8.") from error
     except (OSError, EOFError, zlib.error) as error:

@@ -10,48 +10,74 @@ from mlp_core.errors import LabError
 
 FAINTEST_INK = 0.07  # how much darker than its paper
 PHOTO_SIDE = 200  # pixels; a smaller picture is taken for a drawing or a scan
+PLAIN_EDGE, PLAIN_GROUND = 0.9, 0.5  # the shares of edge and picture that are of one grey
+SOFT_PEN_SIDE = 2 * BOX  # pixels; a small digit's strokes are measured at this size
 BLANK = "The picture is blank: no ink stands out from the paper."
 
 
-def photo_to_digit(picture: Image.Image, centre: bool = True) -> np.ndarray:
-    """What the models receive for an RGBA picture of one digit: (28, 28), uint8."""
-    grey = _brightness(picture)
+def photo_to_digit(
+    picture: Image.Image, centre: bool = True, loose_marks: bool = False
+) -> np.ndarray:
+    """What the models receive for an RGBA picture of one digit or symbol: (28, 28), uint8.
+
+    With `loose_marks`, a dot or a bar further off belongs to it, as in i, ÷ and =.
+    """
+    grey = brightness(picture)
     if (ready := as_mnist_image(grey)) is not None:
         return ready
-    ink = find_ink(grey)
+    ink = find_ink(grey, loose_marks)
     if not centre:
         return np.array(_resized(ink, SIDE, SIDE) * 255).round().astype(np.uint8)
-    fine = _with_standard_pen(ink)
+    fine = _with_standard_pen(ink) if max(grey.shape) >= PHOTO_SIDE else _with_soft_pen(ink)
     return centre_by_mass(Image.fromarray((fine * 255).round().astype(np.uint8)))
 
 
-def find_ink(grey: np.ndarray) -> np.ndarray:
+def find_ink(grey: np.ndarray, loose_marks: bool = False) -> np.ndarray:
     """How much ink each pixel holds, from 0 to 1, given its brightness."""
     if np.ptp(grey) < FAINTEST_INK / 2 or min(grey.shape) < 2:
         raise LabError(BLANK)
-    broad = _broad_area(_ink_of_tight_crop(grey))
+    is_small = max(grey.shape) < PHOTO_SIDE
+    broad = None if is_small else _broad_area(_ink_of_tight_crop(grey))
     if broad is not None and broad.sum() == broad[1:-1, 1:-1].sum():  # table all round it
-        return find_ink(_inside_of(broad, grey))
+        return find_ink(_inside_of(broad, grey), loose_marks)
     if min(grey.shape) >= PHOTO_SIDE:
         grey = ndimage.gaussian_filter(grey, 0.8)  # against sensor noise
-    height, width = grey.shape
-    coarse = _resized(grey, min(width, 40), min(height, 40), Image.Resampling.NEAREST)
-    surroundings = _resized(ndimage.median_filter(coarse, size=21), width, height)
-    crowded = (np.abs(grey - surroundings) > np.ptp(grey) / 2).mean() > 0.12
-    narrow = max(height, width) > 3 * min(height, width)
-    if narrow or _is_bold_bar(grey) or (crowded and broad is None):
-        ink = _ink_of_tight_crop(grey)
-    else:
-        ink = _ink_on_page(grey, surroundings)
+    ink = _ink_on_plain_ground(grey) if is_small else None
+    if ink is None:
+        ink = _ink_on_any_ground(grey, has_broad_area=broad is not None)
     if ink.max() < FAINTEST_INK:
         raise LabError(BLANK)
-    ink = np.where(_digit_marks(ink), ink, 0)
-    if min(height, width) >= PHOTO_SIDE and _is_edge_of_sheet(ink, grey):
+    ink = np.where(_digit_marks(ink, loose_marks), ink, 0)
+    if min(grey.shape) >= PHOTO_SIDE and _is_edge_of_sheet(ink, grey):
         raise LabError(BLANK)
-    return np.minimum(ink / np.percentile(ink[ink > 0], 75), 1)
+    return _saturated(ink)
 
 
-def _brightness(picture: Image.Image) -> np.ndarray:
+def _ink_on_plain_ground(grey: np.ndarray) -> np.ndarray | None:
+    """A short cut, since a data set has thousands: an even edge shows that the paper is even."""
+    edge = np.concatenate([grey[0], grey[-1], grey[:, 0], grey[:, -1]])
+    ground, span = _quantile(edge, 0.5), np.ptp(grey)
+    is_ground = np.abs(grey - ground) < span / 10
+    if (np.abs(edge - ground) < span / 10).mean() < PLAIN_EDGE or is_ground.mean() < PLAIN_GROUND:
+        return None
+    if grey.mean() > ground:
+        grey, ground = 1 - grey, 1 - ground
+    return np.where(is_ground, 0, _darkness(grey, ground))
+
+
+def _ink_on_any_ground(grey: np.ndarray, has_broad_area: bool) -> np.ndarray:
+    height, width = grey.shape
+    cells, reach = (40, 21) if max(height, width) >= PHOTO_SIDE else (20, 11)
+    coarse = _resized(grey, min(width, cells), min(height, cells), Image.Resampling.NEAREST)
+    surroundings = _resized(ndimage.median_filter(coarse, size=reach), width, height)
+    crowded = (np.abs(grey - surroundings) > np.ptp(grey) / 2).mean() > 0.12
+    narrow = max(height, width) > 3 * min(height, width)
+    if narrow or _is_bold_bar(grey) or (crowded and not has_broad_area):
+        return _ink_of_tight_crop(grey)
+    return _ink_on_page(grey, surroundings)
+
+
+def brightness(picture: Image.Image) -> np.ndarray:
     """Grey levels from 0 to 1. On a transparent ground, whatever is opaque is the ink."""
     grey, alpha = (np.asarray(band, np.float32) / 255 for band in picture.convert("LA").split())
     if np.ptp(alpha) < 0.1:
@@ -63,8 +89,6 @@ def _brightness(picture: Image.Image) -> np.ndarray:
 
 def _broad_area(ink: np.ndarray) -> np.ndarray | None:
     """Where something far broader than any stroke stands out: a sheet on a table, or a shadow."""
-    if max(ink.shape) < PHOTO_SIDE:
-        return None
     solid = ndimage.median_filter(_fitted(ink, 100), size=7) > ink.max() / 2
     depth = ndimage.distance_transform_edt(np.pad(solid, 1))[1:-1, 1:-1]
     areas, _ = ndimage.label(solid)
@@ -174,13 +198,15 @@ def _lines_across(ink: np.ndarray) -> np.ndarray:
     return ruling
 
 
-def _digit_marks(ink: np.ndarray) -> np.ndarray:
+def _digit_marks(ink: np.ndarray, loose_marks: bool) -> np.ndarray:
     """Where the digit is: the heaviest mark and those near it, without specks and page edges."""
     side = max(ink.shape)
     strong = ink > 0.25 * ink.max()
     marks, count = ndimage.label(ndimage.maximum_filter(strong, size=max(2, side // 40)))
     boxes = ndimage.find_objects(marks)
-    mass = ndimage.sum_labels(ink**2 * strong, marks, range(1, count + 1))
+    if count == 1 and max(marks[boxes[0]].shape) >= side / 20:
+        return (marks > 0) & (ink > 0.15 * ink.max())
+    mass = np.bincount(marks[strong], ink[strong] ** 2, count + 1)[1:]
     low = np.array([[axis.start for axis in box] for box in boxes])
     high = np.array([[axis.stop for axis in box] for box in boxes])
     extent = (high - low).max(axis=1)
@@ -192,8 +218,8 @@ def _digit_marks(ink: np.ndarray) -> np.ndarray:
     if extent[main] < side / 20 or (strong.mean() > 0.1 and count > 50):
         raise LabError("No digit found: the picture holds only specks. Crop it to the digit.")
     gap = np.maximum(low - high[main], low[main] - high).max(axis=1)
-    kept = (mass > mass[main] / 20) & (gap < extent[main] / 3)
-    return np.isin(marks, np.flatnonzero(kept) + 1) & (ink > 0.15 * ink.max())
+    kept = (mass > mass[main] / 20) & (gap < extent[main] / (1 if loose_marks else 3))
+    return np.r_[False, kept][marks] & (ink > 0.15 * ink.max())
 
 
 def _is_edge_of_sheet(ink: np.ndarray, grey: np.ndarray) -> bool:
@@ -206,23 +232,60 @@ def _is_edge_of_sheet(ink: np.ndarray, grey: np.ndarray) -> bool:
 def _with_standard_pen(ink: np.ndarray) -> np.ndarray:
     """The digit on the fine grid, with its strokes grown or thinned to about MNIST's width."""
     work = 2 * BOX * FINE
-    ink = np.pad(_cropped(ink), 1)
-    shape = np.pad(_fitted(ink, work) > 0.4, work // 8)
+    shape = _padded(_fitted(_padded(_cropped(ink), 1), work) > 0.4, work // 8)
     if not shape.any():
         raise LabError(BLANK)
     depth = ndimage.distance_transform_edt(shape)
     width = 4 * (depth[shape].mean() - 0.5)  # across a stroke, the mean depth is a quarter of it
-    length = max(_cropped(shape).shape) - width
-    if width > (wide := length * (PEN + 1) / (BOX - PEN - 1)):
-        shape = depth > min((width - wide) / 2, depth.max() / 2)
+    if (growth := _growth(width, max(_cropped(shape).shape))) < 0:
+        shape = depth > min(-growth, depth.max() / 2)
     else:
-        growth = max(0, length * PEN / (BOX - PEN) - width) / 2
         shape = ndimage.distance_transform_edt(~shape) <= growth
     return _fitted(_cropped(shape).astype(np.float32), BOX * FINE)
 
 
+def _with_soft_pen(ink: np.ndarray) -> np.ndarray:
+    """The same for a small picture, on a coarse grid: a soft edge stands in for finer pixels."""
+    ink = _padded(_saturated(_fitted(_cropped(ink), SOFT_PEN_SIDE)), SOFT_PEN_SIDE // 10)
+    outline = np.hypot(np.diff(ink[1:], axis=1), np.diff(ink[:, 1:], axis=0)).sum()
+    growth = _growth(2 * ink.sum() / outline, SOFT_PEN_SIDE)  # area = width × outline / 2
+    if growth < 0:
+        depth = ndimage.distance_transform_edt(ink > 0.4)
+        ink = (depth - min(-growth, depth.max() / 2)).clip(0, 1)
+    elif growth > 0.1:
+        ink = (1 + growth - ndimage.distance_transform_edt(ink <= 0.4)).clip(0, 1)
+    fine = _fitted(_cropped(ink), BOX * FINE)
+    return fine / fine.max()
+
+
+def _growth(width: float, span: int) -> float:
+    """How far the edges of strokes this wide should move out, in a digit that spans so much."""
+    length = span - width
+    if width > (wide := length * (PEN + 1) / (BOX - PEN - 1)):
+        return (wide - width) / 2
+    return max(0, length * PEN / (BOX - PEN) - width) / 2
+
+
+def _saturated(ink: np.ndarray) -> np.ndarray:
+    """Scaled so that a usual stroke is 1, however faint the pen."""
+    return np.minimum(ink / _quantile(ink[ink > 0], 0.75), 1)
+
+
+def _padded(array: np.ndarray, margin: int) -> np.ndarray:
+    """On a small picture np.pad takes ten times as long."""
+    padded = np.zeros([side + 2 * margin for side in array.shape], array.dtype)
+    padded[margin:-margin, margin:-margin] = array
+    return padded
+
+
+def _quantile(values: np.ndarray, share: float) -> np.floating:
+    """On a small picture np.quantile takes ten times as long."""
+    return np.sort(values)[int(share * len(values))]
+
+
 def _cropped(ink: np.ndarray) -> np.ndarray:
-    return ink[ndimage.find_objects((ink > 0).astype(np.uint8))[0]]
+    rows, columns = np.flatnonzero(ink.any(axis=1)), np.flatnonzero(ink.any(axis=0))
+    return ink[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]
 
 
 def _fitted(ink: np.ndarray, side: int) -> np.ndarray:

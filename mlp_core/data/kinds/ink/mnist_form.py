@@ -34,7 +34,9 @@ def _without_enlargement(grey: np.ndarray) -> np.ndarray | None:
         return None
     samples = Image.fromarray(grey).resize((2 * SIDE, 2 * SIDE), Image.Resampling.NEAREST)
     squares = np.array(samples).reshape(SIDE, 2, SIDE, 2)
-    return None if np.ptp(squares, axis=(1, 3)).any() else squares[:, 0, :, 0].copy()
+    first = squares[:, 0, :, 0].copy()
+    others = squares[:, 0, :, 1], squares[:, 1, :, 0], squares[:, 1, :, 1]
+    return first if all((other == first).all() for other in others) else None
 
 
 def _has_mnist_form(image: np.ndarray, faintest_ink: int) -> bool:
@@ -45,6 +47,7 @@ def _has_mnist_form(image: np.ndarray, faintest_ink: int) -> bool:
     (box,) = ndimage.find_objects(ink.astype(np.uint8))
     if not SMALLEST_BOX <= max(image[box].shape) <= BOX:
         return False
-    ground = image[~ndimage.maximum_filter(ink, size=3)]
-    offset = np.subtract(ndimage.center_of_mass(image * ink), SIDE / 2)
-    return bool(ground.mean() <= RIPPLE and np.abs(offset).max() <= OFF_CENTRE)
+    masses = np.array([(image * ink).sum(axis=axis) for axis in (0, 1)], float)
+    if np.abs(masses @ np.arange(SIDE) / masses[0].sum() - SIDE / 2).max() > OFF_CENTRE:
+        return False
+    return not image[~ink].any() or image[~ndimage.maximum_filter(ink, size=3)].mean() <= RIPPLE

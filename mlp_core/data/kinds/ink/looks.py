@@ -1,0 +1,38 @@
+"""Whether a picture looks like writing: thin marks on a ground that is otherwise smooth."""
+
+import numpy as np
+from PIL import Image
+from scipy import ndimage
+
+from mlp_core.data.kinds.ink.finding import brightness
+
+SMALL_SIDE = 64  # pixels; up to here a picture is taken to have been made for a network
+LOOKED_AT = 384  # pixels a side, at which a ballpoint still has sharper edges than a shadow
+BROADEST_STROKE = 1 / 4  # of the side
+EDGES_LEFT = 0.04  # clothes typically keep a quarter of theirs
+EDGES_LEFT_ON_PAPER = 0.15  # in a larger picture, which may have a shadow across it
+HALF_TONES = 0.1  # of the picture; writing typically has 0.03, and photos have 0.3
+
+
+def is_small(picture: Image.Image) -> bool:
+    return max(picture.size) <= SMALL_SIDE
+
+
+def is_writing(picture: Image.Image) -> bool:
+    small = picture.copy()
+    small.thumbnail((LOOKED_AT, LOOKED_AT))
+    grey = brightness(small)
+    return bool(np.ptp(grey)) and (_is_dark_writing(grey) or _is_dark_writing(1 - grey))
+
+
+def _is_dark_writing(grey: np.ndarray) -> bool:
+    """Closing wipes out what is dark and thin. Of writing it leaves bare paper, with no edges."""
+    paper = ndimage.grey_closing(grey, size=max(3, round(BROADEST_STROKE * max(grey.shape))))
+    ink = paper - grey
+    half_tones = ((ink > ink.max() / 8) & (ink < ink.max() / 2)).mean()
+    left = EDGES_LEFT if max(grey.shape) <= SMALL_SIDE else EDGES_LEFT_ON_PAPER
+    return bool(_edges(paper) < left * _edges(grey) and half_tones < HALF_TONES)
+
+
+def _edges(grey: np.ndarray) -> float:
+    return sum(float((np.diff(grey, axis=axis) ** 2).sum()) for axis in (0, 1))
