@@ -1,15 +1,23 @@
-"""Labelled pictures, from class folders, a ZIP of them, a drawings file or arrays."""
+"""Labelled pictures, from class folders, a ZIP of them, a drawings file or arrays.
+
+`opening` lists what is there and guesses its form; `collecting` then prepares every picture.
+"""
 
 from pathlib import Path
 
-from mlp_core.data.collection import Collection
 from mlp_core.data.description import KindName
+from mlp_core.data.sources.images.arrays import to_npz
+from mlp_core.data.sources.images.collecting import collect
+from mlp_core.data.sources.images.opening import open_path
 from mlp_core.data.sources.imported import Imported, Progress
+from mlp_core.errors import LabError
+
+__all__ = ["read_path", "to_npz"]
 
 
 def read_path(path: Path, kind: KindName | None, progress: Progress) -> Imported:
-    raise NotImplementedError
-
-
-def to_npz(collection: Collection) -> bytes:
-    raise NotImplementedError
+    with open_path(path) as found:
+        forms = [f for f in found.forms if kind in (None, "photo" if f == "photo" else "ink")]
+        if not forms:
+            raise LabError("Drawings are always of the kind ink.")
+        return collect(found, forms[0], progress)

@@ -1,0 +1,152 @@
+"""Pictures and labels in an .npz file, read and written. Nothing in it is ever unpickled."""
+
+import io
+import zipfile
+from bisect import bisect_right
+from itertools import accumulate
+from typing import get_args
+
+import numpy as np
+from PIL import Image
+
+from mlp_core.data.collection import FREE, Collection
+from mlp_core.data.description import MAX_CLASSES, Dataset
+from mlp_core.data.pictures import working_copy
+from mlp_core.data.sources.images import limits
+from mlp_core.data.sources.images.array_labels import as_labels, as_texts, named
+from mlp_core.data.sources.images.array_pixels import as_pictures
+from mlp_core.data.sources.images.files import check_inflation
+from mlp_core.data.sources.images.forms import form_of, guess_forms, prepare
+from mlp_core.data.sources.images.found import PART_NAMES, Example, Form, Found
+from mlp_core.data.splits import TEST, deal
+from mlp_core.errors import LabError
+
+# The names of pictures and labels, as Keras and MedMNIST have them, and the part that they are in.
+PAIRS = [
+    *((f"x_{part}", f"y_{part}", given) for part, given in PART_NAMES.items()),
+    *((f"{part}_images", f"{part}_labels", given) for part, given in PART_NAMES.items()),
+    ("x", "y", FREE),
+    ("images", "labels", FREE),
+]
+CLASS_NAMES = ("class_names", "classes", "label_names")
+# Only our own downloads have these. Their pictures are already prepared.
+FORM, MIRROR, GIVEN = "mlp_lab_form", "mlp_lab_mirror", "mlp_lab_given"
+
+
+def to_npz(collection: Collection) -> bytes:
+    """As it is split, so that another program can be tested on the same pictures."""
+    dataset, parts = collection.dataset, [np.sort(rows) for rows in deal(collection)]
+    arrays = {
+        CLASS_NAMES[0]: np.array(dataset.classes, str),
+        FORM: np.array(form_of(dataset)),
+        MIRROR: np.array(dataset.mirror),
+        GIVEN: collection.given[np.concatenate(parts)],
+    }
+    for part, rows in zip(("train", "val", "test"), parts, strict=True):
+        arrays |= {f"x_{part}": collection.stored[rows], f"y_{part}": collection.labels[rows]}
+    content = io.BytesIO()
+    np.savez_compressed(content, allow_pickle=False, **arrays)
+    return content.getvalue()
+
+
+class _Arrays:
+    """Read when asked for, by their names in lower case."""
+
+    def __init__(self, archive: zipfile.ZipFile) -> None:
+        self.archive = archive
+        self.members = {name.removesuffix(".npy").lower(): name for name in archive.namelist()}
+        self.unread = set(self.members)
+
+    def __contains__(self, name: str) -> bool:
+        return name in self.members
+
+    def __getitem__(self, name: str) -> np.ndarray:
+        self.unread.discard(name)
+        try:
+            with self.archive.open(self.members[name]) as file:
+                return np.atleast_1d(np.lib.format.read_array(file, allow_pickle=False))
+        except Exception as error:  # the ZIP, the header and the data each fail in their own way
+            if "allow_pickle" in str(error):
+                raise LabError(
+                    f"{name} holds Python objects, which are not safe to open. Save pictures of "
+                    "one size as numbers, and text with .astype(str)."
+                ) from error
+            raise LabError(f"The file is damaged at {name}. Save it again.") from error
+
+
+def find(archive: zipfile.ZipFile) -> Found:
+    check_inflation(archive, limits.MAX_ARRAYS_MB)
+    arrays = _Arrays(archive)
+    stacks, examples = _labelled(arrays)
+    examples, classes = _with_class_names(arrays, examples)
+    starts = [0, *accumulate(map(len, stacks))]
+
+    def pixels(place: int) -> np.ndarray:
+        stack = bisect_right(starts, place) - 1
+        return stacks[stack][place - starts[stack]]
+
+    def picture(place: int) -> Image.Image:
+        return working_copy(Image.fromarray(pixels(place)))
+
+    def prepared(dataset: Dataset, place: int) -> np.ndarray:
+        if not examples[place].label:
+            raise LabError("It has no label.")
+        unchanged = form_of(dataset) in (own, "grey", "photo")
+        if unchanged and pixels(place).shape == dataset.shape:
+            return pixels(place)
+        return prepare(dataset, picture(place))
+
+    forms, own = guess_forms(picture, len(examples)), _own_form(arrays)
+    if own:
+        forms = list(dict.fromkeys([own, *forms]))
+        examples = _as_given(arrays, examples)
+    elif not examples:
+        raise LabError("The arrays are empty.")
+    mirror = MIRROR in arrays and arrays[MIRROR][:1].tolist() == [True]
+    unused = [(name, "No array of that name is needed.") for name in sorted(arrays.unread)]
+    return Found(examples, classes, prepared, forms, [], unused, mirror)
+
+
+def _labelled(arrays: _Arrays) -> tuple[list[np.ndarray], list[Example]]:
+    pairs = [(x, y, given) for x, y, given in PAIRS if x in arrays and y in arrays]
+    if FREE not in (given for *_, given in pairs):
+        has = ", ".join(list(arrays.members)[:8])
+        raise LabError(
+            f"The file needs the arrays x_train and y_train, and it has {has}. Save it with "
+            "np.savez(file, x_train=pictures, y_train=labels)."
+        )
+    stacks, examples = [], list[Example]()
+    for x, y, given in pairs:
+        stack, labels = arrays[x], arrays[y]
+        limits.check_examples(len(examples) + len(stack))
+        if len(stack):
+            stacks.append(as_pictures(x, stack))
+            texts = as_labels(y, labels, len(stack))
+            examples += [Example(f"{x}[{row}]", text, given) for row, text in enumerate(texts)]
+    return stacks, examples
+
+
+def _with_class_names(arrays: _Arrays, examples: list[Example]) -> tuple[list[Example], list[str]]:
+    labels = [example.label for example in examples]
+    classes = limits.classes_of(filter(None, labels))
+    if not (key := next((key for key in CLASS_NAMES if key in arrays), None)):
+        return examples, classes
+    if (listed := arrays[key]).size > MAX_CLASSES:
+        raise LabError(f"{key} has {listed.size:,} classes, and the limit is {MAX_CLASSES}.")
+    names = as_texts(key, listed)
+    renamed = zip(examples, named(labels, names), strict=True)
+    return [e._replace(label=name) for e, name in renamed], [*dict.fromkeys(filter(None, names))]
+
+
+def _own_form(arrays: _Arrays) -> Form | None:
+    said = arrays[FORM][:1].tolist() if FORM in arrays else []
+    return next((form for form in get_args(Form) if said == [form]), None)
+
+
+def _as_given(arrays: _Arrays, examples: list[Example]) -> list[Example]:
+    """An example that was free to go to any part is free again, unless the file was edited."""
+    given = arrays[GIVEN] if GIVEN in arrays else np.empty(0)
+    if given.shape != (len(examples),) or given.dtype.kind != "i":
+        return examples
+    parts = given.clip(FREE, TEST).tolist()
+    return [example._replace(given=part) for example, part in zip(examples, parts, strict=True)]

@@ -1,0 +1,63 @@
+"""Tell writing from photos and from small grey pictures, and describe a data set of each."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+
+import numpy as np
+from PIL import Image
+
+from mlp_core.data.description import Dataset
+from mlp_core.data.kinds import ink, photo
+from mlp_core.data.kinds.ink.looks import is_small, is_writing
+from mlp_core.data.sources.images.found import Form
+from mlp_core.errors import LabError
+
+SAMPLE = 25  # pictures, spread over all of them
+TINT = 8  # pixel values; channels that differ less are grey
+
+MEANINGS: dict[Form, str] = {
+    "writing": "Taken for writing: the ink is found, centred and scaled to 28\xa0×\xa028.",
+    "grey": "Taken for small grey pictures: they go in as they are, at 28\xa0×\xa028.",
+    "photo": "Taken for photos: the middle square of each is scaled to 32\xa0×\xa032.",
+}
+
+
+def guess_forms(picture: Callable[[int], Image.Image], count: int) -> list[Form]:
+    """What `count` pictures can be taken for, with what most of them look like first."""
+    votes = []
+    for place in np.linspace(0, count - 1, min(count, SAMPLE)).round().astype(int).tolist():
+        with suppress(LabError):  # the import lists it
+            one = picture(place)
+            votes.append((is_writing(one), is_small(one), _is_grey(one)))
+    writing, small, grey = np.mean(votes or [(False, False, False)], axis=0) > 0.5
+    if writing:
+        return ["writing", "grey", "photo"] if small else ["writing", "photo"]
+    if small:
+        return ["grey", "writing", "photo"] if grey else ["photo", "grey", "writing"]
+    return ["photo", "writing"]
+
+
+def describe(form: Form, classes: Sequence[str], mirror: bool = False) -> Dataset:
+    is_photo = form == "photo"
+    return Dataset(
+        name="",
+        title="",
+        kind="photo" if is_photo else "ink",
+        shape=photo.SHAPE if is_photo else ink.SHAPE,
+        classes=tuple(classes),
+        centred=form != "grey",
+        mirror=mirror and is_photo,
+    )
+
+
+def form_of(dataset: Dataset) -> Form:
+    return "photo" if dataset.kind == "photo" else "writing" if dataset.centred else "grey"
+
+
+def prepare(dataset: Dataset, picture: Image.Image) -> np.ndarray:
+    """The very function that prepares an upload for the data set's models."""
+    return (photo if dataset.kind == "photo" else ink).prepare(dataset, picture)
+
+
+def _is_grey(picture: Image.Image) -> bool:
+    return bool(np.ptp(np.asarray(picture)[::4, ::4, :3], axis=2).max() < TINT)

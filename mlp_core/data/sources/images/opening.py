@@ -1,0 +1,57 @@
+"""Find out what sort of file or folder a user has brought, and what it holds."""
+
+import io
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path, PurePosixPath
+from typing import BinaryIO
+
+from mlp_core.data.pictures import SUFFIXES
+from mlp_core.data.sources.images import arrays, drawings, files, folders, limits
+from mlp_core.data.sources.images.found import Found
+from mlp_core.errors import LabError
+
+DRAWINGS_SUFFIXES = (".jsonl", ".ndjson", ".json", ".jsonl.gz", ".ndjson.gz", ".json.gz")
+
+
+@contextmanager
+def open_path(path: Path) -> Iterator[Found]:
+    if path.is_dir():
+        yield folders.find(files.in_folder(path))
+        return
+    try:
+        file = path.open("rb")
+    except OSError as error:
+        raise LabError(f"The file cannot be read: {error.strerror}.") from error
+    with file:
+        yield _in_file(path.name, file)
+
+
+def open_upload(name: str, content: bytes) -> Found:
+    return _in_file(name, io.BytesIO(content))
+
+
+def open_uploaded_folder(uploads: Sequence[tuple[str, bytes]]) -> Found:
+    """Each file has its path within the folder for a name."""
+    limits.check_files(len(uploads))
+    return folders.find([files.in_upload(*upload) for upload in uploads])
+
+
+def _in_file(name: str, file: BinaryIO) -> Found:
+    start, name = file.read(4), name.lower()
+    file.seek(0)
+    if not start:
+        raise LabError("The file is empty.")
+    if start.startswith(b"PK"):
+        archive = files.open_zip(file)
+        if (members := archive.namelist()) and all(m.endswith(".npy") for m in members):
+            return arrays.find(archive)
+        return folders.find(*files.in_zip(archive))
+    if name.endswith(DRAWINGS_SUFFIXES) or start.startswith(b"{"):
+        return drawings.find(file)
+    if PurePosixPath(name).suffix in SUFFIXES:
+        raise LabError(f"This is a single picture. {folders.ADVICE}")
+    raise LabError(
+        "This is not a ZIP of class folders, a drawings file (.jsonl) or arrays (.npz). Unpack "
+        "any other archive, and add its folder."
+    )
