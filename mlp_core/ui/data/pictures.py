@@ -1,11 +1,203 @@
 """A data set from a user's pictures."""
 
-from mlp_core.data.description import Dataset
+from collections import Counter
+from collections.abc import Sequence
+
+import streamlit as st
+from streamlit.runtime.uploaded_file_manager import UploadedFile
+
+from mlp_core.data.collection import MAX_EXAMPLES
+from mlp_core.data.description import MAX_CLASSES, MAX_LABEL_LENGTH, Dataset
+from mlp_core.data.names import one_line
+from mlp_core.data.pictures import MAX_FILE_MB, decode
+from mlp_core.data.sources.images.collecting import collect, glimpse, parts_note
+from mlp_core.data.sources.images.files import is_hidden, split_path
+from mlp_core.data.sources.images.forms import MEANINGS, prepare
+from mlp_core.data.sources.images.found import Form, Found
+from mlp_core.data.sources.images.opening import open_upload, open_uploaded_folder
+from mlp_core.data.sources.shipped import SHIPPED
+from mlp_core.errors import LabError
+from mlp_core.runs.own_data import BARRED_IN_NAMES
+from mlp_core.ui.data.actions import keep, report, unused_name
+from mlp_core.ui.data.drawing import name_classes
+from mlp_core.ui.kit import controls
+from mlp_core.ui.kit.datasets import own_data
+from mlp_core.ui.kit.errors import attempt, explained, show_refusal
+from mlp_core.ui.kit.markup import tag, text
+from mlp_core.ui.kit.pictures import picture
+
+WAYS = {"file": "A ZIP or file", "folder": "A folder", "empty": "Class by class"}
+FORMS: dict[Form, str] = {"writing": "Writing", "grey": "Small grey pictures", "photo": "Photos"}
+CLASSES_SHOWN, EXAMPLES_SHOWN = 5, 6
+ADDING = "add-files"  # the place of a refusal
 
 
 def new_pictures() -> None:
-    raise NotImplementedError
+    way = controls.segments("Bring", "bring", WAYS, "file", label_visibility="collapsed")
+    if way == "empty":
+        _start_empty()
+        return
+    left, right = st.columns([2, 3], gap="large")
+    with left:
+        uploads = _choose_folder() if way == "folder" else _choose_file()
+    with right, explained():
+        if not uploads:
+            st.session_state.pop("found-pictures", None)
+            return
+        found = _opened(uploads, way == "folder")
+        with left:
+            form = _choose_form(found, uploads[0].file_id)
+            name, pressed = _ask_for_name(uploads[0], way == "folder")
+        if pressed:
+            with left, explained():
+                _import(found, form, name)
+        _show_glimpse(found, form)
+
+
+def _start_empty() -> None:
+    text("Name the classes now, and drop pictures on each of them afterwards.")
+    kinds = {"photo": "Photos", "ink": "Writing"}
+    if controls.segments("They will be", "of", kinds, "photo") == "photo":
+        name_classes("photo", "my photos", "cat, dog", "Start")
+    else:
+        name_classes("ink", "my writing", "heart, star, arrow", "Start")
+
+
+def _choose_file() -> list[UploadedFile]:
+    file = st.file_uploader(
+        "A ZIP with a folder of pictures for each class",
+        key="pictures-file",
+        help=f"Up to {MAX_CLASSES} classes and {MAX_EXAMPLES:,} pictures. For more than "
+        f"{MAX_FILE_MB} MB, choose the folder itself, or use `mlp-lab data add`.",
+    )
+    if not file:
+        text(
+            "Such as pets.zip, with the folders cats and dogs in it. A drawings file with labels "
+            "works too, and so does an .npz with x_train and y_train.",
+            muted=True,
+        )
+    return [file] if file else []
+
+
+def _choose_folder() -> list[UploadedFile]:
+    label, key = "A folder that holds a folder of pictures for each class", _box("pictures-folder")
+    files = st.file_uploader(label, accept_multiple_files="directory", key=key)
+    if files:
+        st.button("Start again", icon=":material/undo:", type="tertiary", on_click=_empty_boxes)
+    else:
+        text("Such as pets, with cats and dogs in it. For hundreds, a ZIP is quicker.", muted=True)
+    return files
+
+
+def _box(name: str) -> str:
+    """An uploader's key. Only a new one empties it."""
+    return f"{name}-{st.session_state.get('boxes-emptied', 0)}"
+
+
+def _empty_boxes() -> None:
+    st.session_state["boxes-emptied"] = st.session_state.get("boxes-emptied", 0) + 1
+
+
+def _opened(uploads: Sequence[UploadedFile], is_folder: bool) -> Found:
+    """Once for each upload, and not again at every click."""
+    state, ids = st.session_state, [upload.file_id for upload in uploads]
+    if state.get("found-pictures", [None])[0] != ids:
+        state.pop("found-pictures", None)
+        files = [(upload.name, upload.getvalue()) for upload in uploads]
+        with st.spinner("Looking at the pictures"):
+            found = open_uploaded_folder(files) if is_folder else open_upload(*files[0])
+        state["found-pictures"] = ids, found
+    return state["found-pictures"][1]
+
+
+def _choose_form(found: Found, upload: str) -> Form:
+    """Not in the address: it belongs to one upload, which a reload forgets."""
+    options = [form for form in FORMS if form in found.forms]
+    if len(options) == 1:
+        return options[0]
+    chosen = st.segmented_control(
+        "They are",
+        options,
+        default=found.forms[0],
+        format_func=FORMS.__getitem__,
+        required=True,
+        key=f"form-{upload}",
+    )
+    return chosen or found.forms[0]
+
+
+def _ask_for_name(upload: UploadedFile, is_folder: bool) -> tuple[str, bool]:
+    stem = (*split_path(upload.name), "")[0]
+    stem = stem if is_folder else stem.removesuffix(".gz").rsplit(".", 1)[0]
+    allowed = "".join(" " if c in BARRED_IN_NAMES else c for c in stem)
+    stem = one_line(allowed, MAX_LABEL_LENGTH - 4) or "my pictures"
+    suggestion = unused_name(f"my {stem}" if stem.casefold() in SHIPPED else stem)
+    with st.form("keep-pictures", border=False):
+        key = f"name-{upload.file_id}"
+        name = st.text_input("Name of the data set", suggestion, MAX_LABEL_LENGTH, key=key)
+        return name, st.form_submit_button("Import", type="primary")
+
+
+def _import(found: Found, form: Form, name: str) -> None:
+    name, bar = own_data().free_name(name), st.empty()
+
+    def show(doing: str, share: float) -> None:
+        bar.progress(share, doing)
+
+    try:
+        imported = collect(found, form, show)
+    finally:
+        bar.empty()
+    del st.session_state["found-pictures"]
+    keep(name, imported)
+
+
+def _show_glimpse(found: Found, form: Form) -> None:
+    counts = Counter(example.label for example in found.examples)
+    left_out = f", and {len(found.skipped):,} to leave out" * bool(found.skipped)
+    summary = f"{len(found.examples):,} pictures in {len(found.classes)} classes{left_out}. "
+    text(tag("b", summary), " ".join([MEANINGS[form], *parts_note(found), *found.notes]))
+    rows = (
+        tag(
+            "section",
+            tag("div", tag("b", label), tag("span.lab-muted", f"{counts[label]:,}")),
+            tag("div.cells", *(picture(pixels, label) for pixels in examples)),
+            data_glimpse=label,
+        )
+        for label, examples in glimpse(found, form, CLASSES_SHOWN, EXAMPLES_SHOWN).items()
+    )
+    st.html(tag("div.lab-classes", *rows))
+    if others := found.classes[CLASSES_SHOWN:]:
+        text(f"Also: {', '.join(others)}", muted=True)
 
 
 def add_files(dataset: Dataset) -> None:
-    raise NotImplementedError
+    if not dataset.classes:
+        text("Add a class first.", muted=True)
+        return
+    label = controls.select("Add pictures to", "to", dataset.classes, dataset.classes[0])
+    key = _box("add-files")
+    files = st.file_uploader(
+        "Pictures to add", accept_multiple_files=True, key=key, label_visibility="collapsed"
+    )
+    if files:
+        attempt(ADDING, _add, dataset, label, files)
+        _empty_boxes()
+        st.rerun()
+    show_refusal(ADDING)
+    text("Drop one picture or many. PNG, JPEG, HEIC, WebP, GIF, BMP and TIFF work.", muted=True)
+
+
+def _add(dataset: Dataset, label: str, files: Sequence[UploadedFile]) -> None:
+    new, skipped, bar = [], [], st.progress(0.0)
+    for place, file in enumerate(files):
+        bar.progress(place / len(files), f"Reading picture {place + 1:,} of {len(files):,}")
+        try:
+            if not any(map(is_hidden, split_path(file.name))):
+                new.append(prepare(dataset, decode(file.getvalue())))
+        except LabError as error:
+            skipped.append((file.name, str(error)))
+    if new:
+        dataset = own_data().edit(dataset.name, lambda kept: kept.with_examples(label, new))
+    added = f"Added {len(new):,} picture{'s' * (len(new) != 1)} to {label}."
+    report(dataset, [added], skipped)
