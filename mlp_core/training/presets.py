@@ -3,13 +3,22 @@
 from typing import Literal, cast, get_args
 
 from mlp_core.data.description import Dataset
+from mlp_core.data.splits import VALIDATION
 from mlp_core.models.architecture import NETWORKS, ModelName
 from mlp_core.training.recipe import Recipe, parse_recipe
 
 Preset = Literal["default", "sprint", "original", "shipped"]
 Settings = dict[str, object]
 
-LARGE, SMALL_BATCH, SMALL_EPOCH = 20_000, 128, 4000  # examples
+LARGE = 20_000  # training examples
+GROWTH = 0.25  # a set of a sixteenth the size trains half as long
+SMALL_BATCH: dict[Preset, int] = {"default": 256, "sprint": 64, "original": 64, "shipped": 256}
+SMALL_SMOOTHING = 0.15
+FEW_TO_JUDGE_BY, FEW_EPOCHS = 50, 2  # validation examples, and the epochs that they choose among
+FOR_LITTLE_WRITING: Settings = {"activation": "relu", "init_scale": 0.2, "weight_decay": 0.1}
+LEAST_WRITING = 6500  # examples in an epoch: the warps go on making new ones
+MOST_REPEATS = 1000
+MOST_COPIES = 16  # of one example in a batch
 
 PRESETS: tuple[Preset, ...] = get_args(Preset)
 DESCRIPTIONS: dict[Preset, str] = {
@@ -26,16 +35,31 @@ def make_recipe(
     choose = {"default": _default, "sprint": _sprint, "original": _original, "shipped": _shipped}
     basis = {"model": model, "train_size": max(2, dataset.train_size)}
     settings = basis | NETWORKS[model] | choose[preset](dataset, model)
-    return parse_recipe(dataset, settings | _for_small_sets(dataset, settings) | changes)
+    if not dataset.centred and settings.get("augmentation") == "full":
+        settings["augmentation"] = "light"  # the full warps are made for writing
+    return parse_recipe(dataset, settings | _for_small_sets(dataset, preset, settings) | changes)
 
 
-def _for_small_sets(dataset: Dataset, settings: Settings) -> Settings:
+def _for_small_sets(dataset: Dataset, preset: Preset, settings: Settings) -> Settings:
     """The presets were made for tens of thousands of examples. Fewer are shown more often."""
-    if dataset.train_size >= LARGE:
+    size = max(2, dataset.train_size)
+    if size >= LARGE:
         return {}
-    batch_size = min(SMALL_BATCH, cast(int, settings.get("batch_size", SMALL_BATCH)))
-    repeats = -(-SMALL_EPOCH // max(dataset.train_size, 2))
-    return {"batch_size": batch_size, "repeats": min(repeats, 1000)}
+    shown = LARGE * (size / LARGE) ** GROWTH  # in an epoch
+    batch_size = min(SMALL_BATCH[preset], cast(int, settings.get("batch_size", LARGE)))
+    batch_size = min(batch_size, MOST_COPIES * size)
+    small: Settings = {"batch_size": batch_size}
+    if settings.get("label_smoothing") and preset != "sprint":
+        small["label_smoothing"] = SMALL_SMOOTHING
+    is_writing = dataset.kind == "ink" and dataset.centred
+    if is_writing and settings["model"] == "bn-5" and preset in ("default", "shipped"):
+        small |= FOR_LITTLE_WRITING
+        shown = max(shown, LEAST_WRITING)
+    if preset == "default" and dataset.sizes[VALIDATION] < FEW_TO_JUDGE_BY:
+        # The best of many epochs would be the luckiest, so there are fewer and longer ones.
+        shown *= cast(int, settings["epochs"]) / FEW_EPOCHS
+        small["epochs"] = FEW_EPOCHS
+    return small | {"repeats": min(round(shown / size), MOST_REPEATS)}
 
 
 def _default(dataset: Dataset, model: ModelName) -> Settings:
