@@ -48,6 +48,7 @@ class Dataset(msgspec.Struct, frozen=True, kw_only=True, cache_hash=True):
     synthetic_digits: bool = False  # ink: full augmentation mixes labelled digits in
     mirror: bool = False  # photo: a mirrored picture keeps its class
     columns: tuple[Column, ...] = ()  # table
+    label_column: str = ""  # table: the column that the classes came from
 
     @property
     def in_size(self) -> int:

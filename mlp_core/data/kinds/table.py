@@ -19,6 +19,8 @@ from mlp_core.errors import LabError
 if TYPE_CHECKING:
     from torch import Generator, Tensor
 
+LEAST_DEVIATION = 1e-30  # dividing by less could overflow a float32
+
 
 def shape_of(dataset: Dataset) -> tuple[int, ...]:
     return (len(input_names(dataset)),)
@@ -63,7 +65,7 @@ def statistics(dataset: Dataset, inputs: np.ndarray) -> tuple[np.ndarray, np.nda
         not column.categories for column in dataset.columns for _ in column.categories or [0]
     ]
     deviation = inputs.std(axis=0, dtype=np.float64).astype(np.float32)
-    deviation = np.where(is_number & (deviation > 0), deviation, 1)
+    deviation = np.where(is_number & (deviation > LEAST_DEVIATION), deviation, 1)
     return inputs.mean(axis=0, dtype=np.float64).astype(np.float32), deviation.astype(np.float32)
 
 
@@ -76,13 +78,21 @@ def augment(dataset: Dataset, inputs: Tensor, full: bool, generator: Generator) 
     return inputs
 
 
+def read(dataset: Dataset, path: Path) -> Iterator[tuple[str, Reader]]:
+    """A row a line. A file that cannot be read at all gives one refusal."""
+    from mlp_core.data.sources.tables import rows, sheet  # they import this module
+
+    try:
+        readers = rows.row_readers(dataset, sheet.open_sheet(path, rows.column_names(dataset)))
+    except LabError as error:
+        yield "", rows.refusal(str(error))
+    else:
+        yield from ((f":{line}", reader) for line, reader in readers.items())
+
+
 def _with_usual(column: Column, cells: np.ndarray) -> Column:
     known = cells[~np.isnan(cells)]
     if not len(known):
         return column
     usual = np.bincount(known.astype(int)).argmax() if column.categories else np.median(known)
     return msgspec.structs.replace(column, usual=float(usual))
-
-
-def read(dataset: Dataset, path: Path) -> Iterator[tuple[str, Reader]]:
-    raise NotImplementedError
