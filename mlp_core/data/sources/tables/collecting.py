@@ -30,10 +30,14 @@ def collect(sheet: Sheet, label: Cells, changes: Mapping[str, Role]) -> Imported
             reason = guess.reason if guess.role == role else "you chose so"
             left_out.append((f"column {cells.name!r}", reason))
             continue
-        columns.append(Column(cells.name, cells.categories if role == "category" else ()))
-        stored.append((cells.category_places if role == "category" else cells.numbers)[labelled])
+        column, values = _read(cells, role, labelled)
+        if np.isnan(values).all():
+            left_out.append((f"column {cells.name!r}", "it is empty in the rows with a label"))
+            continue
+        columns.append(column)
+        stored.append(values)
         notes += _merged(cells) if role == "category" else _misgivings(sheet, cells)
-        if gives_away(stored[-1], labels):
+        if gives_away(values, labels):
             notes.append(
                 f"Each value of {cells.name!r} goes with a single class. If it is the answer in "
                 "other words, leave it out, or the network will only copy it."
@@ -53,6 +57,16 @@ def summary(collection: Collection) -> str:
         f"The label is {dataset.label_column!r}. Columns of numbers: "
         f"{len(dataset.columns) - categories}, of categories: {categories}."
     ) + f" Gaps, each filled with its column's usual value: {gaps:,}." * bool(gaps)
+
+
+def _read(cells: Cells, role: Role, rows: np.ndarray) -> tuple[Column, np.ndarray]:
+    """A category that none of these rows has gets no input."""
+    if role == "number":
+        return Column(cells.name), cells.numbers[rows]
+    values = cells.category_places[rows]
+    known = ~np.isnan(values)
+    present, values[known] = np.unique(values[known], return_inverse=True)
+    return Column(cells.name, tuple(cells.categories[int(place)] for place in present)), values
 
 
 def _describe(columns: list[Column], label: Cells, rows: int) -> Dataset:

@@ -1,0 +1,91 @@
+"""A table of one's own, from the file to an answer."""
+
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect
+
+from mlp_core.data.sources import tables
+from mlp_core.runs.own_data import OwnData
+from mlp_core.training.presets import make_recipe
+from tests.browser.driver import choose, enter, press, settle, upload
+from tests.helpers import finish, start
+
+NEW = "data?view=A+table&new=true"
+MARKUP = "<img src=x>**b**"
+
+
+@pytest.fixture
+def own(runs, server, monkeypatch):
+    monkeypatch.setenv("MLP_LAB_HOME", str(server.home))
+    data = OwnData(runs)
+    yield data
+    for dataset in data.shelf.datasets():
+        data.remove(dataset.name)
+
+
+def role(page, column, name):
+    return page.get_by_role("group", name=column, exact=True).get_by_role("button", name=name)
+
+
+def test_the_example_with_changed_roles_survives_a_reload_and_is_kept(visit, own):
+    page = visit(NEW)
+    press(page, "Try the penguins")
+    expect(page.get_by_text("344 rows in 3 classes")).to_be_visible()
+    expect(role(page, "island", "number")).to_be_disabled()
+    for column, name in (("year", "category"), ("island", "left out")):
+        role(page, column, name).click()
+        expect(role(page, column, name)).to_have_attribute("aria-pressed", "true")
+    settle(page)
+    page.reload()
+    expect(role(page, "year", "category")).to_have_attribute("aria-pressed", "true")
+    assert own.shelf.datasets() == []
+
+    press(page, "Keep this table")
+    expect(page.locator(".lab-counts div")).to_have_text(["Adelie152", "Chinstrap68", "Gentoo124"])
+    columns = {column.name: column.categories for column in own.find("penguins").columns}
+    assert "island" not in columns
+    assert columns["year"] == ("2007", "2008", "2009")
+    with page.expect_download() as download:
+        press(page, "Download")
+    again = tables.read_path(Path(download.value.path()), None).collection.dataset
+    assert again.reads_like(own.find("penguins"))
+
+
+def test_an_upload_is_explained_and_its_names_stay_text(visit, own):
+    page = visit(NEW, phone=True)
+    upload(page, "book.xlsx", b"PK")
+    expect(page.get_by_role("alert").filter(has_text="Save As and then CSV")).to_be_visible()
+    rows = "".join(f"{[MARKUP, 'été'][n % 2]};{n},5;{n % 3}\n" for n in range(30))
+    upload(page, "a,b.csv", f"Our survey\nkind;size;{MARKUP}\n{rows}".encode("cp1252"))
+    expect(page.get_by_text("These could be the label")).to_be_visible()
+    choose(page, "Column to predict", "size")
+    expect(page.get_by_text("continuous measurement")).to_be_visible()
+    choose(page, "Column to predict", "kind")
+    press(page, "Keep this table")
+    expect(page.locator(".lab-counts span")).to_have_text([MARKUP, "été"])
+    expect(page.locator(".lab-rows th")).to_have_text(["kind", "size", MARKUP])
+    assert page.evaluate("document.documentElement.scrollWidth") <= 390
+    assert own.find("a b").classes == (MARKUP, "été")
+
+
+def test_predict_answers_for_the_form_and_for_an_uploaded_row(visit, own, runs):
+    dataset = own.add("penguins", tables.read_path(tables.EXAMPLE, "species").collection)
+    finish(runs, start(runs, make_recipe(dataset, "single-layer", device="cpu")))
+    page = visit("?dataset=penguins")
+    answer = page.locator(".lab-card .answer strong")
+    for name, value in (("length", 33), ("depth", 21)):
+        page.get_by_role("spinbutton", name=name).first.fill(str(value))
+        page.keyboard.press("Enter")
+        settle(page)
+    expect(answer).to_have_text("Adelie")
+    press(page, "Usual values")
+    usual = f"{dataset.columns[1].usual:g}"
+    expect(page.get_by_role("spinbutton").first).to_have_value(usual)
+
+    press(page, "Upload")
+    upload(page, "rows.csv", tables.EXAMPLE.read_bytes().replace(b"Torgersen", b"Mars", 1))
+    expect(page.get_by_text("'island' has 'Mars'")).to_be_visible()
+    enter(page, "Row, of 344", 200)
+    expect(answer).to_have_text("Gentoo")
+    expect(page.get_by_text("line 201 of rows.csv, labelled Gentoo")).to_be_visible()
