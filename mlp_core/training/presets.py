@@ -5,6 +5,7 @@ from typing import Literal, cast, get_args
 from mlp_core.data.description import Dataset
 from mlp_core.models.architecture import NETWORKS, ModelName
 from mlp_core.training.recipe import Recipe, parse_recipe
+from mlp_core.training.table_presets import table_settings
 
 Preset = Literal["default", "sprint", "original", "shipped"]
 Settings = dict[str, object]
@@ -26,7 +27,8 @@ def make_recipe(
     choose = {"default": _default, "sprint": _sprint, "original": _original, "shipped": _shipped}
     basis = {"model": model, "train_size": max(2, dataset.train_size)}
     settings = basis | NETWORKS[model] | choose[preset](dataset, model)
-    return parse_recipe(dataset, settings | _for_small_sets(dataset, settings) | changes)
+    settings |= _for_small_sets(dataset, settings) | table_settings(dataset, model, preset)
+    return parse_recipe(dataset, settings | changes)
 
 
 def _for_small_sets(dataset: Dataset, settings: Settings) -> Settings:
