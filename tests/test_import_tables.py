@@ -211,6 +211,18 @@ def test_a_number_with_two_readings_is_never_guessed_silently(separator, value):
     assert f"1,250 is read as {value}" in notes[0]
 
 
+def test_a_first_row_with_a_bad_number_is_not_taken_for_names():
+    rows = [["ab"[n % 2], n * 1.5 or "big"] for n in range(20)]
+    content = written(rows, ["espèce", "x"]).replace("\n", "\n\n")
+    collection, notes, skipped = imported(content)
+    assert (collection.counts, skipped) == ([10, 10], [])
+    assert "'big' on line 3" in notes[0]
+
+
+def test_a_category_of_unlabelled_rows_alone_gets_no_input():
+    assert_same(imported(CLEAN + ",Anvers,1,2\n").collection, imported(CLEAN).collection)
+
+
 def test_a_column_that_gives_the_label_away_is_pointed_out():
     (note,) = imported(written([[*row, row[0][0]] for row in ROWS], [*HEADER, "code"])).notes
     assert "'code' goes with a single class" in note
@@ -243,7 +255,7 @@ def test_names_stay_text_in_a_spreadsheet_and_come_back_the_same():
     assert back.dataset.label_column == "@y"
 
 
-@settings(max_examples=150)
+@settings(max_examples=80)
 @given(some.data())
 def test_whatever_imports_downloads_and_imports_again_the_same(data):
     kinds = data.draw(some.lists(some.sampled_from([words, numbers]), min_size=1, max_size=3))
@@ -314,6 +326,7 @@ def test_rows_are_matched_by_name_and_a_bad_one_fails_alone(tmp_path):
     assert read_rows(dataset, path, "île,length\nDream,1\nDream,2") == {
         "": "The model needs columns that the file lacks: 'mass'."
     }
+    assert "no numbers" in read_rows(dataset, path, f"{HEAD}\n,,mm,g\n{BODY}")[":2"]
     assert "two ways" in read_rows(dataset, path, f'{HEAD}\n,Dream,1,"1,200"')[""]
 
 

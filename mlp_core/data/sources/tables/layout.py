@@ -17,6 +17,7 @@ TOTAL = re.compile(
 )
 FOOT = 5  # the last records, among which totals are looked for
 MOST_RAGGED = 0.1  # of the records
+NO_NUMBERS = "it holds units or more names, and no numbers"
 
 
 class Layout(NamedTuple):
@@ -37,7 +38,7 @@ def find_table(records: list[Record], expected: Collection[str]) -> Layout:
             extras.append((header.line, "it is above the column names"))
             header = body[0]
         else:
-            extras.append((body[0].line, "it holds units or more names, and no numbers"))
+            extras.append((body[0].line, NO_NUMBERS))
         body = body[1:]
     width, rows, ragged = len(header.cells), [], []
     needed = max(place for place, cell in enumerate(header.cells) if cell.strip()) + 1
@@ -98,17 +99,22 @@ def _is_data(record: Record, below: list[Record]) -> bool:
     over_numbers = [record.cells[place] for place in _number_columns(record, below)]
     if any(map(_is_word, over_numbers)):
         return False
+    again = _come_again(record, below)
+    return 2 * sum(again) >= len(again)
+
+
+def _come_again(record: Record, below: list[Record]) -> list[bool]:
+    """For each of its words, whether the same column has it further down."""
     words = [(place, cell) for place, cell in enumerate(record.cells) if _is_word(cell)]
-    again = sum(any(other.cells[p : p + 1] == [cell] for other in below) for p, cell in words)
-    return 2 * again >= len(words)
+    return [any(other.cells[p : p + 1] == [cell] for other in below) for p, cell in words]
 
 
 def _is_heading(record: Record, below: list[Record], header: Record) -> bool:
-    """Whether it has words, and never a number, where the records below have numbers."""
+    """Whether it has words of its own, and no number, where the records below have numbers."""
     marked = {place for place, cell in enumerate(header.cells) if name_and_mark(cell)[1]}
     cells = [record.cells[p] for p in _number_columns(record, below) if p not in marked]
     words = sum(_is_word(cell) and not cell.strip()[0].isdigit() for cell in cells)
-    return bool(words) and not any(map(is_number, cells))
+    return bool(words) and not any(map(is_number, cells)) and not any(_come_again(record, below))
 
 
 def _is_total(record: Record, body: list[Record]) -> bool:

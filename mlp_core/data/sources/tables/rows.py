@@ -9,6 +9,7 @@ from mlp_core.data.description import Column, Dataset
 from mlp_core.data.kinds import Reader
 from mlp_core.data.kinds.table import encode
 from mlp_core.data.sources.tables.cells import Cells
+from mlp_core.data.sources.tables.layout import NO_NUMBERS
 from mlp_core.data.sources.tables.sheet import Sheet, listed
 from mlp_core.data.sources.tables.words import as_category, spelling_key
 from mlp_core.errors import LabError
@@ -38,7 +39,8 @@ def row_readers(dataset: Dataset, sheet: Sheet) -> dict[int, Reader]:
         return encode(dataset, stored[row : row + 1])[0], truth
 
     readers: dict[int, Reader] = {n: partial(read_row, row) for row, n in enumerate(sheet.lines)}
-    readers |= {line: refusal(f"The line cannot be read: {why}.") for line, why in sheet.ragged}
+    unread = sheet.ragged + [(line, why) for line, why in sheet.extras if why == NO_NUMBERS]
+    readers |= {line: refusal(f"The line cannot be read: {why}.") for line, why in unread}
     return dict(sorted(readers.items()))
 
 
