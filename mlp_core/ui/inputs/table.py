@@ -103,7 +103,8 @@ def _file(dataset: Dataset) -> Input | None:
         state["rows"] = dataset, name, readers
     row = controls.number(f"Row, of {len(readers):,}", "row", (1, len(readers), 1), 1)
     line, read = readers[row - 1]
-    chosen = Input(*read(), f"line {line:,} of {name}")
+    values, label = read()
+    chosen = Input(values, label, f"line {line:,} of {name}")
     st.html(gallery(dataset, [thumbnail(dataset, chosen.values)], cell_rem=WHOLE_WIDTH))
     return chosen
 
