@@ -13,9 +13,7 @@ from mlp_core.ui.predict.cards import cards, warm_up
 from mlp_core.ui.predict.correction import offer_correction
 from mlp_core.ui.shell import open_page
 
-open_page(
-    "Predict", "Draw a digit or pick a picture, and small neural networks answer side by side."
-)
+open_page("Predict", "Draw or pick an input, and small neural networks answer side by side.")
 
 with toolbar():
     dataset = choose_dataset()

@@ -45,7 +45,8 @@ def wilson_interval(correct: np.ndarray) -> tuple[float, float]:
     n, p = len(correct), float(correct.mean())
     middle = p + Z_95**2 / (2 * n)
     spread = Z_95 * math.sqrt(p * (1 - p) / n + Z_95**2 / (4 * n**2))
-    return (middle - spread) / (1 + Z_95**2 / n), (middle + spread) / (1 + Z_95**2 / n)
+    low, high = ((middle + side * spread) / (1 + Z_95**2 / n) for side in (-1, 1))
+    return round(low, 12), round(high, 12)  # with no mistake, it ends at exactly 1
 
 
 def mcnemar(first: np.ndarray, second: np.ndarray) -> PairedTest:

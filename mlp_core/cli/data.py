@@ -81,7 +81,9 @@ def _state(dataset: Dataset) -> str:
 
 @contextmanager
 def _progress_bar() -> Iterator[Progress]:
-    with tqdm(total=1.0, bar_format="{l_bar}{bar}| {elapsed}", leave=False, miniters=0) as bar:
+    with tqdm(
+        total=1.0, bar_format="{l_bar}{bar}| {elapsed}", leave=False, miniters=0, disable=None
+    ) as bar:
 
         def show(text: str, share: float) -> None:
             bar.n = share

@@ -72,7 +72,7 @@ def summary(choices: list[Choice]) -> None:
     table(
         (
             "Model",
-            "Ahead of",
+            "Against",
             "More than noise?",
             "Lead",
             "Only the first is right",

@@ -4,6 +4,7 @@ The session holds the choices of all pages, and the address shows those of the o
 only when a visitor arrives: an ordinary rerun may carry an address that is already out of date.
 """
 
+import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -13,7 +14,7 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 from mlp_core.data.sources.shipped import MNIST
 
 FIRST_DATASET = MNIST.name
-ON_EVERY_PAGE = ("dataset", "input", "image", "centre")
+ON_EVERY_PAGE = re.compile(r"dataset|input|image|centre|row|x|y|c\d+")  # the data set and the input
 FOR_EVERY_DATASET = ("dataset", "view", "lesson", "run", "runs", "download", "new")
 
 
@@ -35,9 +36,9 @@ def arrive(page: str) -> None:
         state["page"] = page
         state.pop("refusal", None)
     if afresh or linked:
-        kept = {} if afresh else {name: get(name) for name in ON_EVERY_PAGE}
-        _store({"dataset": asked.get("dataset", kept.get("dataset"))})
-        _store(dict.fromkeys(name for name in _shown() if name not in kept) | asked)
+        _store({"dataset": asked.get("dataset", None if afresh else get("dataset"))})
+        dropped = (name for name in _shown() if afresh or not ON_EVERY_PAGE.fullmatch(name))
+        _store(dict.fromkeys(dropped) | asked)
     _publish()
 
 
@@ -69,7 +70,7 @@ def go(page: str, afresh: bool = False, **choices: object) -> None:
     if "dataset" in choices:
         _store({"dataset": choices["dataset"]})
     if afresh:
-        _store(dict.fromkeys(_shown().keys() - {*ON_EVERY_PAGE, *FOR_EVERY_DATASET}))
+        _store(dict.fromkeys(n for n in _shown() if _slot(n).page and _slot(n).dataset))
     _store(choices)
     st.switch_page(f"pages/{page}.py", query_params=_shown())
 
@@ -101,7 +102,7 @@ def _choices() -> dict[_Slot, str]:
 
 
 def _slot(name: str) -> _Slot:
-    page = "" if name in ON_EVERY_PAGE else st.session_state["page"]
+    page = "" if ON_EVERY_PAGE.fullmatch(name) else st.session_state["page"]
     return _Slot(page, "" if name in FOR_EVERY_DATASET else get("dataset") or FIRST_DATASET, name)
 
 
