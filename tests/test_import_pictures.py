@@ -123,6 +123,8 @@ def test_classes_and_parts_come_from_the_folders(layout):
         ("flagged", ["café", "猫"]),
         ("utf-8", ["Äpfel", "кошки"]),
         ("cp850", ["Äpfel", "Nüsse"]),
+        ("cp850", ["niño", "árbol"]),
+        ("cp850", ["café", "milk"]),
         ("cp866", ["кошки", "собаки"]),
         ("cp932", ["いぬ", "ねこ"]),
     ],

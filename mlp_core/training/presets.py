@@ -6,6 +6,7 @@ from mlp_core.data.description import Dataset
 from mlp_core.data.splits import VALIDATION
 from mlp_core.models.architecture import NETWORKS, ModelName
 from mlp_core.training.recipe import Recipe, parse_recipe
+from mlp_core.training.table_presets import table_settings
 
 Preset = Literal["default", "sprint", "original", "shipped"]
 Settings = dict[str, object]
@@ -17,6 +18,7 @@ SMALL_SMOOTHING = 0.15
 FEW_TO_JUDGE_BY, FEW_EPOCHS = 50, 2  # validation examples, and the epochs that they choose among
 FOR_LITTLE_WRITING: Settings = {"activation": "relu", "init_scale": 0.2, "weight_decay": 0.1}
 LEAST_WRITING = 6500  # examples in an epoch: the warps go on making new ones
+ROWS_BATCH, ROWS_EPOCH = 128, 4000  # for tables and points
 MOST_REPEATS = 1000
 MOST_COPIES = 16  # of one example in a batch
 
@@ -37,7 +39,8 @@ def make_recipe(
     settings = basis | NETWORKS[model] | choose[preset](dataset, model)
     if not dataset.centred and settings.get("augmentation") == "full":
         settings["augmentation"] = "light"  # the full warps are made for writing
-    return parse_recipe(dataset, settings | _for_small_sets(dataset, preset, settings) | changes)
+    settings |= _for_small_sets(dataset, preset, settings) | table_settings(dataset, model, preset)
+    return parse_recipe(dataset, settings | changes)
 
 
 def _for_small_sets(dataset: Dataset, preset: Preset, settings: Settings) -> Settings:
@@ -45,6 +48,9 @@ def _for_small_sets(dataset: Dataset, preset: Preset, settings: Settings) -> Set
     size = max(2, dataset.train_size)
     if size >= LARGE:
         return {}
+    if not dataset.is_pictures:
+        batch_size = min(ROWS_BATCH, cast(int, settings.get("batch_size", ROWS_BATCH)))
+        return {"batch_size": batch_size, "repeats": min(-(-ROWS_EPOCH // size), MOST_REPEATS)}
     shown = LARGE * (size / LARGE) ** GROWTH  # in an epoch
     batch_size = min(SMALL_BATCH[preset], cast(int, settings.get("batch_size", LARGE)))
     batch_size = min(batch_size, MOST_COPIES * size)
