@@ -89,7 +89,8 @@ class Dataset(msgspec.Struct, frozen=True, kw_only=True, cache_hash=True):
 
     @property
     def is_digits(self) -> bool:
-        return self.kind == "ink" and set(self.classes) <= set("0123456789") and bool(self.classes)
+        writing = self.kind == "ink" and self.centred
+        return writing and bool(self.classes) and set(self.classes) <= set("0123456789")
 
     @property
     def noun(self) -> str:

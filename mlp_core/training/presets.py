@@ -24,10 +24,10 @@ MOST_COPIES = 16  # of one example in a batch
 
 PRESETS: tuple[Preset, ...] = get_args(Preset)
 DESCRIPTIONS: dict[Preset, str] = {
-    "default": "A good network in a quarter of a minute.",
-    "sprint": "One pass over the data, as fast as it will go.",
+    "default": "A good network in a quarter of a minute or less.",
+    "sprint": "One epoch, as fast as it will go.",
     "original": "The reference recipe: small batches, no augmentation.",
-    "shipped": "The recipe of the models that come with the app. It takes minutes.",
+    "shipped": "The long recipe of the models that come with the app. It can take minutes.",
 }
 
 

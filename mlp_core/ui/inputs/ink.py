@@ -1,6 +1,5 @@
 """Ink: drawn, picked from a gallery or uploaded."""
 
-import msgspec
 import numpy as np
 
 from mlp_core.data.description import Dataset
@@ -41,15 +40,14 @@ def _subject(dataset: Dataset) -> str:
     return "digit" if dataset.is_digits else "symbol"
 
 
-def _as_switched(dataset: Dataset) -> Dataset:
-    off = address.get("centre") == "false"
-    return msgspec.structs.replace(dataset, centred=False) if off else dataset
+def _centring() -> bool:
+    return address.get("centre") != "false"
 
 
 def _draw(dataset: Dataset) -> Input | None:
     strokes = canvas()
     return (
-        Input(prepare_drawing(_as_switched(dataset), strokes), None, "your drawing")
+        Input(prepare_drawing(dataset, strokes, _centring()), None, "your drawing")
         if strokes
         else None
     )
@@ -63,7 +61,8 @@ def _invite_drawing(dataset: Dataset) -> str:
 
 
 def _upload(dataset: Dataset) -> Input | None:
-    return upload(_as_switched(dataset), prepare, f"one {_subject(dataset)}, on paper or on screen")
+    subject = f"one {_subject(dataset)}, on paper or on screen" if dataset.centred else "one thing"
+    return upload(dataset, subject, prepare, _centring())
 
 
 DRAW = Source(_draw, _invite_drawing, lambda dataset: canvas_tools())

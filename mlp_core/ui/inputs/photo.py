@@ -16,7 +16,7 @@ NARROWEST_CELL = 4.2
 SOURCES = {
     "Gallery": GALLERY,
     "Upload": Source(
-        lambda dataset: upload(dataset, prepare, "one thing"), lambda _: "Upload a picture"
+        lambda dataset: upload(dataset, "one thing", prepare), lambda _: "Upload a picture"
     ),
 }
 

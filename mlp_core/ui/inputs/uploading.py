@@ -11,8 +11,6 @@ from mlp_core.data.description import Dataset
 from mlp_core.data.pictures import MAX_FILE_MB, MAX_MEGAPIXELS, decode
 from mlp_core.ui.inputs import Input
 
-Prepare = Callable[[Dataset, Image.Image], np.ndarray]
-
 
 @dataclass
 class _Kept:
@@ -21,10 +19,13 @@ class _Kept:
     file_id: str
     name: str
     picture: Image.Image
-    prepared: dict[Dataset, np.ndarray] = field(default_factory=dict)
+    prepared: dict[object, np.ndarray] = field(default_factory=dict)
 
 
-def upload(dataset: Dataset, prepare: Prepare, subject: str) -> Input | None:
+def upload(
+    dataset: Dataset, subject: str, prepare: Callable[..., np.ndarray], *options: object
+) -> Input | None:
+    """`prepare` takes the data set, the picture and the options."""
     state, key = st.session_state, f"picture-{dataset.kind}"
     file = st.file_uploader(
         f"A picture of {subject}",
@@ -41,7 +42,7 @@ def upload(dataset: Dataset, prepare: Prepare, subject: str) -> Input | None:
         kept = _Kept(file.file_id, file.name, decode(file.getvalue()))
     if kept is None:
         return None
-    if dataset not in kept.prepared:
-        kept.prepared[dataset] = prepare(dataset, kept.picture)
+    if (way := (dataset, options)) not in kept.prepared:
+        kept.prepared[way] = prepare(dataset, kept.picture, *options)
     state[key] = kept
-    return Input(kept.prepared[dataset], None, kept.name)
+    return Input(kept.prepared[way], None, kept.name)

@@ -43,18 +43,18 @@ def expects(dataset: Dataset) -> list[str]:
     ]
 
 
-def prepare(dataset: Dataset, picture: Image.Image) -> np.ndarray:
-    """What the models receive for a decoded picture."""
-    return darkroom.submit(_prepare, dataset, picture).result()
+def prepare(dataset: Dataset, picture: Image.Image, centre: bool = True) -> np.ndarray:
+    """What the models receive for a decoded picture. Without `centre`, the ink stays in place."""
+    return darkroom.submit(_prepare, dataset, picture, centre).result()
 
 
-def _prepare(dataset: Dataset, picture: Image.Image) -> np.ndarray:
+def _prepare(dataset: Dataset, picture: Image.Image, centre: bool = True) -> np.ndarray:
     from mlp_core.data.kinds.ink.finding import photo_to_digit  # SciPy is slow to import
     from mlp_core.data.kinds.ink.looks import is_small, is_writing
 
     if not dataset.centred and (is_small(picture) or not is_writing(picture)):
         return _as_it_is(picture)
-    return photo_to_digit(picture, dataset.centred, loose_marks=not dataset.is_digits)
+    return photo_to_digit(picture, centre and dataset.centred, loose_marks=not dataset.is_digits)
 
 
 def _as_it_is(picture: Image.Image) -> np.ndarray:
@@ -63,8 +63,8 @@ def _as_it_is(picture: Image.Image) -> np.ndarray:
     return np.array(ImageOps.fit(on_black.convert("L"), SHAPE, Image.Resampling.BOX))
 
 
-def prepare_drawing(dataset: Dataset, strokes: Sequence[Stroke]) -> np.ndarray:
-    return drawing_to_digit(strokes, dataset.centred, taps=not dataset.is_digits)
+def prepare_drawing(dataset: Dataset, strokes: Sequence[Stroke], centre: bool = True) -> np.ndarray:
+    return drawing_to_digit(strokes, centre and dataset.centred, taps=not dataset.is_digits)
 
 
 def read(dataset: Dataset, path: Path) -> Iterator[tuple[str, Reader]]:
