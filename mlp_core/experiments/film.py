@@ -1,0 +1,203 @@
+"""Training on points as a film: a fixed number of frames, each a picture of the network.
+
+Nothing here is stored. A film depends only on its recipe and its edits, so visitors share one.
+"""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+from weakref import WeakValueDictionary
+
+import msgspec
+import numpy as np
+from scipy.special import log_softmax
+
+from mlp_core.analysis.plane import Picture, picture
+from mlp_core.data.datasets import load_split
+from mlp_core.data.description import Split
+from mlp_core.errors import LabError
+from mlp_core.models.architecture import Architecture
+from mlp_core.models.convex import constrained_names
+from mlp_core.models.model import Model
+from mlp_core.runs.checkpoints import Saved
+from mlp_core.training.batches import training_set
+from mlp_core.training.recipe import Recipe
+from mlp_core.training.reports import Report, Score
+from mlp_core.training.trainer import Diverged, Trainer
+
+FRAMES = 160
+SLOW_START = 1.5  # frame i is at (i / last) ** this of training, since most happens early
+SAVED_EVERY = 10  # frames. The network of any other frame is trained again from there
+
+# What one film may cost. Each of the last two is about ten seconds on a laptop.
+MAX_PARAMETERS = 50_000
+MAX_LAYER_STEPS = 160_000  # steps × (hidden layers + 2): with small layers, each call takes as long
+MAX_WORK = 10**10  # points × parameters, where handling a point counts as POINT_WORK parameters
+POINT_WORK = 500
+MAX_EDITS, MAX_WEIGHT = 100, 1000
+
+
+class Edit(NamedTuple):
+    """At this frame, one weight is set by hand. Layers, units and sources count from 1."""
+
+    frame: int
+    layer: int
+    unit: int
+    source: int  # the unit or input that it comes from; 0 for the bias
+    value: float
+
+    def check(self, architecture: Architecture) -> None:
+        sizes = architecture.sizes
+        if not (
+            0 <= self.frame < FRAMES
+            and 0 < self.layer < len(sizes)
+            and 0 < self.unit <= sizes[self.layer]
+            and 0 <= self.source <= sizes[self.layer - 1]
+        ):
+            raise LabError("The network has no such weight.")
+        if not abs(self.value) <= MAX_WEIGHT:
+            raise LabError(f"A weight can be set from −{MAX_WEIGHT:,} to {MAX_WEIGHT:,}.")
+        if self.value < 0 and self.name in constrained_names(architecture):
+            raise LabError("A convex network has no negative weight after its first layer.")
+
+    @property
+    def name(self) -> str:
+        return f"linear{self.layer}.{'weight' if self.source else 'bias'}"
+
+    def applied_to(self, model: Model) -> Model:
+        values = model.weights[self.name].copy()
+        values[(self.unit - 1, self.source - 1) if self.source else self.unit - 1] = self.value
+        return replace(model, weights=model.weights | {self.name: values})
+
+
+class Frame(msgspec.Struct, frozen=True):
+    step: int
+    train: Score
+    validation: Score
+    picture: Picture
+
+
+class Film:
+    """Grows by a frame with each `shoot`, which only one thread at a time may call."""
+
+    def __init__(self, recipe: Recipe, edits: tuple[Edit, ...] = ()) -> None:
+        if found := problems(recipe):
+            raise LabError(" ".join(found))
+        self.recipe, self.edits = recipe, edits
+        self.frames: list[Frame] = []
+        self.reports: list[Report] = []
+        self.diverged = ""  # the trainer's message, if the film ends early
+        self._saved: dict[int, Saved] = {}
+        self._points = training_set(recipe), load_split(recipe.dataset, "validation")
+        self._shots = _shots(recipe, edits)
+
+    @property
+    def ended(self) -> bool:
+        return len(self.frames) == FRAMES or bool(self.diverged)
+
+    def shoot(self) -> None:
+        if self.ended:
+            return
+        try:
+            saved, reports = next(self._shots)
+        except Diverged as error:
+            self.diverged = str(error)
+            return
+        if len(self.frames) % SAVED_EVERY == 0:
+            self._saved[len(self.frames)] = saved
+        self.reports += reports
+        train, validation = (score(saved.model, points) for points in self._points)
+        self.frames.append(Frame(saved.metrics.step, train, validation, picture(saved.model)))
+
+    def saved_at(self, frame: int) -> Saved:
+        """The network of a frame, with all that it needs to train on."""
+        if not 0 <= frame < len(self.frames):
+            raise LabError("Training has not got that far.")
+        start = frame - frame % SAVED_EVERY
+        saved = self._saved[start]
+        shots = _shots(self.recipe, self.edits, start + 1, saved)
+        for _ in range(start, frame):
+            saved, _reports = next(shots)
+        return saved
+
+    def take_over(self, other: "Film") -> None:
+        """Start with the frames of a film of the same recipe, up to where their edits differ."""
+        differing = [edit.frame for edit in set(self.edits) ^ set(other.edits)]
+        alike = min([len(other.frames), *differing])
+        self._saved = {
+            frame: saved for frame, saved in other._saved.copy().items() if frame < alike
+        }
+        if self._saved:
+            last, saved = max(self._saved.items())
+            self.frames = other.frames[: last + 1]
+            self.reports = [r for r in other.reports if r.point.step <= saved.metrics.step]
+            self._shots = _shots(self.recipe, self.edits, last + 1, saved)
+
+
+_in_use: WeakValueDictionary[tuple[Recipe, tuple[Edit, ...]], Film] = WeakValueDictionary()
+
+
+def film_of(recipe: Recipe, edits: tuple[Edit, ...] = (), earlier: Sequence[Film] = ()) -> Film:
+    """The film that anyone is watching already, or a new one that borrows from an `earlier`."""
+    if film := _in_use.get((recipe, edits)):
+        return film
+    film = Film(recipe, edits)
+    if akin := next((other for other in earlier if other.recipe == recipe), None):
+        film.take_over(akin)
+    return _in_use.setdefault((recipe, edits), film)
+
+
+def step_of(frame: int, recipe: Recipe) -> int:
+    return math.ceil(recipe.total_steps * (frame / (FRAMES - 1)) ** SLOW_START)
+
+
+def most_epochs(recipe: Recipe) -> int:
+    """How many epochs of this recipe a film may have."""
+    network = recipe.architecture
+    layer_steps = max(1, recipe.steps_per_epoch) * (network.depth + 2)
+    points = recipe.train_size * recipe.repeats + recipe.dataset.sizes[1]
+    work = points * (network.parameter_count + POINT_WORK)
+    return min(MAX_LAYER_STEPS // layer_steps, MAX_WORK // work)
+
+
+def problems(recipe: Recipe) -> list[str]:
+    """Why there can be no film of it; empty if there can."""
+    if found := recipe.problems():
+        return found
+    if (count := recipe.architecture.parameter_count) > MAX_PARAMETERS:
+        return [
+            f"This network has {count:,} parameters, and the Playground plays up to "
+            f"{MAX_PARAMETERS:,}. Take units away, or use the Train page."
+        ]
+    if recipe.epochs > (most := most_epochs(recipe)):
+        return [
+            f"{recipe.epochs:,} epochs of this are too much to compute while you watch: "
+            f"{most:,} would fit. Lower the epochs, raise the batch size or take units away."
+        ]
+    return []
+
+
+@np.errstate(all="ignore")
+def score(model: Model, points: Split) -> Score:
+    """On all the points, as the network would answer: without dropout, and with running means."""
+    logits = model.unchecked_logits(points.inputs)
+    losses = -log_softmax(logits, axis=1)[np.arange(len(logits)), points.labels]
+    right = logits.argmax(axis=1) == points.labels
+    return Score(float(np.nan_to_num(losses.mean())), float(right.mean()))
+
+
+def _shots(
+    recipe: Recipe, edits: tuple[Edit, ...], first: int = 0, start: Saved | None = None
+) -> Iterator[tuple[Saved, list[Report]]]:
+    """The network at each frame from `first` on, and what the trainer reported on the way there."""
+    trainer = Trainer(recipe, *start) if start else Trainer(recipe)
+    for frame in range(first, FRAMES):
+        reports, step = [], step_of(frame, recipe)
+        while trainer.step < step:
+            reports.append(trainer.advance(math.inf, step))
+        model, state = trainer.model(), trainer.optimiser_state()
+        for edit in (edit for edit in edits if edit.frame == frame):
+            model = edit.applied_to(model)
+            trainer = Trainer(recipe, model, state)
+        yield Saved(model, state), reports
