@@ -15,6 +15,7 @@ from mlp_core.data.sources.shipped import MNIST
 FIRST_DATASET = MNIST.name
 ON_EVERY_PAGE = ("dataset", "input", "image", "centre")
 FOR_EVERY_DATASET = ("dataset", "view", "lesson", "run", "runs", "download", "new")
+WITH_OWN_DATA = ("playground",)  # pages whose choices hold whichever data set is chosen
 
 
 class _Slot(NamedTuple):
@@ -102,7 +103,8 @@ def _choices() -> dict[_Slot, str]:
 
 def _slot(name: str) -> _Slot:
     page = "" if name in ON_EVERY_PAGE else st.session_state["page"]
-    return _Slot(page, "" if name in FOR_EVERY_DATASET else get("dataset") or FIRST_DATASET, name)
+    for_all = name in FOR_EVERY_DATASET or page in WITH_OWN_DATA
+    return _Slot(page, "" if for_all else get("dataset") or FIRST_DATASET, name)
 
 
 def _store(choices: Mapping[str, object]) -> None:
