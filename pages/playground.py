@@ -1,6 +1,13 @@
+import streamlit as st
+
+from mlp_core.ui.kit.components import web_file
 from mlp_core.ui.kit.layout import sections
 from mlp_core.ui.playground.by_hand import one_step
+from mlp_core.ui.playground.view import playground
 from mlp_core.ui.shell import open_page
 
-open_page("Playground", "Watch a small network learn to tell points apart.")
-sections({"One step, by hand": one_step})
+with st.container(key="playground-title"):
+    open_page("Playground", "Watch a small network learn to tell points apart.")
+st.html(f"<style>{web_file('playground.css')}</style>")
+with st.container(key="playground-views"):
+    sections({"Watch it learn": playground, "One step, by hand": one_step})

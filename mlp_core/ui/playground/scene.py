@@ -1,0 +1,82 @@
+"""All that the stage shows but the frames: the points, the shape of each network, and words."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from mlp_core.analysis import plane
+from mlp_core.data.description import REACH, Split
+from mlp_core.data.sources.clouds import places
+from mlp_core.experiments.film import FRAMES, MAX_WEIGHT, Edit
+from mlp_core.models.architecture import MAX_DEPTH
+from mlp_core.plots.base import NEGATIVE, POINT_COLOURS, POSITIVE
+from mlp_core.training.batches import training_set
+from mlp_core.training.recipe import Recipe
+from mlp_core.ui.kit import address
+from mlp_core.ui.playground import choices, words
+from mlp_core.ui.playground.links import Setup
+from mlp_core.ui.playground.reel import name_of
+
+WIDTHS = (*range(1, plane.SHOWN_UNITS + 1), 16, 32, 64)  # what + and − go through
+MAX_PAINTED = 1000
+FORMAT = {
+    "frames": FRAMES,
+    "reach": REACH,
+    "regionSide": plane.REGION_SIDE,
+    "surfaceSide": plane.SURFACE_SIDE,
+    "unitSide": plane.UNIT_SIDE,
+    "shownUnits": plane.SHOWN_UNITS,
+    "leadSteps": plane.LEAD_STEPS,
+    "signColours": [NEGATIVE, POSITIVE],
+    "widths": WIDTHS,
+    "maxDepth": MAX_DEPTH,
+    "maxWeight": MAX_WEIGHT,
+    "maxPainted": MAX_PAINTED,
+}
+
+
+def scene(setup: Setup) -> dict[str, Any]:
+    cloud, recipes, side = setup.cloud, setup.recipes, choices.side()
+    dataset, painting = recipes[0].dataset, cloud.shape == "painted"
+    surface = address.get_int("surface", 0, cloud.classes - 1, -1)
+    train, validation, test = places(cloud)
+    if all(dataset.sizes):
+        train = training_set(recipes[0])
+    return (
+        FORMAT
+        | {
+            "take": name_of(recipes),  # with a new one, playing starts again
+            "epochs": recipes[0].epochs,
+            "inputs": [column.name for column in dataset.columns],
+            "classes": dataset.classes,
+            "colours": POINT_COLOURS[: cloud.classes],
+            "train": _rows(train),
+            "validation": _rows(validation),
+            "aside": [row[:2] for row in _rows(test)] if painting else [],  # or paint would vanish
+            "painted": cloud.painted if painting else None,
+            "networks": [
+                _network(recipe, edits, words.title(recipe, other) if len(recipes) > 1 else "")
+                for recipe, other, edits in zip(recipes, recipes[::-1], setup.edits, strict=True)
+            ],
+            "side": side,
+            "surface": None if surface < 0 else surface,
+            "caption": words.caption(setup, recipes[side], surface >= 0),
+        }
+    )
+
+
+def _network(recipe: Recipe, edits: Sequence[Edit], title: str) -> dict[str, Any]:
+    return {
+        "film": name_of(recipe, edits),
+        "title": title,
+        "hidden": recipe.architecture.hidden,
+        "convex": recipe.architecture.convex,
+        "batchnorm": recipe.architecture.batchnorm,
+        "edits": [edit.frame for edit in edits],
+        "obstacle": words.obstacle(recipe),
+    }
+
+
+def _rows(points: Split) -> list[list[float]]:
+    return np.column_stack([points.inputs[:, :2], points.labels]).round(2).tolist()

@@ -1,0 +1,58 @@
+"""The playground: controls around a stage, which plays what Python computed."""
+
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+import msgspec
+import streamlit as st
+
+from mlp_core.experiments.film import film_of
+from mlp_core.ui.kit.components import web_file
+from mlp_core.ui.kit.errors import attempt, show_refusal
+from mlp_core.ui.kit.markup import warn
+from mlp_core.ui.playground import choices, examples, reel, wishes
+from mlp_core.ui.playground.kept import show_kept
+from mlp_core.ui.playground.points import show_points
+from mlp_core.ui.playground.scene import scene
+from mlp_core.ui.playground.settings import show_settings
+from mlp_core.ui.playground.words import obstacle
+
+PARTS = ("drawing", "frames", "plane", "surface", "brush", "curves", "weights", "network", "stage")
+
+
+def playground() -> None:
+    state, setup = st.session_state, choices.setup()
+    examples.offer()
+    with st.container(key="playground-notes"):
+        if setup.ignored:
+            warn(
+                f"Left out of the link, as their values make no sense: {', '.join(setup.ignored)}."
+            )
+        show_refusal("stage")
+    left, right = st.container(key="playground").columns([1, 5])
+    with left, st.container(key="points", gap="xsmall"):
+        show_points(setup.cloud)
+    with right, st.container(gap="xsmall"):
+        show_settings(setup)
+        _stage()(key="stage", data=msgspec.json.encode(scene(setup)), on_wish_change=_wished)
+    if kept := state.pop("kept", None):
+        show_kept(kept)
+    state["films"] = [
+        film_of(recipe, edits, state.get("films", []))
+        for recipe, edits in zip(setup.recipes, setup.edits, strict=True)
+        if not obstacle(recipe)
+    ]
+    reel.send(state["films"])
+
+
+def _wished() -> None:
+    if message := st.session_state["stage"].get("wish"):
+        attempt("stage", wishes.grant, message)
+
+
+@cache
+def _stage() -> Callable[..., Any]:
+    """A component is one module, so its files are joined. Each uses only those before it."""
+    code = "\n".join(web_file(f"stage/{part}.js") for part in PARTS)
+    return st.components.v2.component("lab_stage", js=code, isolate_styles=False)

@@ -1,0 +1,95 @@
+"""What the stage says about the networks on it."""
+
+import math
+
+from mlp_core.data.sources.clouds import places
+from mlp_core.data.splits import FEWEST
+from mlp_core.experiments import film
+from mlp_core.models.activations import ACTIVATIONS
+from mlp_core.training.recipe import SETTINGS, Recipe
+from mlp_core.ui.kit.address import as_text
+from mlp_core.ui.playground import examples
+from mlp_core.ui.playground.links import Setup, differences
+
+OVERSHOT = 3  # times the loss at the start, or that of guessing
+
+
+def obstacle(recipe: Recipe) -> str:
+    """Why it cannot train; empty if it can."""
+    assert recipe.dataset.cloud is not None
+    if len(set(places(recipe.dataset.cloud)[1].labels)) < 2:
+        return (
+            f"Paint at least {FEWEST} points in each of two colours: one to learn from, one for "
+            "validation and one for the test. Choose a colour, then click or drag on the plane."
+        )
+    return " ".join(film.problems(recipe))
+
+
+def warning(frame: film.Frame, first: film.Frame, recipe: Recipe) -> str:
+    """A bounded activation keeps the loss finite, so the trainer would not call this diverged."""
+    usual = max(first.train.loss, math.log(recipe.dataset.out_size))
+    return "Diverging: the loss is far above its start." * (frame.train.loss > OVERSHOT * usual)
+
+
+def title(recipe: Recipe, other: Recipe) -> str:
+    """What tells a network from the one beside it."""
+    return ", ".join(_trait(*item) for item in differences(recipe, other).items()) or "the same"
+
+
+def run_name(recipe: Recipe) -> str:
+    network = recipe.architecture
+    traits = [
+        f"Playground {'-'.join(map(str, network.hidden)) or 'no hidden layer'}",
+        ACTIVATIONS[network.activation].title,
+        *["BatchNorm"] * network.batchnorm,
+        *["convex"] * network.convex,
+    ]
+    return " ".join(traits)
+
+
+def caption(setup: Setup, recipe: Recipe, surface: bool) -> str:
+    """The one thing that is most worth knowing about what is on show."""
+    network = recipe.architecture
+    if example := examples.current():
+        return examples.EXAMPLES[example].look_for
+    if surface and network.convex and setup.cloud.features:
+        return (
+            "Each logit is convex in the network's inputs. The extra inputs are bent themselves, "
+            "so over x and y it need not be a bowl."
+        )
+    if surface and network.convex:
+        return (
+            "Each logit is convex: a bowl or a trough, with no hump anywhere. A region is where "
+            "one logit tops the others, so the regions need not be convex."
+        )
+    if surface:
+        return (
+            "A logit is a class's score at each place, and the highest wins. Drag to turn it. "
+            "With Convex on, under More, it can only be a bowl."
+        )
+    if recipe.init_scale == 0 and network.depth:
+        return (
+            "All weights start at 0, so the units of a layer get the same gradient and can never "
+            "come to differ. Click some and give them weights of their own."
+        )
+    if not network.depth and network.activation != "none":
+        name = ACTIVATIONS[network.activation].title
+        return f"With no hidden layer, {name} acts on the outputs. Choose linear to do without it."
+    if network.activation == "none" and not setup.cloud.features:
+        return "With no bend between them, any number of layers can only draw straight borders."
+    return (
+        "The network learns to tell the colours apart. Each square shows what one unit answers "
+        "across the plane. Click a square or a line to read and change its weights."
+    )
+
+
+def _trait(name: str, value: object) -> str:
+    if name == "batchnorm":
+        return "BatchNorm" if value else "no BatchNorm"
+    if name == "convex":
+        return "convex" if value else "free"
+    if name == "widths":
+        return "no hidden layer" if value == "none" else f"{value} units"
+    if name in ("activation", "optimiser"):
+        return "linear" if value == "none" else str(value)
+    return f"{SETTINGS[name].label.lower()} {as_text(value)}"

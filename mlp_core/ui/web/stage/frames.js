@@ -1,0 +1,35 @@
+// The frames that have arrived, as piece.js holds them. analysis/plane.py describes their bytes.
+
+function filmOf(network) {
+  const pieces = [...(window.labPieces?.values() ?? [])].flat().filter((piece) => piece.film === network.film);
+  const film = { frames: [], diverged: "" };
+  for (const piece of pieces.sort((a, b) => a.first - b.first)) {
+    if (piece.first !== film.frames.length) break;
+    film.frames.push(...piece.frames);
+    film.diverged ||= piece.diverged;
+  }
+  return film;
+}
+
+// One of a frame's fields as a list of maps.
+function mapsOf(frame, field, side, Numbers = Int8Array) {
+  if (typeof frame[field] === "string") {
+    const text = atob(frame[field]);
+    const numbers = new Numbers(text.length).map((_, at) => text.charCodeAt(at));
+    frame[field] = Array.from({ length: numbers.length / side ** 2 }, (_, map) => numbers.subarray(map * side ** 2, (map + 1) * side ** 2));
+  }
+  return frame[field];
+}
+
+function leadsOf(frame, scene) {
+  const lead = Float32Array.from({ length: 256 }, (_, code) => frame.lead_unit * Math.sinh((code - 128) / scene.leadSteps));
+  return mapsOf(frame, "leads", scene.regionSide).map((codes) => new Float32Array(codes).map((code) => lead[code + 128]));
+}
+
+// How to colour the unit at this place in the frame's list: by sign or, for an output, by class.
+function unitTint(frame, scene, place) {
+  const maps = mapsOf(frame, "units", scene.unitSide);
+  const [values, output] = [maps[place], place - (maps.length - scene.classes.length)];
+  const colours = (output < 0 ? scene.signColours : [scene.colours[output], scene.colours[output]]).map(rgb);
+  return (at) => [colours[+(values[at] > 0)], (0.92 * Math.abs(values[at])) / 127];
+}

@@ -1,0 +1,220 @@
+// The stage: it plays the frames that Python computed, and passes the visitor's wishes back.
+
+const FRAME_MS = 1000 / 30;
+
+// One network's plane, with its name above and its scores below.
+class Screen {
+  title = make("button.title");
+  picture = make("canvas");
+  points = make("canvas.points", { tabindex: 0, role: "img" });
+  notice = make("div.notice", { role: "alert" });
+  scores = ["training", "validation"].map(() => ({ accuracy: make("b"), loss: make("span.lab-muted") }));
+
+  constructor(stage, side) {
+    this.title.onclick = () => stage.wish("choose", { side });
+    letTurn(this.points, stage);
+    stage.brush.attach(this.points);
+    const score = (name, { accuracy, loss }) => make(`div.${name}`, {}, make("span", {}, make("i.dot"), `${name} `, accuracy), make("span", {}, make("i.stroke"), loss));
+    this.element = make("div.screen", { style: `--colour:${NETWORK_COLOURS[side]}` },
+      this.title,
+      make("div.plane", {}, this.picture, this.points, this.notice),
+      make("div.scores", {}, score("training", this.scores[0]), score("validation", this.scores[1])));
+  }
+
+  arrange({ scene, brush }, side) {
+    const name = `${"AB"[side]}: ${scene.networks[side].title}`;
+    Object.assign(this.title, { textContent: name, title: name, hidden: scene.networks.length < 2, ariaPressed: side === scene.side });
+    this.points.ariaLabel = brush.active ? "The plane. Arrow keys move the brush, and Enter paints."
+      : scene.surface === null ? "The points, and each class's region" : "A logit's surface. Arrow keys turn it.";
+    this.points.dataset.use = brush.active ? "paint" : scene.surface === null ? "" : "turn";
+    if (scene.surface === null) drawPoints(this.points, scene, brush.sketch(this.points));
+    else blank(this.points);
+  }
+
+  draw({ scene, angle }, frame, unit, notice) {
+    if (scene.surface === null) drawRegions(this.picture, frame, scene, unit);
+    else drawSurface(this.picture, frame, scene, angle);
+    write(this.notice, notice);
+    this.scores.forEach(({ accuracy, loss }, part) => {
+      write(accuracy, frame?.accuracies[part] ?? "–");
+      write(loss, `loss ${!frame ? "–" : frame.losses[part] < 10 ? frame.losses[part].toFixed(3) : short(frame.losses[part])}`);
+    });
+  }
+}
+
+class Stage {
+  scene = null;
+  coming = null; // the next scene, which waits for its frames so that nothing flickers
+  films = [];
+  now = 0; // the frame
+  playing = true;
+  angle = { turn: -0.45, tilt: 0.42 };
+  brush = new Brush(this);
+  diagram = new Diagram(this);
+  screens = [0, 1].map((side) => new Screen(this, side));
+
+  button = make("button.play", { onclick: () => this.play(!this.playing) });
+  time = make("input", { type: "range", min: 0, value: 0, "aria-label": "Time in training", oninput: () => this.seek(+this.time.value) });
+  clock = make("span.clock");
+  undo = make("button", { onclick: () => this.wish("weigh", { take: this.scene.take, edit: null }) });
+  keep = make("button.keep", { title: "Make a run of the network as it is now, and test it", onclick: () => this.keepFrame() });
+  views = make("div.head");
+  curves = make("canvas.curves", { role: "img", "aria-label": "The training and validation loss over the epochs" });
+  obstacle = make("div.lab-note.obstacle");
+  caption = make("p.caption");
+
+  constructor(parent) {
+    this.diagram.board.append(this.obstacle);
+    this.element = parent.appendChild(make("div.lab-stage", {},
+      make("div.transport", {}, this.button, this.time, this.clock, this.undo, this.keep),
+      make("div.inside", {}, this.diagram.element, this.caption),
+      make("div.outside", {}, this.views, make("div.screens", {}, ...this.screens.map((screen) => screen.element)), this.brush.tools, this.curves)));
+    const leaving = new AbortController();
+    const resized = new ResizeObserver(() => this.arrange());
+    resized.observe(this.diagram.board);
+    resized.observe(this.screens[0].picture);
+    addEventListener("lab-theme", () => this.arrange(), { signal: leaving.signal });
+    addEventListener("lab-piece", () => this.receive(), { signal: leaving.signal });
+    this.unmount = () => {
+      leaving.abort();
+      resized.disconnect();
+      cancelAnimationFrame(this.request);
+      this.element.remove();
+    };
+  }
+
+  get network() {
+    return this.scene.networks[this.scene.side];
+  }
+
+  // The chosen network's frame: a diverged film stays at its last.
+  get shownFrame() {
+    return Math.min(this.now, this.films[this.scene.side].frames.length - 1);
+  }
+
+  // The last frame that can be shown so far, and whether more will come.
+  extent(scene = this.scene, films = this.films) {
+    const growing = films.filter((film, side) => !scene.networks[side].obstacle && !film.diverged && film.frames.length < scene.frames);
+    const lengths = (some) => some.map((film) => film.frames.length);
+    return { last: (growing.length ? Math.min(...lengths(growing)) : Math.max(1, ...lengths(films))) - 1, whole: !growing.length };
+  }
+
+  receive() {
+    const scene = this.coming ?? this.scene;
+    const films = scene.networks.map((network, side) => {
+      const [arrived, held] = [filmOf(network), network.film === this.scene?.networks[side]?.film && this.films[side]];
+      return held && (held.diverged || held.frames.length > arrived.frames.length) ? held : arrived;
+    });
+    const afresh = scene.take !== this.scene?.take;
+    const { last, whole } = this.extent(scene, films);
+    if (this.scene && !whole && last < (afresh ? 0 : this.now)) return;
+    if (afresh) Object.assign(this, { now: 0, playing: true, due: null });
+    Object.assign(this, { scene, films, now: clamp(this.now, 0, Math.max(last, 0)) });
+    if (this.coming) this.arrange();
+    this.coming = null;
+    this.redraw();
+  }
+
+  arrange() {
+    const { scene } = this;
+    if (!scene) return;
+    const look = (label, surface, pressed) => make("button", { "aria-pressed": pressed, onclick: () => this.wish("look", { surface }) }, label);
+    const logit = (name, surface) => make("button.paint", {
+      "aria-label": `Logit of ${name}`, title: `Logit of ${name}`, "aria-pressed": surface === scene.surface,
+      style: `--colour:${scene.colours[surface]}`, onclick: () => this.wish("look", { surface }),
+    });
+    refill(this.views,
+      make("div.switch", {}, look("Regions", null, scene.surface === null), look("Logit surface", scene.surface ?? 0, scene.surface !== null)),
+      ...(scene.surface === null ? [] : scene.classes.map(logit)));
+    this.element.dataset.networks = scene.networks.length;
+    this.element.classList.toggle("painting", this.brush.active);
+    this.time.max = scene.frames - 1;
+    const { edits, obstacle } = this.network;
+    write(this.undo, `Undo ${edits.length} edit${edits.length > 1 ? "s" : ""}`);
+    write(this.keep, scene.networks.length > 1 ? `Keep ${"AB"[scene.side]}` : "Keep");
+    write(this.caption, scene.caption);
+    write(this.obstacle, obstacle);
+    this.obstacle.role = "alert";
+    this.undo.hidden = !edits.length;
+    this.keep.disabled = !!obstacle;
+    this.brush.arrange();
+    this.screens.forEach((screen, side) => { screen.element.hidden = side >= scene.networks.length; });
+    scene.networks.forEach((_, side) => this.screens[side].arrange(this, side));
+    this.diagram.arrange();
+    this.draw();
+  }
+
+  play(playing) {
+    const { last, whole } = this.extent();
+    if (playing && whole && this.now >= last) this.now = 0;
+    Object.assign(this, { playing, due: null });
+    this.redraw();
+  }
+
+  seek(frame) {
+    this.now = this.time.value = clamp(frame, 0, this.extent().last);
+    this.play(false);
+  }
+
+  keepFrame() {
+    this.play(false);
+    this.wish("keep", { film: this.network.film, frame: this.shownFrame });
+  }
+
+  redraw() {
+    this.stale = true;
+    this.request ??= requestAnimationFrame((time) => this.tick(time));
+  }
+
+  // A slow screen leaves frames out, and a slow server is waited for.
+  tick(time) {
+    const { last, whole } = this.extent();
+    this.request = null;
+    if (this.playing && this.now >= last) Object.assign(this, { playing: !whole, due: null });
+    else if (this.playing) {
+      this.due ??= time + FRAME_MS / 2;
+      const frames = clamp(Math.ceil((time - this.due) / FRAME_MS), 0, 3);
+      this.due = Math.max(this.due + frames * FRAME_MS, time);
+      this.now = Math.min(last, this.now + frames);
+      this.stale ||= frames > 0;
+      this.request = requestAnimationFrame((next) => this.tick(next));
+    }
+    if (this.stale || this.button.dataset.playing !== String(this.playing)) this.draw();
+  }
+
+  draw() {
+    const { scene, films, now, diagram } = this;
+    const frames = films.map(({ frames }) => frames[Math.min(now, frames.length - 1)]);
+    const { last, whole } = this.extent();
+    this.stale = false;
+    diagram.draw(frames[scene.side]);
+    films.forEach((film, side) => {
+      const [chosen, frame] = [side === scene.side, frames[side]];
+      const unit = chosen && diagram.pointed ? diagram.pointed.place : null;
+      const ending = now >= film.frames.length - 1 && film.diverged;
+      this.screens[side].draw(this, frame, unit, (!chosen && scene.networks[side].obstacle) || ending || frame?.warning || "");
+    });
+    drawCurves(this.curves, films, scene, now);
+
+    const { epoch, step } = frames[scene.side] ?? { epoch: 0, step: 0 };
+    write(this.clock, `Epoch ${epoch.toFixed(epoch < 10 ? 1 : 0)} of ${scene.epochs} · step ${step.toLocaleString("en")}`);
+    Object.assign(this.time, { value: now, ariaValueText: this.clock.textContent });
+    this.time.style.cssText = `--now:${(100 * now) / this.time.max}%;--ready:${(100 * last) / this.time.max}%`;
+    this.button.ariaLabel = this.button.title = this.playing ? "Pause" : whole && now >= last ? "Play again" : "Play";
+    this.button.dataset.playing = this.playing;
+    Object.assign(this.element.dataset, { take: scene.take, film: this.network.film, frame: now, whole });
+  }
+}
+
+export default function ({ data, parentElement, setTriggerValue }) {
+  const stage = parentElement.querySelector(".lab-stage")?.stage ?? new Stage(parentElement);
+  const text = new TextDecoder().decode(data);
+  stage.element.stage = stage;
+  stage.wish = (wish, details) => setTriggerValue("wish", { wish, ...details });
+  if (text !== stage.text) {
+    stage.text = text;
+    stage.coming = JSON.parse(text);
+    stage.receive();
+  }
+  return stage.unmount;
+}
