@@ -42,8 +42,8 @@ EXAMPLES = {
     "BatchNorm or not": Example(
         "shape=circle&widths=6-6-6-6-6&activation=sigmoid&batch_size=32&epochs=100"
         "&compare=true&b_batchnorm=true",
-        "Through five sigmoid layers the signal fades, and A's later units are one flat colour. Choose B: "
-        "BatchNorm brings it back to size in each layer.",
+        "Through five sigmoid layers the signal fades, and A's later units are one flat colour. "
+        "Look at B: BatchNorm brings it back to size in each layer.",
     ),
     "A convex bowl": Example(
         "shape=circle&classes=3&widths=8-8&activation=elu&convex=true&optimiser=adamw&learning_rate=0.01"

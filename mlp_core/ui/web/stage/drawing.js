@@ -12,7 +12,7 @@ function make(name, attributes = {}, ...children) {
   const element = document.createElement(kind);
   element.classList.add(...classes);
   for (const [key, value] of Object.entries(attributes)) {
-    if (key.startsWith("on")) element[key] = value;
+    if (key.startsWith("on")) element.addEventListener(key.slice(2), value);
     else element.setAttribute(key, value);
   }
   element.append(...children);
