@@ -13,7 +13,7 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 from mlp_core.data.sources.shipped import MNIST
 
 FIRST_DATASET = MNIST.name
-ON_EVERY_PAGE = ("dataset", "input", "image", "centre")
+ON_EVERY_PAGE = ("dataset", "input", "image", "centre", "x", "y")
 FOR_EVERY_DATASET = ("dataset", "view", "lesson", "run", "runs", "download", "new")
 WITH_OWN_DATA = ("playground",)  # pages whose choices hold whichever data set is chosen
 
