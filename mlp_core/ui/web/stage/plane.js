@@ -51,6 +51,7 @@ function drawRegions(canvas, frame, scene, unit) {
 // Training points are filled, and validation points are rings.
 function drawPoints(canvas, scene, { train, validation, aside, cursor } = scene) {
   const { pen, width, ink } = blank(canvas);
+  const paper = getComputedStyle(canvas.closest(".lab-stage")).backgroundColor;
   const radius = clamp((width / 24) * (train.length + validation.length + 200) ** -0.25, 1.6, 4.2);
   const pixel = (value) => (width * (value / scene.reach + 1)) / 2;
   const dot = ([x, y], size, fill, stroke, lineWidth) => {
@@ -69,7 +70,7 @@ function drawPoints(canvas, scene, { train, validation, aside, cursor } = scene)
   pen.fillText("y", 4, 12);
   pen.globalAlpha = 1;
   for (const point of aside) dot(point, radius / 2, GREY, GREY, 0.5);
-  for (const point of train) dot(point, radius, scene.colours[point[2]], "#ffffffcc", 0.7);
-  for (const point of validation) dot(point, radius - 0.3, "#fff", scene.colours[point[2]], 1.3);
+  for (const point of train) dot(point, radius, scene.colours[point[2]], paper, 0.7);
+  for (const point of validation) dot(point, radius - 0.3, paper, scene.colours[point[2]], 1.3);
   if (cursor) dot(cursor, 8, "transparent", ink, 2);
 }

@@ -1,0 +1,114 @@
+"""The Playground in Chromium: time to first movement, frame rate, and the spiral over ten seeds.
+
+Then `bn-5` with its default preset on `spiral`, as `mlp-lab train` trains it.
+"""
+
+import time
+from collections.abc import Callable
+from functools import partial
+
+import psutil
+from playwright.sync_api import Page
+
+from benchmarks.stopwatch import chromium, milliseconds, serving, spread, wait_for_worker
+from mlp_core.data.datasets import BUILT_IN, load_split
+from mlp_core.training.presets import make_recipe
+from mlp_core.training.trainer import Trainer
+from tests.browser.driver import Server, choose, enter, press, settle
+
+SEEDS, GOAL, WITHIN_MS = 10, 97, 3000
+STAGE = "document.querySelector('.lab-stage').dataset"
+SOLVED = f"parseFloat(document.querySelector('.validation b').textContent) >= {GOAL}"
+# Different frames drawn a second, the longest wait for one, and the time that drawing one takes.
+FRAME_RATE = f"""() => new Promise((resolve) => {{
+    const times = [], {{ stage }} = document.querySelector(".lab-stage"), draw = stage.draw;
+    let shown, drawing = 0;
+    stage.draw = () => {{
+        const began = performance.now();
+        draw.call(stage);
+        drawing += performance.now() - began;
+        if ({STAGE}.frame !== shown) times.push(began);
+        shown = {STAGE}.frame;
+        if (stage.playing) return;
+        delete stage.draw;
+        const longest = Math.max(...times.slice(1).map((time, i) => time - times[i]));
+        const rate = 1000 * (times.length - 1) / (times.at(-1) - times[0]);
+        resolve([rate, longest, drawing / times.length]);
+    }};
+}})"""
+
+
+def after(page: Page, action: Callable[[], object], condition: str) -> float:
+    """Milliseconds until the condition holds for the training that the action starts."""
+    before = page.evaluate(f"{STAGE}.take")
+    return milliseconds(page, action, f"{STAGE}.take !== '{before}' && {condition}")
+
+
+def movement(page: Page) -> None:
+    changes: list[Callable[[], object]] = [
+        *(partial(press, page, shape) for shape in ("xor", "moons", "blobs")),
+        *(partial(choose, page, "Activation", name) for name in ("ReLU", "ELU")),
+        partial(choose, page, "Learning rate", "0.3"),
+        page.get_by_label("Add a layer").click,
+        page.get_by_label("More units in layer 1").click,
+        page.get_by_text("Two networks").click,
+    ]
+    times = [after(page, change, f"{STAGE}.frame > 0") for change in changes]
+    print(f"From a change, made while it plays, to movement: {spread(times)}")
+
+
+def frame_rates(page: Page, server: Server) -> None:
+    process = psutil.Process(server.process.pid)
+    for example in ("BatchNorm or not", "A convex bowl", "The spiral"):
+        before = sum(process.cpu_times()[:2])
+        after(page, partial(press, page, example), f"{STAGE}.frame > 0")
+        rate, longest, drawing = page.evaluate(FRAME_RATE)
+        print(
+            f"{example}: {rate:.1f} frames a second, longest wait {longest:.0f} ms, {drawing:.1f} "
+            f"ms to draw one, {sum(process.cpu_times()[:2]) - before:.1f} CPU s on the server"
+        )
+
+
+def spiral(page: Page) -> None:
+    page.get_by_test_id("stPopoverButton").click()
+    settle(page)
+    times, frames = [], []
+    for seed in range(1, SEEDS + 1):
+        solved = f"({SOLVED} || {STAGE}.frame == 159)"
+        taken = after(page, partial(enter, page, "Seed", seed), solved)
+        times.append(taken if page.evaluate(f"{STAGE}.frame < 159") else float("inf"))
+        frames.append(int(page.evaluate(f"{STAGE}.frame")))
+    print(
+        f"The spiral shows {GOAL}% on validation: {spread(times)}, at frames {min(frames)} to "
+        f"{max(frames)}; {sum(t <= WITHIN_MS for t in times)} seeds within {WITHIN_MS} ms"
+    )
+
+
+def bn_5() -> None:
+    dataset, scores, began = BUILT_IN["spiral"], [], time.process_time()
+    for seed in range(SEEDS):
+        trainer = Trainer(make_recipe(dataset, "bn-5", seed=seed))
+        list(trainer.run())
+        assert trainer.best is not None
+        scores.append(trainer.best.accuracy(*load_split(dataset, "test")))
+    print(
+        f"bn-5 on spiral, {SEEDS} seeds: test accuracy {min(scores):.1%} to {max(scores):.1%}, "
+        f"{(time.process_time() - began) / SEEDS:.1f} CPU s each"
+    )
+
+
+def main() -> None:
+    with serving() as server, chromium() as browser:
+        page = browser.new_page(viewport={"width": 1280, "height": 720})
+        page.set_default_timeout(120_000)
+        page.goto(f"{server.url}/playground")
+        settle(page)
+        wait_for_worker(server)
+        movement(page)
+        frame_rates(page, server)
+        spiral(page)
+    bn_5()
+
+
+if __name__ == "__main__":
+    main()

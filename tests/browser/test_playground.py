@@ -1,0 +1,168 @@
+"""The Playground, as a visitor uses it."""
+
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from mlp_core.runs.registry import run_model
+from tests.browser.driver import choose, enter, go_to, press, settle
+
+SHORT = "playground?epochs=10"
+PLANE = "document.querySelector('.lab-stage .plane canvas').toDataURL()"
+# Notes every animation frame in which the plane is empty or the stage is another element.
+WATCH_FOR_FLICKER = """() => {
+    const stage = document.querySelector(".lab-stage");
+    const canvas = stage.querySelector(".plane canvas");
+    window.flickers = 0;
+    (function look() {
+        const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
+        window.flickers += !stage.isConnected || !data.some(Boolean);
+        requestAnimationFrame(look);
+    })();
+}"""
+
+
+def stage(page):
+    return page.locator(".lab-stage")
+
+
+def scrub(page, frame):
+    expect(stage(page)).to_have_attribute("data-whole", "true")
+    page.get_by_label("Time in training").fill(str(frame))
+    expect(stage(page)).to_have_attribute("data-frame", str(frame))
+
+
+def changed(page, action, attribute="data-take"):
+    before = stage(page).get_attribute(attribute)
+    action()
+    expect(stage(page)).not_to_have_attribute(attribute, before)
+    settle(page)
+
+
+def test_it_plays_by_itself_in_view_and_scrubs_back_and_forth(visit, runs):
+    page = visit(SHORT)
+    page.set_viewport_size({"width": 1280, "height": 720})
+    expect(page.get_by_role("button", name="Play again")).to_be_visible()
+    expect(page.locator(".clock")).to_have_text("Epoch 10 of 10 · step 180")
+    for part in (".lab-stage", ".lab-examples", ".st-key-points", "h1"):
+        expect(page.locator(part)).to_be_in_viewport(ratio=1)
+    pictures = []
+    for frame in (159, 20, 159):
+        scrub(page, frame)
+        pictures.append(page.evaluate(PLANE))
+    assert pictures[0] == pictures[2] != pictures[1]
+    page.keyboard.press("ArrowLeft")
+    expect(stage(page)).to_have_attribute("data-frame", "158")
+    assert runs.runs() == []
+
+
+def test_changes_go_into_the_address_without_flicker_and_back_undoes_one(visit):
+    page = visit(SHORT)
+    scrub(page, 100)
+    page.evaluate(WATCH_FOR_FLICKER)
+    changed(page, lambda: press(page, "moons"))
+    changed(page, lambda: page.get_by_label("Add a layer").press("Enter"))
+    expect(page.get_by_label("Add a layer")).to_be_focused()
+    changed(page, page.get_by_label("More units in layer 3").click)
+    changed(page, lambda: choose(page, "Activation", "ELU"))
+    changed(page, page.get_by_text("sin x", exact=True).click)
+    assert page.evaluate("window.flickers") == 0
+    expect(page.locator(".unit")).to_have_count(3 + 4 + 2 + 3 + 2)
+    assert stage(visit(page.url.rpartition("/")[2])).get_attribute("data-take") == stage(
+        page
+    ).get_attribute("data-take")
+    changed(page, page.go_back)
+    expect(page.locator(".unit")).to_have_count(2 + 4 + 2 + 3 + 2)
+
+
+def test_an_edited_network_is_kept_as_it_is_on_the_screen(visit, runs):
+    page = visit(f"{SHORT}&widths=1")
+    scrub(page, 90)
+    first, second = (page.get_by_label(n).bounding_box() for n in ("Input y", "Layer 1, unit 1"))
+    middle = [(first[a] + second[a] + first["width"]) / 2 for a in "xy"]
+    page.mouse.click(*middle)  # on the line between them
+    expect(page.get_by_label("Weight from y", exact=True)).to_be_focused()
+    before = page.evaluate(PLANE)
+    changed(page, lambda: enter(page, "Weight from y", -4), "data-film")
+    expect(stage(page)).to_have_attribute("data-frame", "90")
+    assert page.evaluate(PLANE) != before
+    other = float(page.get_by_label("Weight from x", exact=True).input_value())
+    shown = page.locator(".validation b").first.inner_text()
+
+    press(page, "Keep")
+    expect(page.get_by_role("dialog")).to_contain_text(shown)
+    (run,) = runs.runs()
+    weights = run_model(runs.store, run).weights["linear1.weight"]
+    assert weights[0].tolist() == pytest.approx([other, -4], abs=1e-4)
+    press(page, "Try it")
+    expect(page.locator(".lab-card[data-label]")).to_contain_text("edited")
+    page.locator(".lab-plane").click(position={"x": 210, "y": 140})
+    expect(page.locator(".lab-received")).to_contain_text("(3, 0)")
+    go_to(page, "Activations")
+    expect(page.locator("h1")).to_have_text("Activations")
+    expect(page.locator(".lab-received")).to_contain_text("(3, 0)")
+    go_to(page, "Playground")
+    press(page, "Undo 1 edit")
+    expect(page).not_to_have_url(re.compile("edits"))
+
+
+def test_the_second_network_follows_the_first_but_for_its_own_settings(visit):
+    page = visit(SHORT)
+    titles = page.locator(".screen .title")
+    changed(page, page.get_by_text("Two networks").click)
+    expect(titles).to_have_text(["A: no BatchNorm", "B: BatchNorm"])
+    changed(page, lambda: choose(page, "Learning rate", "0.3"))
+    changed(page, titles.first.click, "data-film")
+    changed(page, lambda: choose(page, "Activation", "ReLU"))
+    expect(titles.last).to_have_text("B: BatchNorm, learning rate 0.3")
+    press(page, "Logit surface")
+    expect(page).to_have_url(re.compile("surface=0"))
+    plane = page.get_by_role("img", name="A logit's surface").first
+    scrub(page, 100)
+    before = page.evaluate(PLANE)
+    plane.press("ArrowRight")
+    page.wait_for_function(f"(before) => {PLANE} !== before", arg=before)
+
+
+@pytest.mark.parametrize("phone", [False, True], ids=["mouse", "finger"])
+def test_painted_points_are_learned(visit, phone):
+    page = visit("playground?shape=painted&epochs=30", phone=phone)
+    expect(page.locator(".obstacle")).to_contain_text("Paint at least 3")
+    plane = page.get_by_role("img", name="The plane")
+    touch = page.context.new_cdp_session(page)
+
+    def stroke(y):
+        plane.scroll_into_view_if_needed()
+        box = plane.bounding_box()
+        places = [{"x": box["x"] + x, "y": box["y"] + y} for x in range(40, 240, 20)]
+        if phone:
+            for kind, place in zip(["touchStart"] + ["touchMove"] * 9, places, strict=True):
+                touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [place]})
+            touch.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+        else:
+            page.mouse.move(**places[0])
+            page.mouse.down()
+            page.mouse.move(**places[-1], steps=9)
+            page.mouse.up()
+
+    changed(page, lambda: stroke(50))
+    expect(page.locator(".obstacle")).to_be_visible()
+    page.get_by_label("Paint blue").click()
+    changed(page, lambda: stroke(220))
+    scrub(page, 159)
+    expect(page.locator(".validation b").first).to_have_text("100.0%")
+    changed(page, lambda: plane.press("Enter"))
+    press(page, "Clear")
+    expect(page.locator(".obstacle")).to_be_visible()
+
+
+def test_what_goes_wrong_is_said(visit):
+    page = visit(f"{SHORT}&convex=true&noise=%3Cb%3E&learning_rate=100")
+    expect(page.locator(".lab-note.warn")).to_contain_text("make no sense: noise")
+    expect(page.locator(".obstacle")).to_contain_text("tanh is not convex")
+    expect(page.get_by_role("button", name="Keep")).to_be_disabled()
+    changed(page, lambda: choose(page, "Activation", "linear"))
+    page.get_by_test_id("stPopoverButton").click()
+    changed(page, page.get_by_text("Convex", exact=True).click)
+    expect(page.locator(".notice").first).to_contain_text("The loss diverged")

@@ -1,0 +1,244 @@
+"""The Playground's films, links and kept runs."""
+
+import gc
+import weakref
+
+import msgspec
+import numpy as np
+import pytest
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+from sklearn.metrics import accuracy_score, log_loss
+
+from mlp_core import LabError
+from mlp_core.analysis import plane
+from mlp_core.data.datasets import BUILT_IN, load_split
+from mlp_core.experiments import film as films
+from mlp_core.experiments.film import FRAMES, Edit, Film, film_of
+from mlp_core.experiments.keeping import keep
+from mlp_core.models.torch_mlp import TorchMLP
+from mlp_core.runs.registry import run_model
+from mlp_core.training.presets import make_recipe
+from mlp_core.ui.playground import reel, words
+from mlp_core.ui.playground.choices import NAMES
+from mlp_core.ui.playground.examples import EXAMPLES
+from mlp_core.ui.playground.links import edits_text, link_to, read_link, settings_of
+from tests.helpers import assert_same_weights, finish, trained
+
+LAST = FRAMES - 1
+EDIT = Edit(frame=43, layer=2, unit=1, source=3, value=-2.5)
+
+
+def recipe(**query):
+    setup = read_link({name: str(value) for name, value in ({"epochs": 5} | query).items()})
+    assert setup.ignored == []
+    return setup.recipes[0]
+
+
+def shot(film, frames=FRAMES):
+    while len(film.frames) < frames and not film.ended:
+        film.shoot()
+    return film
+
+
+def maps(content, side, kind=np.int8):
+    return np.frombuffer(content, kind).reshape(-1, side, side)
+
+
+@pytest.mark.parametrize(
+    "settings", [{"optimiser": "adamw", "dropout": 0.2}, {"batchnorm": "true"}, {"widths": "none"}]
+)
+def test_a_film_ends_where_plain_training_does_and_scores_it_rightly(settings):
+    film = shot(Film(recipe(**settings)))
+    model, last = trained(film.recipe), film.frames[LAST]
+    assert_same_weights(film.saved_at(LAST).model, model)
+    assert (film.frames[0].step, last.step) == (0, film.recipe.total_steps)
+    for part, score in (("train", last.train), ("validation", last.validation)):
+        inputs, labels = load_split(film.recipe.dataset, part)
+        probabilities = model.probabilities(inputs)
+        assert score.loss == pytest.approx(log_loss(labels, probabilities), rel=1e-5)
+        assert score.accuracy == accuracy_score(labels, probabilities.argmax(axis=1))
+
+
+def test_a_picture_holds_what_pytorch_computes_at_each_place():
+    model = trained(recipe(classes=3, features="xy", widths="12-3", batchnorm="true"))
+    picture = plane.picture(model)
+    x, y = np.meshgrid(np.linspace(-6, 6, 61), np.linspace(6, -6, 61))  # the top row first
+    rows = model.standardise(np.stack([x, y, x * y], axis=-1).reshape(-1, 3))
+    with torch.no_grad():
+        logits = TorchMLP(model.architecture, model.weights).eval()(torch.from_numpy(rows))
+    logits = logits.numpy().T.reshape(3, 61, 61)
+
+    leads = picture.lead_unit * np.sinh(maps(picture.leads, 61) / plane.LEAD_STEPS)
+    np.testing.assert_allclose(leads[0], logits[0] - logits[1:].max(axis=0), 0.03, 0.002)
+    low, high = picture.spans[2]
+    surface = low + maps(picture.surfaces, 21, np.uint8)[2] / 255 * (high - low)
+    np.testing.assert_allclose(surface, logits[2, ::3, ::3], atol=(high - low) / 255)
+
+    units, w = maps(picture.units, 16) / 127, model.weights
+    assert len(units) == 3 + 8 + 3 + 3
+    sums = rows @ w["linear1.weight"][1] + w["linear1.bias"][1] - w["norm1.running_mean"][1]
+    normal = sums / np.sqrt(w["norm1.running_var"][1] + 1e-5)
+    second = np.tanh(w["norm1.gamma"][1] * normal + w["norm1.beta"][1]).reshape(61, 61)
+    np.testing.assert_allclose(units[4], second[::4, ::4], atol=0.005)
+    np.testing.assert_allclose(units[-3:].sum(axis=0), 1, atol=0.02)
+    shown = [*w["linear2.weight"][2, :8], w["linear2.bias"][2]]
+    np.testing.assert_allclose(picture.weights[1][2], shown, atol=1e-4)
+
+
+def test_training_goes_on_from_an_edit_however_the_film_came_about():
+    plain = shot(Film(recipe(optimiser="adamw")))
+    borrowing, fresh = film_of(plain.recipe, (EDIT,), [plain]), Film(plain.recipe, (EDIT,))
+    assert len(borrowing.frames) == 41
+    assert shot(borrowing).frames == shot(fresh).frames
+    assert [r.point.step for r in borrowing.reports] == [r.point.step for r in fresh.reports]
+    assert fresh.frames[:43] == plain.frames[:43]
+
+    before, after = (f.saved_at(43).model.weights["linear2.weight"] for f in (plain, fresh))
+    assert (after[0, 2], np.argwhere(before != after).tolist()) == (-2.5, [[0, 2]])
+    assert 0 < abs(fresh.saved_at(45).model.weights["linear2.weight"][0, 2] + 2.5) < 0.5
+    assert shot(film_of(plain.recipe, (), [fresh])).frames == plain.frames
+
+
+def test_a_film_is_shared_while_someone_watches_and_then_freed():
+    film = shot(film_of(recipe(seed=7)), 3)
+    assert film_of(recipe(seed=7)) is film
+    remains = weakref.ref(film)
+    del film
+    gc.collect()
+    assert remains() is None
+
+
+@pytest.mark.parametrize("settings", [{"optimiser": "adamw"}, {"batchnorm": "true"}])
+def test_a_kept_run_is_the_network_of_that_frame_and_resumes_as_the_film_did(workspace, settings):
+    film = shot(Film(recipe(**settings), (EDIT,)))
+    assert workspace.runs() == []
+    run = keep(workspace, "mine", film, 77)
+    assert (run.name, run.status, run.step) == ("mine, edited", "stopped", film.frames[77].step)
+    for which in ("best", "last"):
+        model = run_model(workspace.store, run, which)
+        assert plane.picture(model) == film.frames[77].picture
+    assert run.best.val_accuracy == film.frames[77].validation.accuracy
+    assert run.best.test_accuracy == model.accuracy(*load_split(run.dataset, "test"))
+    assert len(workspace.store.history(run.id).losses) == run.step
+
+    resumed = run_model(workspace.store, finish(workspace, run), "last")
+    assert_same_weights(resumed, film.saved_at(LAST).model)
+
+
+def test_the_first_and_the_last_frame_can_be_kept_and_no_other(workspace):
+    film = shot(Film(recipe(), (EDIT._replace(frame=0),)))
+    assert keep(workspace, "end", film, LAST).status == "finished"
+    untrained = run_model(workspace.store, keep(workspace, "start", film, 0))
+    assert untrained.weights["linear2.weight"][0, 2] == -2.5
+    for frame in (-1, FRAMES):
+        with pytest.raises(LabError, match="not got that far"):
+            keep(workspace, "none", film, frame)
+    assert len(workspace.runs()) == 2
+
+
+def test_divergence_is_said_whether_or_not_the_loss_stays_finite():
+    film = shot(Film(recipe(activation="none", learning_rate=100)))
+    assert 0 < len(film.frames) < FRAMES
+    last = msgspec.json.decode(msgspec.json.encode(reel.piece(film, 0, FRAMES)))
+    assert last["diverged"].startswith("The loss diverged")
+    for rate, said in ((100, True), (0.1, False)):
+        frames = reel.piece(shot(Film(recipe(learning_rate=rate)), 80), 0, 80)["frames"]
+        assert any(frame["warning"] for frame in frames) == said
+
+
+@pytest.mark.parametrize(
+    ("query", "cause"),
+    [
+        ({"convex": "true"}, "tanh is not convex"),
+        ({"batchnorm": "true", "batch_size": 1}, "batches of at least two"),
+        ({"batchnorm": "true", "widths": "none"}, "this network has none"),
+        ({"shape": "painted"}, "Paint at least 3"),
+        ({"widths": "512-512"}, "parameters"),
+        ({"epochs": 1000, "batch_size": 1}, "133 would fit"),
+        ({"repeats": 1000, "batch_size": 4096, "epochs": 1000}, "too much"),
+    ],
+)
+def test_what_cannot_be_played_is_explained(query, cause):
+    assert cause in words.obstacle(recipe(**query))
+    with pytest.raises(LabError):
+        Film(recipe(**query))
+
+
+def test_epochs_that_were_not_asked_for_shrink_to_fit():
+    first, second = read_link({"compare": "true", "b_batch_size": "1"}).recipes
+    assert first.epochs == second.epochs < 200
+    assert films.problems(second) == []
+
+
+def test_three_painted_points_of_two_colours_are_enough():
+    orange, blue = ([(x, 2.0 * c - 1, c) for x in range(3)] for c in (0, 1))
+    for painted in (orange, orange + blue[:2], orange + [blue[0]] * 3):
+        assert words.obstacle(read_link({"shape": "painted"}, painted).recipes[0])
+    (enough,) = read_link({"shape": "painted"}, orange + blue).recipes
+    assert (words.obstacle(enough), enough.batch_size) == ("", 2)
+    assert shot(Film(enough), 60).frames[-1].train.accuracy == 1
+
+
+values = st.text(max_size=5) | st.sampled_from(
+    "nan inf -1 1e999 0 3 0.5 true relu none 8-4 xor painted xy,xy,x2 0_1_1_1_2 0_1_1_1_nan".split()  # noqa: SIM905
+)
+
+
+@given(st.dictionaries(st.sampled_from(NAMES), values))
+def test_any_link_gives_a_setup_and_that_setups_link_gives_it_back(query):
+    setup = read_link(query)
+    assert set(setup.ignored) <= set(query)
+    again = read_link(link_to(*setup.recipes))
+    assert (again.recipes, again.ignored) == (setup.recipes, [])
+
+
+@pytest.mark.parametrize("model", ["single-layer", "bn-5", "ioc-nn", "numpy-mlp"])
+def test_a_link_carries_all_that_decides_a_presets_training(model):
+    given = make_recipe(BUILT_IN["moons"], model, label_noise=0.2, train_size=500)
+    (read,) = read_link(link_to(given)).recipes
+    assert (read.dataset, settings_of(read)) == (given.dataset, settings_of(given))
+    assert (read.total_steps, films.problems(read)) == (given.total_steps, [])
+
+
+def test_bad_values_are_named_and_the_rest_is_kept():
+    query = {"shape": "xor", "classes": "3", "widths": "8-", "epochs": "7", "edits": "0_9_1_1_1"}
+    setup = read_link(query)
+    assert (setup.ignored, setup.recipes[0].epochs) == (["classes", "edits", "widths"], 7)
+    assert read_link({"edits": edits_text([EDIT])}).edits == [(EDIT,)]
+    assert read_link({"edits": edits_text([EDIT]), "convex": "true"}).ignored == ["edits"]
+
+
+def example(title, frames=FRAMES, **more):
+    setup = read_link(EXAMPLES[title].query | more)
+    assert setup.ignored == []
+    return [shot(Film(recipe), frames) for recipe in setup.recipes]
+
+
+def test_the_spiral_is_solved_in_the_first_half_of_the_film():
+    (film,) = example("The spiral", FRAMES // 2)
+    assert film.recipe.architecture.hidden == [8, 8, 8]
+    assert film.frames[-1].validation.accuracy >= 0.97
+
+
+@pytest.mark.parametrize("title", ["Why a hidden layer", "BatchNorm or not"])
+def test_b_learns_what_a_cannot(title):
+    a, b = (film.frames[-1].validation.accuracy for film in example(title))
+    assert a < 0.7 < 0.95 < b
+
+
+def test_the_overfitting_example_overfits():
+    frames = example("Overfitting")[0].frames
+    assert frames[-1].train.loss < 0.05
+    assert frames[-1].validation.loss > 2 * min(frame.validation.loss for frame in frames)
+
+
+def test_the_convex_surface_is_a_bowl_and_the_free_one_is_not():
+    def worst_hump(film):
+        z = maps(film.frames[-1].picture.surfaces, 21, np.uint8)[1].astype(int)
+        return max((2 * m[4:-4] - m[:-8] - m[8:]).max() for m in (z, z.T))
+
+    convex, free = example("A convex bowl")
+    assert convex.frames[-1].validation.accuracy > 0.97  # of which a third is a ring
+    assert worst_hump(convex) <= 2 < 40 < worst_hump(free)  # 2 is the rounding to bytes
