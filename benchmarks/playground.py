@@ -47,7 +47,7 @@ def after(page: Page, action: Callable[[], object], condition: str) -> float:
 def movement(page: Page) -> None:
     changes: list[Callable[[], object]] = [
         *(partial(press, page, shape) for shape in ("xor", "moons", "blobs")),
-        *(partial(choose, page, "Activation", name) for name in ("ReLU", "ELU")),
+        *(partial(choose, page, "Activation", name) for name in ("ReLU", "sigmoid")),
         partial(choose, page, "Learning rate", "0.3"),
         page.get_by_label("Add a layer").click,
         page.get_by_label("More units in layer 1").click,

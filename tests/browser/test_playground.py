@@ -65,7 +65,7 @@ def test_changes_go_into_the_address_without_flicker_and_back_undoes_one(visit):
     changed(page, lambda: page.get_by_label("Add a layer").press("Enter"))
     expect(page.get_by_label("Add a layer")).to_be_focused()
     changed(page, page.get_by_label("More units in layer 3").click)
-    changed(page, lambda: choose(page, "Activation", "ELU"))
+    changed(page, lambda: choose(page, "Activation", re.compile("^ELU")))
     changed(page, page.get_by_text("sin x", exact=True).click)
     assert page.evaluate("window.flickers") == 0
     expect(page.locator(".unit")).to_have_count(3 + 4 + 2 + 3 + 2)
@@ -128,7 +128,8 @@ def test_the_second_network_follows_the_first_but_for_its_own_settings(visit):
 @pytest.mark.parametrize("phone", [False, True], ids=["mouse", "finger"])
 def test_painted_points_are_learned(visit, phone):
     page = visit("playground?shape=painted&epochs=30", phone=phone)
-    expect(page.locator(".obstacle")).to_contain_text("Paint at least 3")
+    invitation = page.get_by_role("alert").filter(has_text="Paint at least 3")
+    expect(invitation).to_be_visible()
     plane = page.get_by_role("img", name="The plane")
     touch = page.context.new_cdp_session(page)
 
@@ -147,14 +148,14 @@ def test_painted_points_are_learned(visit, phone):
             page.mouse.up()
 
     changed(page, lambda: stroke(50))
-    expect(page.locator(".obstacle")).to_be_visible()
+    expect(invitation).to_be_visible()
     page.get_by_label("Paint blue").click()
     changed(page, lambda: stroke(220))
     scrub(page, 159)
     expect(page.locator(".validation b").first).to_have_text("100.0%")
     changed(page, lambda: plane.press("Enter"))
     press(page, "Clear")
-    expect(page.locator(".obstacle")).to_be_visible()
+    expect(invitation).to_be_visible()
 
 
 def test_what_goes_wrong_is_said(visit):

@@ -1,6 +1,7 @@
 // The stage: it plays the frames that Python computed, and passes the visitor's wishes back.
 
 const FRAME_MS = 1000 / 30;
+const STACKED = matchMedia("(max-width: 980px)"); // as in playground.css: the network is below the plane
 
 // One network's plane, with its name above and its scores below.
 class Screen {
@@ -192,7 +193,8 @@ class Stage {
       const [chosen, frame] = [side === scene.side, frames[side]];
       const unit = chosen && diagram.pointed ? diagram.pointed.place : null;
       const ending = now >= film.frames.length - 1 && film.diverged;
-      this.screens[side].draw(this, frame, unit, (!chosen && scene.networks[side].obstacle) || ending || frame?.warning || "");
+      const obstacle = (!chosen || STACKED.matches) && scene.networks[side].obstacle;
+      this.screens[side].draw(this, frame, unit, obstacle || ending || frame?.warning || "");
     });
     drawCurves(this.curves, films, scene, now);
 
