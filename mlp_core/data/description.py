@@ -68,6 +68,7 @@ class Dataset(msgspec.Struct, frozen=True, kw_only=True, cache_hash=True):
     synthetic_digits: bool = False  # ink: full augmentation mixes labelled digits in
     mirror: bool = False  # photo: a mirrored picture keeps its class
     columns: tuple[Column, ...] = ()  # table, and the features of points
+    label_column: str = ""  # table: the column that the classes came from
     cloud: Cloud | None = None  # points
 
     @property
