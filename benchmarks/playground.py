@@ -44,6 +44,10 @@ def after(page: Page, action: Callable[[], object], condition: str) -> float:
     return milliseconds(page, action, f"{STAGE}.take !== '{before}' && {condition}")
 
 
+def cpu_seconds(server: Server) -> float:
+    return sum(psutil.Process(server.process.pid).cpu_times()[:2])
+
+
 def movement(page: Page) -> None:
     changes: list[Callable[[], object]] = [
         *(partial(press, page, shape) for shape in ("xor", "moons", "blobs")),
@@ -58,14 +62,13 @@ def movement(page: Page) -> None:
 
 
 def frame_rates(page: Page, server: Server) -> None:
-    process = psutil.Process(server.process.pid)
     for example in ("BatchNorm or not", "A convex bowl", "The spiral"):
-        before = sum(process.cpu_times()[:2])
+        before = cpu_seconds(server)
         after(page, partial(press, page, example), f"{STAGE}.frame > 0")
         rate, longest, drawing = page.evaluate(FRAME_RATE)
         print(
             f"{example}: {rate:.1f} frames a second, longest wait {longest:.0f} ms, {drawing:.1f} "
-            f"ms to draw one, {sum(process.cpu_times()[:2]) - before:.1f} CPU s on the server"
+            f"ms to draw one, {cpu_seconds(server) - before:.1f} CPU s on the server"
         )
 
 

@@ -67,6 +67,11 @@ def caption(setup: Setup, recipe: Recipe, surface: bool) -> str:
             "A logit is a class's score at each place, and the highest wins. Drag to turn it. "
             "With Convex on, under More, it can only be a bowl."
         )
+    if setup.cloud.shape == "painted":
+        return (
+            "Every stroke starts training again. Some of your points become rings, for validation, "
+            "and as many become grey specks, which wait for the test after Keep."
+        )
     if recipe.init_scale == 0 and network.depth:
         return (
             "All weights start at 0, so the units of a layer get the same gradient and can never "

@@ -145,8 +145,8 @@ class Diagram {
       const pointed = this.line?.[0] === source && this.line[1] === unit;
       const dimmed = focus && focus !== source && focus !== unit;
       pen.strokeStyle = weight ? scene.signColours[+(weight > 0)] : GREY;
-      pen.lineWidth = 0.6 + thickest * strength ** 1.5 + 1.5 * pointed;
-      pen.globalAlpha = pointed ? 1 : (0.22 + 0.55 * strength) * (dimmed ? 0.25 : 1);
+      pen.lineWidth = 0.8 + thickest * strength ** 1.5 + 1.5 * pointed;
+      pen.globalAlpha = pointed ? 1 : (0.32 + 0.5 * strength) * (dimmed ? 0.25 : 1);
       const [from, to] = [source.x + this.size / 2, unit.x - this.size / 2];
       pen.lineCap = "butt";
       pen.beginPath();
