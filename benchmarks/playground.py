@@ -4,14 +4,17 @@ Then `bn-5` with its default preset on `spiral`, as `mlp-lab train` trains it.
 """
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 
+import numpy as np
 import psutil
 from playwright.sync_api import Page
 
 from benchmarks.stopwatch import chromium, milliseconds, serving, spread, wait_for_worker
 from mlp_core.data.datasets import BUILT_IN, load_split
+from mlp_core.experiments.film import FRAMES
 from mlp_core.training.presets import make_recipe
 from mlp_core.training.trainer import Trainer
 from tests.browser.driver import Server, choose, enter, press, settle
@@ -19,22 +22,17 @@ from tests.browser.driver import Server, choose, enter, press, settle
 SEEDS, GOAL, WITHIN_MS = 10, 97, 3000
 STAGE = "document.querySelector('.lab-stage').dataset"
 SOLVED = f"parseFloat(document.querySelector('.validation b').textContent) >= {GOAL}"
-# Different frames drawn a second, the longest wait for one, and the time that drawing one takes.
+# Different frames shown a second until the film ends, and the longest wait for one.
 FRAME_RATE = f"""() => new Promise((resolve) => {{
-    const times = [], {{ stage }} = document.querySelector(".lab-stage"), draw = stage.draw;
-    let shown, drawing = 0;
-    stage.draw = () => {{
-        const began = performance.now();
-        draw.call(stage);
-        drawing += performance.now() - began;
-        if ({STAGE}.frame !== shown) times.push(began);
+    const times = [];
+    let shown;
+    requestAnimationFrame(function look(now) {{
+        if ({STAGE}.frame !== shown) times.push(now);
         shown = {STAGE}.frame;
-        if (stage.playing) return;
-        delete stage.draw;
+        if (shown < {FRAMES - 1}) return requestAnimationFrame(look);
         const longest = Math.max(...times.slice(1).map((time, i) => time - times[i]));
-        const rate = 1000 * (times.length - 1) / (times.at(-1) - times[0]);
-        resolve([rate, longest, drawing / times.length]);
-    }};
+        resolve([1000 * (times.length - 1) / (times.at(-1) - times[0]), longest]);
+    }});
 }})"""
 
 
@@ -44,8 +42,21 @@ def after(page: Page, action: Callable[[], object], condition: str) -> float:
     return milliseconds(page, action, f"{STAGE}.take !== '{before}' && {condition}")
 
 
-def cpu_seconds(server: Server) -> float:
-    return sum(psutil.Process(server.process.pid).cpu_times()[:2])
+@contextmanager
+def cpu_times(page: Page, server: Server) -> Iterator[None]:
+    """Print what the block took. A busy machine hardly changes this."""
+    tools = page.context.new_cdp_session(page)
+    tools.send("Performance.enable", {"timeDomain": "threadTicks"})
+
+    def seconds() -> np.ndarray:
+        metrics = {m["name"]: m["value"] for m in tools.send("Performance.getMetrics")["metrics"]}
+        served = sum(psutil.Process(server.process.pid).cpu_times()[:2])
+        return np.array([served, metrics["TaskDuration"]])
+
+    before = seconds()
+    yield
+    print("  CPU: {:.2f} s on the server, {:.2f} s in the page".format(*seconds() - before))
+    tools.detach()
 
 
 def movement(page: Page) -> None:
@@ -63,27 +74,23 @@ def movement(page: Page) -> None:
 
 def frame_rates(page: Page, server: Server) -> None:
     for example in ("BatchNorm or not", "A convex bowl", "The spiral"):
-        before = cpu_seconds(server)
-        after(page, partial(press, page, example), f"{STAGE}.frame > 0")
-        rate, longest, drawing = page.evaluate(FRAME_RATE)
-        print(
-            f"{example}: {rate:.1f} frames a second, longest wait {longest:.0f} ms, {drawing:.1f} "
-            f"ms to draw one, {cpu_seconds(server) - before:.1f} CPU s on the server"
-        )
+        with cpu_times(page, server):
+            after(page, partial(press, page, example), f"{STAGE}.frame > 0")
+            rate, longest = page.evaluate(FRAME_RATE)
+            print(f"{example}: {rate:.1f} frames a second, longest wait {longest:.0f} ms")
 
 
 def spiral(page: Page) -> None:
     page.get_by_test_id("stPopoverButton").click()
     settle(page)
-    times, frames = [], []
+    times = []
     for seed in range(1, SEEDS + 1):
-        solved = f"({SOLVED} || {STAGE}.frame == 159)"
+        solved = f"({SOLVED} || {STAGE}.frame == {FRAMES - 1})"
         taken = after(page, partial(enter, page, "Seed", seed), solved)
-        times.append(taken if page.evaluate(f"{STAGE}.frame < 159") else float("inf"))
-        frames.append(int(page.evaluate(f"{STAGE}.frame")))
+        times.append(taken if page.evaluate(SOLVED) else float("inf"))
     print(
-        f"The spiral shows {GOAL}% on validation: {spread(times)}, at frames {min(frames)} to "
-        f"{max(frames)}; {sum(t <= WITHIN_MS for t in times)} seeds within {WITHIN_MS} ms"
+        f"The spiral shows {GOAL}% on validation: {spread(times)}; "
+        f"{sum(t <= WITHIN_MS for t in times)} seeds within {WITHIN_MS} ms"
     )
 
 

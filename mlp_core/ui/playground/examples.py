@@ -29,7 +29,7 @@ EXAMPLES = {
     ),
     "The spiral": Example(
         "shape=spiral&count=1000&widths=8-8-8&activation=elu"
-        "&optimiser=adamw&learning_rate=0.02&batch_size=32&schedule=cosine&epochs=150",
+        "&optimiser=adamw&learning_rate=0.02&batch_size=32&schedule=cosine&epochs=300",
         "The first layer's units are slopes. Each later layer bends those before it, until the "
         "last winds with the spiral.",
     ),
@@ -40,7 +40,7 @@ EXAMPLES = {
         "loss rises. Drag the time back to where it was lowest.",
     ),
     "BatchNorm or not": Example(
-        "shape=circle&widths=6-6-6-6-6&activation=sigmoid&batch_size=32&epochs=100"
+        "shape=circle&widths=6-6-6-6-6&activation=sigmoid&batch_size=32&epochs=50"
         "&compare=true&b_batchnorm=true",
         "Through five sigmoid layers the signal fades, and A's later units are one flat colour. "
         "Look at B: BatchNorm brings it back to size in each layer.",

@@ -7,6 +7,7 @@ each piece would send its widgets' values along, and could undo a change that it
 import hashlib
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from itertools import pairwise
 
 import msgspec
 import streamlit as st
@@ -16,7 +17,8 @@ from mlp_core.numbers import percent
 from mlp_core.ui.kit.components import component
 from mlp_core.ui.playground.words import warning
 
-FIRST_PIECE, PIECE = 8, 19  # frames: the picture moves at once, and few messages follow
+# The frames at which pieces begin. The first are short, so that the picture moves at once.
+STARTS = (0, 8, 16, 28, 44, 64, 88, 112, 136)
 
 # All visitors' films take turns on one thread, a frame each. So a class uses one core at most.
 _turns = ThreadPoolExecutor(1, "films")
@@ -27,9 +29,8 @@ def name_of(*parts: object) -> str:
 
 
 def send(films: Sequence[Film]) -> None:
-    starts = [0, *range(FIRST_PIECE, FRAMES, PIECE)]
     with st.container(key="reel"):
-        for first, end in zip(starts, [*starts[1:], FRAMES], strict=True):
+        for first, end in pairwise((*STARTS, FRAMES)):
             for film in films:
                 while len(film.frames) < end and not film.ended:
                     _turns.submit(film.shoot).result()

@@ -19,8 +19,11 @@ function make(name, attributes = {}, ...children) {
   return element;
 }
 
+// Changing a text node is cheaper than replacing it, which has the page's styles checked again.
 function write(element, text) {
-  if (element.textContent !== text) element.textContent = text;
+  if (element.textContent === text) return;
+  if (text && element.firstChild) element.firstChild.data = text;
+  else element.textContent = text;
 }
 
 // Replaces a box's content, and leaves the keyboard on the control of the same name.

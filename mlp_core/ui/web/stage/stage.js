@@ -188,6 +188,7 @@ class Stage {
     const frames = films.map(({ frames }) => frames[Math.min(now, frames.length - 1)]);
     const { last, whole } = this.extent();
     this.stale = false;
+    drawCurves(this.curves, films, scene, now);
     diagram.draw(frames[scene.side]);
     films.forEach((film, side) => {
       const [chosen, frame] = [side === scene.side, frames[side]];
@@ -196,7 +197,6 @@ class Stage {
       const obstacle = (!chosen || STACKED.matches) && scene.networks[side].obstacle;
       this.screens[side].draw(this, frame, unit, obstacle || ending || frame?.warning || "");
     });
-    drawCurves(this.curves, films, scene, now);
 
     const { epoch, step } = frames[scene.side] ?? { epoch: 0, step: 0 };
     write(this.clock, `Epoch ${epoch.toFixed(epoch < 10 ? 1 : 0)} of ${scene.epochs} · step ${step.toLocaleString("en")}`);
