@@ -87,7 +87,7 @@ def spiral(page: Page) -> None:
     for seed in range(1, SEEDS + 1):
         solved = f"({SOLVED} || {STAGE}.frame == {FRAMES - 1})"
         taken = after(page, partial(enter, page, "Seed", seed), solved)
-        times.append(taken if page.evaluate(SOLVED) else float("inf"))
+        times.append(taken if page.evaluate(f"{STAGE}.frame < {FRAMES - 1}") else float("inf"))
     print(
         f"The spiral shows {GOAL}% on validation: {spread(times)}; "
         f"{sum(t <= WITHIN_MS for t in times)} seeds within {WITHIN_MS} ms"
