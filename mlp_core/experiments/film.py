@@ -30,7 +30,7 @@ FRAMES = 160
 SLOW_START = 1.5  # frame i is at (i / last) ** this of training, since most happens early
 SAVED_EVERY = 10  # frames. The network of any other frame is trained again from there
 
-# What one film may cost. Each of the last two is about ten seconds on a laptop.
+# What one film may cost. Each of the last two is some tens of seconds of one core.
 MAX_PARAMETERS = 50_000
 MAX_LAYER_STEPS = 160_000  # steps × (hidden layers + 2): with small layers, each call takes as long
 MAX_WORK = 10**10  # points × parameters, where handling a point counts as POINT_WORK parameters
