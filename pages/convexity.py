@@ -4,6 +4,7 @@ from mlp_core.ui.convexity import views
 from mlp_core.ui.kit.choosers import choose_model
 from mlp_core.ui.kit.cifar_offer import offer_download
 from mlp_core.ui.kit.datasets import choose_dataset
+from mlp_core.ui.kit.errors import explained
 from mlp_core.ui.kit.layout import sections, toolbar
 from mlp_core.ui.shell import open_page
 
@@ -15,23 +16,29 @@ open_page(
 )
 with toolbar():
     dataset = choose_dataset()
-    choices = [
-        choose_model(
-            "Convex model", dataset, "convex", "ioc-nn", lambda a: a.convex, "convex model"
-        ),
-        choose_model(
-            "Unconstrained model",
-            dataset,
-            "free",
-            "numpy-mlp",
-            lambda a: not a.convex,
-            "unconstrained model",
-        ),
-    ]
+    choices = []
+    with explained():  # one of the two is enough to go on with
+        choices.append(
+            choose_model(
+                "Convex model", dataset, "convex", "ioc-nn", lambda a: a.convex, "convex model"
+            )
+        )
+    with explained():
+        choices.append(
+            choose_model(
+                "Unconstrained model",
+                dataset,
+                "free",
+                "numpy-mlp",
+                lambda a: not a.convex,
+                "unconstrained model",
+            )
+        )
 tabs = {
-    "Between two images" if dataset.is_pictures else "Between two rows": views.between,
+    f"Between two {dataset.noun}s": views.between,
     "Count violations": views.violations,
     "Weights": views.weights,
 }
-sections({title: partial(view, choices) for title, view in tabs.items()})
+if choices:
+    sections({title: partial(view, choices) for title, view in tabs.items()})
 offer_download(dataset, "Pairs come from the twenty samples.")

@@ -12,8 +12,12 @@ import numpy as np
 import pytest
 
 from mlp_core import load_model
-from mlp_core.data.datasets import examples
+from mlp_core.data.datasets import examples, load_split
 from mlp_core.data.sources.shipped import MNIST
+from mlp_core.runs.own_data import OwnData
+from mlp_core.runs.registry import run_model
+from mlp_core.runs.store import Store
+from mlp_core.runs.workspace import Workspace
 from tests.helpers import finish, start, take, trained
 
 
@@ -60,3 +64,18 @@ def test_an_interrupted_run_resumes_from_its_checkpoint(expected, workspace, hom
     assert finish(workspace, paused).status == "finished"
     for name, value in trained(paused.recipe).weights.items():  # stored on another CPU
         np.testing.assert_allclose(load_model(f"{paused.id}/last").weights[name], value, atol=1e-3)
+
+
+def test_stored_data_sets_open_whole_and_their_models_answer_as_they_did(expected):
+    visitor = Workspace(Store(), "visitor")
+    runs = {run.dataset.name: run for run in visitor.runs()}
+    assert runs.keys() == expected.get("own", {}).keys()
+    for name, run in runs.items():
+        stored, (inputs, labels) = expected["own"][name], load_split(run.dataset, "test")
+        assert [list(run.dataset.classes), labels.tolist()] == [stored["classes"], stored["labels"]]
+        np.testing.assert_allclose(
+            run_model(visitor.store, run).logits(inputs), stored["logits"], atol=1e-4
+        )
+        if run.dataset.owner:
+            shelf = OwnData(visitor).shelf
+            assert shelf.collection(shelf.get(name)).counts == stored["counts"]

@@ -27,9 +27,8 @@ def health(choice: Choice) -> None:
             query_params={"lesson": "batchnorm-rescue"},
             icon=":material/school:",
         )
-    for side, (column, shown) in enumerate(
-        zip(st.columns(2, gap="medium"), (choice, other), strict=True)
-    ):
+    both = [choice] if other.id == choice.id else [choice, other]
+    for side, (column, shown) in enumerate(zip(st.columns(2, gap="medium"), both, strict=False)):
         with column:
             with explained():  # a run that diverged at once has no weights, but it has a record
                 _health(shown, side)

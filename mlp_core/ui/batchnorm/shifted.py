@@ -25,7 +25,10 @@ FEWEST_TO_REESTIMATE = 50
 def shifted(choice: Choice, chosen: Input) -> None:
     model = choice.model
     if not model.dataset.is_pictures:
-        note("This view changes the light in pictures, so it has no meaning for rows of numbers.")
+        note(
+            "This view changes the light in pictures, so it has no meaning for "
+            f"{model.dataset.noun}s."
+        )
         return
     images, labels = pool(model.dataset)
     half = max(2, len(labels) // 2)

@@ -123,10 +123,7 @@ def reliability(choices: list[Choice]) -> None:
 def robustness(choices: list[Choice]) -> None:
     dataset = choices[0].dataset
     if not dataset.is_pictures:
-        note(
-            "This view shifts, turns and speckles pictures, so it has no meaning for rows of "
-            "numbers."
-        )
+        note(f"This view shifts and turns pictures, so it has no meaning for {dataset.noun}s.")
         return
     text(
         f"The first {min(ROBUSTNESS_IMAGES, dataset.sizes[2]):,} test images, changed in ways "

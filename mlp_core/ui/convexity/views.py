@@ -22,7 +22,7 @@ PAIRS_A_ROUND, ROUNDS_A_CLICK = 500, 10
 
 def between(choices: list[Choice]) -> None:
     dataset, classes = choices[0].dataset, choices[0].model.dataset.classes
-    if choices[1].dataset.classes != classes:
+    if choices[-1].dataset.classes != classes:
         raise LabError("These two models were trained with different classes. Choose another.")
     first = current_input(dataset)
     with toolbar():
@@ -46,7 +46,9 @@ def between(choices: list[Choice]) -> None:
         thumbnail(dataset, second, "second"),
     )
     pictures.html(gallery(dataset, cells, 4.6))
-    for side, (column, choice) in enumerate(zip(st.columns(2, gap="medium"), choices, strict=True)):
+    for side, (column, choice) in enumerate(
+        zip(st.columns(2, gap="medium"), choices, strict=False)
+    ):
         segment = segments[side]
         said = classes[choice.model.logits(mixed[None]).argmax()]
         with column:
@@ -104,7 +106,9 @@ def violations(choices: list[Choice]) -> None:
 
 
 def weights(choices: list[Choice]) -> None:
-    for side, (column, choice) in enumerate(zip(st.columns(2, gap="medium"), choices, strict=True)):
+    for side, (column, choice) in enumerate(
+        zip(st.columns(2, gap="medium"), choices, strict=False)
+    ):
         first, *later = (
             w.ravel()
             for name, w in sorted(

@@ -54,7 +54,7 @@ def received(chosen: Input, dataset: Dataset, size: int = 84) -> Html:
     caption = tag("span.lab-muted", f"{form} of {chosen.origin}{label}")
     words = tag("div", tag("b", "What the models receive"), tag("br"), caption)
     face = look_of(dataset).face(dataset, chosen.values, "The model input", size)
-    return tag("div.lab-row.lab-received", *[face] * dataset.is_pictures, words)
+    return tag("div.lab-row.lab-received", *[face] * (dataset.noun != "row"), words)
 
 
 def show_current_input(dataset: Dataset) -> Input:

@@ -44,7 +44,7 @@ def _pick(dataset: Dataset) -> Input:
         rows = np.random.default_rng(shuffles).permutation(rows)
     cells = (
         thumbnail(dataset, inputs[row], classes[labels[row]], pick=row, chosen=row == index)
-        for row in rows[: PICTURES_SHOWN if dataset.is_pictures else ROWS_SHOWN].tolist()
+        for row in rows[: ROWS_SHOWN if dataset.noun == "row" else PICTURES_SHOWN].tolist()
     )
     clickable(gallery(dataset, cells), "gallery", lambda row: address.put(image=int(row) + 1))
     return example(dataset, index)

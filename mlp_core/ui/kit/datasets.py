@@ -76,5 +76,7 @@ def _label(key: str, dataset: Dataset) -> str:
     if dataset in CAPTIONS:
         return CAPTIONS[dataset]
     version = f"version {dataset.fingerprint[:4]}" * (key != dataset.name)
+    if version and dataset.cloud:
+        version = f"{sum(dataset.sizes):,} points, {dataset.out_size} classes, {version}"
     marks = ", ".join(filter(None, [version, "models only" * (not is_available(dataset))]))
     return f"{dataset.title} ({marks})" if marks else dataset.title

@@ -93,9 +93,9 @@ def _key(dataset: Dataset) -> Html:
         "p.lab-text.lab-muted",
         f"The bars are each network's probabilities for {which}. {look_of(dataset).EVIDENCE} "
         "spoke ",
-        named(Style("for its answer (orange)", POSITIVE)),
+        named(Style("for its answer", POSITIVE)),
         " and which ",
-        named(Style("against it (blue)", NEGATIVE)),
+        named(Style("against it", NEGATIVE)),
         ". Parameters are the numbers a network learns; test accuracy is the share it gets right "
         f"of {dataset.sizes[2]:,} {dataset.noun}s that it never trained on.",
         style="margin-top:.7rem",
