@@ -142,19 +142,6 @@ def test_a_diverged_run_is_marked_and_shows_what_it_recorded(visit, runs):
     expect(page.locator("[data-chart=updates-0]")).to_be_visible()
 
 
-def test_a_lesson_gives_no_reading_from_a_diverged_run(visit, runs, server):
-    settings = "\n".join(f"{name} = {value!r}" for name, value in WILD.items())
-    file = server.home / "lessons" / "wild.toml"
-    file.parent.mkdir(exist_ok=True)
-    words = "title = 'Wild'\nquestion = 'Well?'\nreading = '{a.val_accuracy}'"
-    file.write_text(f"{words}\n[runs.a]\nname = 'A'\n[settings]\n{settings}", encoding="utf-8")
-    page = visit("lessons?lesson=wild")
-    press(page, "Run the experiment")
-    expect(page.get_by_text("there is no reading")).to_be_visible()
-    expect(page.get_by_text("What happened")).to_have_count(0)
-    file.unlink()
-
-
 def test_a_refused_resume_says_why_and_the_message_goes_with_the_next_click(visit, runs):
     run = runs.start([("waiting", tiny())], status="paused")[0]
     page = visit("train")

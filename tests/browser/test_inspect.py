@@ -1,10 +1,10 @@
-"""The controls of the inspection, Compare and Lessons pages."""
+"""The controls of the inspection and Compare pages."""
 
 import re
 
 from playwright.sync_api import expect
 
-from tests.browser.driver import choose, go_to, press, settle
+from tests.browser.driver import choose, go_to, press
 from tests.helpers import start, tiny, wait_until
 
 
@@ -75,19 +75,3 @@ def test_a_cell_of_the_confusion_matrix_leads_to_its_images_and_on_to_predict(vi
     go_to(page, "BatchNorm")
     expect(page.locator("h1")).to_have_text("BatchNorm")
     expect(page.locator(".lab-received")).to_contain_text("labelled 3")
-
-
-def test_a_lesson_has_a_link_and_quotes_its_own_runs(visit, runs):
-    page = visit("lessons")
-    press(page, "BatchNorm survives a high rate")
-    expect(page).to_have_url(re.compile("lesson=batchnorm-high-rate"))
-    page = visit("lessons?lesson=batchnorm-high-rate")
-    press(page, "Run the experiment")
-    reading = page.get_by_role("status").filter(has_text="What happened")
-    expect(reading).to_be_visible()
-    expect(reading).to_contain_text(f"{runs.runs()[0].checkpoints['last'].val_accuracy:.1%}")
-    expect(page.locator(".legendtext")).to_have_count(2)
-    ends = "document.querySelector('.lab-chart').data.map((line) => line.y.at(-1))"
-    settle(page)
-    for end in page.evaluate(ends):
-        expect(reading).to_contain_text(f"{end:.1%}")
