@@ -5,30 +5,46 @@ import time
 
 import numpy as np
 
-from mlp_core.experiments.lessons import figures_of, lesson_files, load_lesson
+from mlp_core.experiments.lessons.claims import figures_of
+from mlp_core.experiments.lessons.files import lesson_files, load_lesson
+from mlp_core.experiments.lessons.lesson import Lesson
 from mlp_core.runs.run import History
 from mlp_core.training.trainer import Trainer
 
 SEEDS = 5
 
 
+def train(lesson: Lesson, seed: int) -> dict[str, float]:
+    figures: dict[str, float] = {}
+    for run in lesson.runs:
+        reports = list(Trainer(lesson.recipe(run, seed=seed)).run())
+        losses = np.concatenate([report.losses for report in reports])
+        figures |= figures_of(run, History([report.point for report in reports], losses))
+    return figures
+
+
+def holds(lesson: Lesson) -> bool:
+    """Every expectation is met in every seed, and the same single guess is right."""
+    wall, cpu = time.perf_counter(), time.process_time()
+    seeds = [train(lesson, seed) for seed in range(SEEDS)]
+    wall, cpu = (time.perf_counter() - wall) / SEEDS, (time.process_time() - cpu) / SEEDS
+    print(f"{lesson.title}: {wall:.1f} s a seed, {cpu:.1f} s of CPU\n  {lesson.read(seeds[0])}")
+    first, is_sound = lesson.right_choices(seeds[0]), True
+    for seed, figures in enumerate(seeds):
+        faults, right = lesson.unmet(figures), lesson.right_choices(figures)
+        if lesson.guesses and (len(right) != 1 or right != first):
+            faults.append(f"The right guesses are: {', '.join(right) or 'none'}.")
+        is_sound &= not faults
+        quoted = ", ".join(f"{figures[name]:.3f}" for name in dict.fromkeys(lesson.quotes))
+        print(f"  seed {seed}: {quoted}: {' '.join(faults) or 'as expected'}", flush=True)
+    return is_sound
+
+
 def main() -> int:
-    files, failures = lesson_files(), 0
-    for name in sys.argv[1:] or files:
-        lesson = load_lesson(files[name])
-        for seed in range(SEEDS):
-            figures, started = dict[str, float](), time.perf_counter()
-            for run in lesson.runs:
-                recipe = lesson.recipe(run, seed=seed)
-                reports = list(Trainer(recipe).run())
-                losses = np.concatenate([report.losses for report in reports])
-                figures |= figures_of(run, History([r.point for r in reports], losses))
-            if seed == 0:
-                print(f"{lesson.title}\n  {lesson.read(figures)}")
-            unmet = lesson.unmet(figures)
-            failures += bool(unmet)
-            print(f"  seed {seed}: {time.perf_counter() - started:.0f} s, {unmet or 'as expected'}")
-    return 1 if failures else 0
+    files = lesson_files()
+    failed = [name for name in sys.argv[1:] or files if not holds(load_lesson(files[name]))]
+    print(f"Did not hold: {', '.join(failed)}" if failed else "Every lesson held.")
+    return 1 if failed else 0
 
 
 if __name__ == "__main__":

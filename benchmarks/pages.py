@@ -12,7 +12,7 @@ import numpy as np
 from playwright.sync_api import Page
 
 from benchmarks.stopwatch import chromium, desktop, milliseconds, serving, spread, wait_for_worker
-from mlp_core.experiments.lessons import lesson_files, load_lesson
+from mlp_core.experiments.lessons.files import lesson_files, load_lesson
 from mlp_core.runs.store import Store
 from mlp_core.runs.workspace import Workspace
 from mlp_core.training.reports import Report
@@ -23,6 +23,7 @@ from tests.helpers import finish, start, tiny
 STATUS = "document.querySelector('.lab-status')?.dataset"
 LOSS = "document.querySelector('[data-chart=loss]')?.data?.[2].x"
 IDLE = f"document.querySelector('[data-test-script-state=notRunning]') && {CHARTS_DRAWN}"
+READING_ENDS = "document.querySelector('.lab-reading').getBoundingClientRect().bottom"
 NOTICE_RERUN = """() => {
     window.ran = false;
     new MutationObserver((_, watcher) => { window.ran = true; watcher.disconnect(); })
@@ -111,6 +112,7 @@ def train(page: Page) -> None:
 
 
 def lessons(page: Page) -> None:
+    page.set_viewport_size({"width": 1280, "height": 720})
     press(page, "Lessons")
     for name, file in lesson_files().items():
         press(page, load_lesson(file).title)
@@ -120,7 +122,9 @@ def lessons(page: Page) -> None:
         page.wait_for_function(
             "document.body.innerText.includes('What happened')", polling=200, timeout=0
         )
-        print(f"lesson {name}: {time.perf_counter() - started:.0f} s")
+        took = time.perf_counter() - started
+        bottom = page.evaluate(READING_ENDS)
+        print(f"lesson {name}: {took:.1f} s, and its reading ends {bottom:.0f} px down")
 
 
 def main() -> None:

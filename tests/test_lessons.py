@@ -1,13 +1,26 @@
 """Lessons show what they say, and a teacher's mistake is named."""
 
+import re
+
+import numpy as np
 import pytest
 
 from mlp_core import LabError
-from mlp_core.experiments.lessons import figures_of, lesson_files, load_lesson
+from mlp_core.data.datasets import BUILT_IN
+from mlp_core.data.description import REACH
+from mlp_core.experiments.lessons.attempts import SPARE, begin, in_the_way, latest
+from mlp_core.experiments.lessons.claims import figures_of, parse_claim
+from mlp_core.experiments.lessons.files import lesson_files, load_lesson
 from mlp_core.paths import ASSETS
-from mlp_core.plots.base import Style
+from mlp_core.plots.base import POINT_COLOURS, Style
+from mlp_core.plots.lessons import lesson_figure
 from mlp_core.plots.training import Curve, overlay_figure
-from tests.helpers import finish, start, tiny
+from mlp_core.runs.queue import STORED_LIMIT
+from mlp_core.runs.workspace import Workspace
+from mlp_core.ui.kit.regions import region_pixels
+from mlp_core.ui.playground.links import SETTINGS as IN_PLAYGROUND
+from mlp_core.ui.train.links import link_to, recipe_from_link
+from tests.helpers import ROOT, finish, start, tiny
 
 SOUND = """title = "Wide or narrow?"
 question = "Does width help, café or not?"
@@ -21,6 +34,8 @@ settings = { width = 4 }
 [runs.wide]
 name = "Wide"
 """
+ON_XOR = 'dataset = "xor"\npoints = '
+GUESS = '[guesses.a]\ntext = "A"\nright_if = '
 
 
 @pytest.fixture
@@ -32,13 +47,43 @@ def file(home):
 @pytest.mark.parametrize("path", sorted(ASSETS.glob("lessons/*.toml")), ids=lambda path: path.stem)
 def test_a_shipped_lesson_shows_what_it_says(path, workspace):
     """For the seed that users get. benchmarks/lessons.py tries several."""
-    lesson, figures = load_lesson(path), {}
+    lesson, figures, curves = load_lesson(path), {}, []
     for key in lesson.runs:
         run = finish(workspace, start(workspace, lesson.recipe(key)))
-        figures |= figures_of(key, workspace.store.history(run.id))
+        curves.append(Curve(Style(key, "red"), run.recipe, workspace.store.history(run.id), key))
+        figures |= figures_of(key, curves[-1].history)
     assert lesson.expect
     assert lesson.unmet(figures) == []
     assert "{" not in lesson.read(figures)
+    assert len(lesson.guesses) > 2
+    assert len(lesson.right_choices(figures)) == 1
+    charts = {chart: lesson_figure(lesson, curves, chart, figures) for chart in lesson.charts}
+    for name in lesson.quotes:
+        chart = charts[name.rpartition("_")[2]]
+        low, high = chart["layout"]["yaxis"].get("range", (0, np.inf))
+        assert low < figures[name] <= high
+        assert any(figures[name] in line["y"] for line in chart["data"])
+    if path.stem.endswith("overfitting"):
+        axis = charts["loss"]["layout"]["yaxis"]
+        assert "type" not in axis
+        assert figures["few.val_loss"] - figures["few.best_val_loss"] > np.ptp(axis["range"]) / 7
+
+
+def test_the_course_has_its_order_and_keeps_the_first_seven_links():
+    first = ["one-neuron", "xor", "non-linearity", "learning-rate", "backpropagation", "zero-start"]
+    then = ["depth", "overfitting", "overfitting-cures", "batchnorm-rescue", "batchnorm-high-rate"]
+    assert list(lesson_files()) == [*first, *then, "tiny-batches", "convexity", "label-noise"]
+
+
+def test_a_link_carries_every_setting_of_a_shipped_run():
+    for lesson in map(load_lesson, lesson_files().values()):
+        for key, (_, recipe) in zip(lesson.runs, lesson.named_recipes(), strict=True):
+            if recipe.dataset.cloud:
+                changed = {*lesson.settings, *lesson.runs[key].settings}
+                assert changed <= {*IN_PLAYGROUND, "widths", "depth"}
+                assert recipe.repeats == 1
+            else:
+                assert recipe_from_link(recipe.dataset, link_to(recipe, "original"))[0] == recipe
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
@@ -49,7 +94,106 @@ def test_a_teacher_adds_a_lesson_with_a_file(file, encoding, newline):
     assert [lesson.recipe(run).architecture.width for run in lesson.runs] == [4, 100]
     figures = {"wide.val_accuracy": 0.9, "narrow.val_accuracy": 0.895}
     assert lesson.read(figures) == "Wide reaches 90.0%."
-    assert lesson.unmet(figures) == lesson.expect
+    assert lesson.unmet(figures) == [
+        "The lesson expects the final validation accuracy of “Wide” to be more than 1 percentage "
+        "point above the final validation accuracy of “Narrow”, but they are 90.0% and 89.5%."
+    ]
+    assert lesson.verdict("wide", figures) == "Your guess, “Wide ends best”, was right."
+    assert lesson.verdict(None, figures) == "The runs say: “Wide ends best”."
+
+
+def test_the_example_in_the_manual_loads(file):
+    manual = (ROOT / "docs" / "lessons.md").read_text(encoding="utf-8")
+    examples = re.findall("```toml\n(.*?)```", manual, re.DOTALL)
+    assert examples
+    for example in examples:
+        file.write_text(example, "utf-8")
+        assert load_lesson(file).choices
+
+
+@pytest.mark.parametrize(
+    ("claim", "holds", "words"),
+    [
+        ("a.val_loss > b.val_loss", True, "be above the final validation loss of “B”, but they"),
+        ("a.val_loss>b.val_loss+.3", False, "be more than 0.3 above the"),
+        ("b.val_loss > a.val_loss - 0.3", True, "be less than 0.3 below the"),
+        ("b.val_loss < a.val_loss - 0.3", False, "be more than 0.3 below the"),
+        ("a.val_loss < b.val_loss + 0.3", True, "be less than 0.3 above the"),
+        ("a.train_accuracy < 0.6", False, "be below 60.0%, but it is 75.0%."),
+        ("a.train_accuracy > 0.6", True, "training accuracy of “A” to be above 60.0%"),
+    ],
+)
+def test_a_claim_is_judged_and_said_in_words(claim, holds, words):
+    figures = {"a.val_loss": 0.5, "b.val_loss": 0.25, "a.train_accuracy": 0.75}
+    assert parse_claim(claim).holds(figures) == holds
+    assert words in parse_claim(claim).failure(figures, {"a": "A", "b": "B"})
+
+
+def test_the_runs_decide_how_a_guess_fared():
+    lesson = load_lesson(lesson_files()["xor"])
+    figures = {"none.val_accuracy": 0.5, "one.val_accuracy": 0.7, "four.val_accuracy": 1}
+    assert lesson.verdict("one", figures) == "You guessed “One”. The runs say: “Four will do”."
+    assert lesson.verdict("one", figures | {"one.val_accuracy": 1}).endswith("was right.")
+    assert lesson.verdict("one", dict.fromkeys(figures, 0.9)).endswith("None of the guesses fits.")
+
+
+def test_a_lesson_chooses_its_points(file):
+    text = SOUND.replace("[settings]", 'dataset = "spiral"\npoints = { classes = 3 }\n[settings]')
+    file.write_text(text + 'points = { shape = "blobs", noise = 0.5, features = ["xy"] }', "utf-8")
+    narrow, wide = (recipe.dataset for _, recipe in load_lesson(file).named_recipes())
+    assert (narrow.name, narrow.out_size, narrow.in_size) == ("spiral", 3, 2)
+    assert (wide.name, wide.out_size, wide.in_size, wide.cloud.noise) == ("blobs", 3, 3, 0.5)
+    assert load_lesson(lesson_files()["xor"]).dataset_for("one") == BUILT_IN["xor"]
+
+
+def test_regions_have_x_to_the_right_and_y_upwards():
+    def by_quarter(places):
+        return np.eye(4)[(places[:, 0] > 0) + 2 * (places[:, 1] > 0)]
+
+    corners = region_pixels(by_quarter, REACH)[[-1, -1, 0, 0], [0, -1, 0, -1], :3]
+    assert ["#" + bytes(colour).hex() for colour in corners] == list(POINT_COLOURS)
+
+
+def follow(visitor, lesson, course):
+    """As the page does it, with no training. Returns the runs that had to go."""
+    going = in_the_way(visitor, lesson, course)
+    begin(visitor, lesson, going)
+    for run in latest(visitor, lesson):
+        visitor.store.update(run.id, status="finished")
+    return going
+
+
+def test_a_visitor_follows_the_course_twice_and_loses_no_run_of_their_own(workspace):
+    visitor = Workspace(workspace.store, "a visitor")
+    course = [load_lesson(file) for file in lesson_files().values()]
+    assert not any(follow(visitor, lesson, course) for lesson in course[:11])
+    renamed = latest(visitor, course[0])[0]
+    visitor.rename(renamed.id, "worth keeping")
+    own = visitor.start([("mine", tiny())], status="paused")[0]
+    follow(visitor, course[6], course)
+    assert {run.lesson for run in follow(visitor, course[11], course)} == {course[6].title}
+    for lesson in course[12:] + course:
+        follow(visitor, lesson, course)
+        assert len(latest(visitor, lesson)) == len(lesson.runs)
+        assert len(visitor.runs()) <= STORED_LIMIT - SPARE
+    assert {renamed.id, own.id} <= {run.id for run in visitor.runs()}
+
+
+def test_nothing_is_deleted_in_vain_or_at_this_computer(workspace):
+    visitor, lesson = Workspace(workspace.store, "a visitor"), load_lesson(lesson_files()["xor"])
+    for someone in visitor, workspace:
+        follow(someone, lesson, [lesson])
+        someone.start([("mine", tiny())] * (STORED_LIMIT - 3), status="paused")
+    assert in_the_way(workspace, lesson, [lesson]) == []
+    going = in_the_way(visitor, lesson, [lesson])
+    assert going == latest(visitor, lesson)
+    for run in visitor.runs()[:2]:
+        visitor.resume(run.id)
+    with pytest.raises(LabError, match="at a time"):
+        begin(visitor, lesson, going)
+    assert latest(visitor, lesson) == going
+    visitor.rename(going[0].id, "worth keeping")
+    assert in_the_way(visitor, lesson, [lesson]) == []
 
 
 @pytest.mark.parametrize(
@@ -64,6 +208,14 @@ def test_a_teacher_adds_a_lesson_with_a_file(file, encoding, newline):
         ("width = 4", "batch_size = 1", r"runs\.narrow\.settings.*batches of at least two"),
         ("{wide.val", "{broad.val", "`reading` names broad"),
         (" > ", " is more than ", "`expect`"),
+        ("[settings]", "points = { noise = 0.2 }\n[settings]", "`points`.*one of circle, xor"),
+        ("[settings]", ON_XOR + "{ nois = 0.2 }\n[settings]", "no `nois`"),
+        ("[settings]", ON_XOR + "{ noise = 7 }\n[settings]", "`points`.*noise"),
+        ("[settings]", ON_XOR + "{ classes = 3 }\n[settings]", "at most 2 classes"),
+        ("[settings]", ON_XOR + "{ shape = [1] }\n[settings]", "`shape` must be one of"),
+        ("[settings]", 'open = "broad"\n[settings]', "`open` must be one of narrow, wide"),
+        ("[settings]", GUESS + '["b.val_loss < 1"]\n[settings]', "a.right_if` names b.val"),
+        ("[settings]", GUESS + '["yes"]\n[settings]', "a.right_if`.*no claim"),
         ("café", "caf\udce9", "UTF-8"),
         ('"Wide"', "“Wide”", "line 11 has a curly quote"),
         ('"Wide"\n', '"Wide”', "line 11 has a curly quote"),

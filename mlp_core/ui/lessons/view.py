@@ -1,98 +1,109 @@
-"""One lesson: its question, its runs on one live chart, and its reading."""
-
-from itertools import groupby
+"""One lesson: its question, the reader's guess, and the ways onward."""
 
 import streamlit as st
 
 from mlp_core.data.datasets import is_available
-from mlp_core.experiments.lessons import Lesson, figures_of
-from mlp_core.plots.training import Curve, overlay_figure
+from mlp_core.experiments.lessons.attempts import begin, in_the_way, latest
+from mlp_core.experiments.lessons.lesson import Lesson
+from mlp_core.runs.queue import STORED_LIMIT
 from mlp_core.runs.run import ACTIVE, Run
-from mlp_core.training.recipe import Recipe
+from mlp_core.ui.kit import address, controls
 from mlp_core.ui.kit.cifar_offer import offer_download
-from mlp_core.ui.kit.components import chart
 from mlp_core.ui.kit.differences import differences
 from mlp_core.ui.kit.errors import attempt, show_refusal
 from mlp_core.ui.kit.live import follow
-from mlp_core.ui.kit.markup import note, tag, text, warn
-from mlp_core.ui.kit.run_parts import EPOCH_DOTS, curve_of, status_line
+from mlp_core.ui.kit.markup import literal, note, tag, text, warn
 from mlp_core.ui.kit.visitor import workspace
+from mlp_core.ui.lessons.course import Course
+from mlp_core.ui.lessons.results import show_points, show_progress
+from mlp_core.ui.playground import by_hand_state
+from mlp_core.ui.playground import links as playground
+from mlp_core.ui.train import links as train
 
 
-def show_lesson(lesson: Lesson) -> None:
-    recipes = [(run.name, lesson.recipe(key)) for key, run in lesson.runs.items()]
+def show_lesson(course: Course) -> None:
+    if course.is_lost:
+        warn("The link names a lesson that is not here. This is the first one.")
+    lesson = course.lesson
+    recipes, runs = lesson.named_recipes(), latest(workspace(), lesson)
     dataset = recipes[0][1].dataset
-    st.html(
-        tag(
-            "div",
-            tag("h2", lesson.title, style="margin:0;padding:.3rem 0 .5rem"),
-            tag("p.lab-text", lesson.question),
-        )
-    )
+    with st.container(
+        horizontal=True, vertical_alignment="center", gap="xsmall", key="lesson-head"
+    ):
+        st.html(tag("h2", course.title(course.name)))
+        _ways_onward(course, lesson, runs)
+    text(lesson.question)
     offer_download(dataset, "This lesson needs all of it.")
-    runs = _latest(recipes)
+    making_room = in_the_way(workspace(), lesson, course.sound.values())
     busy = any(run.status in ACTIVE for run in runs)
-    st.button(
-        "Run it again" if runs else "Run the experiment",
-        f"run-{lesson.title}",
-        type="primary",
-        icon=":material/play_arrow:",
-        disabled=busy or not is_available(dataset),
-        on_click=attempt,
-        args=("lesson", workspace().start, recipes, lesson.title),
-    )
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        guess = _ask_for_guess(course.name, lesson)
+        label = "Run it again" if runs else "Run the experiment"
+        st.button(
+            "Make room and run" if making_room and not busy else label,
+            f"run-{course.name}",
+            type="primary" if not runs and (guess or not lesson.choices) else "secondary",
+            icon=":material/play_arrow:",
+            help=literal(_what_would_go(making_room)) if making_room else None,
+            disabled=busy or not is_available(dataset),
+            on_click=attempt,
+            args=("lesson", begin, workspace(), lesson, making_room),
+        )
     show_refusal("lesson")
+    with st.container():
+        if making_room and not runs:
+            note(_what_would_go(making_room))
+        if dataset.cloud and not runs:
+            show_points(recipes)
     if runs:
-        follow([run.id for run in runs], lambda latest: _progress(lesson, latest))
-    else:
-        text("Make a guess first: which of these will do best, and by how much?", muted=True)
+        follow([run.id for run in runs], lambda now: show_progress(lesson, now, guess))
+    if making_room and runs and not busy:  # below the reading, which has to stay in view
+        note(_what_would_go(making_room))
     differences(recipes)
 
 
-def _latest(recipes: list[tuple[str, Recipe]]) -> list[Run]:
-    """The runs of the latest click from which none has been deleted.
-
-    They are known by their recipes, so that an edited lesson does not read its old runs.
-    """
-    clicks = groupby((run for run in workspace().runs() if run.lesson), lambda run: run.created)
-    wanted = [recipe for _, recipe in recipes]
-    for _, click in clicks:
-        runs = list(click)[::-1]
-        if [run.recipe for run in runs] == wanted:
-            return runs
-    return []
+def _ask_for_guess(name: str, lesson: Lesson) -> str | None:
+    """Nothing is chosen at first. A lecturer can run the lesson without a guess."""
+    labels = {key: literal(words) for key, words in lesson.choices.items()}
+    guess = address.get("guess") if address.get("guess") in labels else None
+    if labels:
+        st.html(tag("b", "Your guess:"), width="content")
+        bound = controls.bind(f"guess-{name}", guess, labels, lambda key: address.put(guess=key))
+        look = {"format_func": labels.__getitem__, "label_visibility": "collapsed"}
+        st.pills("Your guess", list(labels), default=guess, required=True, **look, **bound)
+    return guess
 
 
-def _progress(lesson: Lesson, runs: list[Run]) -> None:
-    curves = [curve_of(run) for run in runs]
-    with st.grid(len(runs), min_column_width=200):
-        for run in runs:
-            st.html(status_line(run, with_dataset=False))
-    with st.grid(len(lesson.charts), min_column_width=340):
-        for quantity in lesson.charts:
-            figure = overlay_figure(curves, quantity, log=True, training=lesson.draws_training)
-            if quantity == "accuracy" and lesson.lowest_accuracy:
-                figure["layout"]["yaxis"]["range"] = [lesson.lowest_accuracy, 1.004]
-            figure["layout"]["height"] = 320
-            chart(figure, f"lesson-{quantity}")
-    with st.container():
-        for run in runs:
-            if run.message:
-                warn(f"{run.name}: {run.message}")
-        if all(run.status == "finished" for run in runs):
-            _reading(lesson, runs, curves)
-        elif not any(run.status in ACTIVE for run in runs):
-            warn("Not every run reached its end, so there is no reading.")
-        text(EPOCH_DOTS, muted=True)
+def _ways_onward(course: Course, lesson: Lesson, runs: list[Run]) -> None:
+    key = lesson.open or list(lesson.runs)[-1]
+    recipe, hint = lesson.recipe(key), f"With the settings of “{literal(lesson.runs[key].name)}”"
+    if lesson.by_hand:
+        query = by_hand_state.link_to(lesson.by_hand)
+        st.page_link("pages/playground.py", label=by_hand_state.VIEW, query_params=query)
+    if recipe.dataset.cloud:
+        query = playground.link_to(recipe)
+        st.page_link(
+            "pages/playground.py", label="Open in Playground", help=hint, query_params=query
+        )
+    else:
+        query = {"dataset": recipe.dataset.name} | train.link_to(recipe, "original")
+        query |= {"run": runs[list(lesson.runs).index(key)].id} if runs else {}
+        st.page_link("pages/train.py", label="Open in Train", help=hint, query_params=query)
+    if following := course.following:
+        is_done = bool(runs) and all(run.status == "finished" for run in runs)
+        st.button(
+            "Next",
+            f"next-{course.name}",
+            type="primary" if is_done else "secondary",
+            on_click=course.open,
+            args=(following,),
+        )
 
 
-def _reading(lesson: Lesson, runs: list[Run], curves: list[Curve]) -> None:
-    if any(run.rate_changes for run in runs):
-        return warn("A learning rate was changed by hand, so the lesson's reading does not apply.")
-    figures: dict[str, float] = {}
-    for key, curve in zip(lesson.runs, curves, strict=True):
-        figures |= figures_of(key, curve.history)
-    note(tag("b", "What happened. "), lesson.read(figures))
-    if unmet := lesson.unmet(figures):
-        warn(f"These runs did not go as the lesson expects ({'; '.join(unmet)}).")
-    return None
+def _what_would_go(runs: list[Run]) -> str:
+    titles = ", ".join(f"“{title}”" for title in dict.fromkeys(run.lesson for run in runs))
+    numbers = ", ".join(f"#{run.number}" for run in runs)
+    return (
+        f"You can keep {STORED_LIMIT} runs. To leave room, running this lesson deletes {numbers}, "
+        f"from {titles}. A lesson can be run again. To keep a run, rename it on the Runs page."
+    )

@@ -1,0 +1,62 @@
+"""A lesson's runs in a workspace: finding them again, and making room for new ones."""
+
+from collections.abc import Iterable
+from itertools import groupby
+
+from mlp_core.experiments.lessons.lesson import Lesson
+from mlp_core.runs import queue
+from mlp_core.runs.run import LOCAL, Run
+from mlp_core.runs.workspace import Workspace
+
+SPARE = 4  # of a visitor's runs, left free for what a lesson invites them to try
+
+Attempt = list[Run]  # the runs of one click, in the lesson's order
+
+
+def attempts(workspace: Workspace) -> list[Attempt]:
+    """The newest first."""
+    runs = (run for run in workspace.runs() if run.lesson)
+    return [list(click)[::-1] for _, click in groupby(runs, lambda run: (run.created, run.lesson))]
+
+
+def latest(workspace: Workspace, lesson: Lesson) -> Attempt:
+    """The last attempt from which no run has been deleted.
+
+    It is known by its recipes, so that an edited lesson does not read its old runs.
+    """
+    wanted = [recipe for _, recipe in lesson.named_recipes()]
+    return next((runs for runs in attempts(workspace) if [r.recipe for r in runs] == wanted), [])
+
+
+def in_the_way(workspace: Workspace, lesson: Lesson, course: Iterable[Lesson]) -> list[Run]:
+    """The runs to delete so that a visitor stays within the limit. Empty if that cannot help.
+
+    Only finished runs that a lesson can make again are offered, and none that was renamed or
+    steered. Repeats go first, and then the lessons that were run longest ago.
+    """
+    excess = len(workspace.runs()) + len(lesson.runs) - queue.STORED_LIMIT
+    if workspace.owner == LOCAL or excess + SPARE <= 0:
+        return []
+    made = {(each.title, run.name) for each in course for run in each.runs.values()}
+    seen, repeats, others = {lesson.title}, list[Attempt](), list[Attempt]()
+    for runs in attempts(workspace):
+        (repeats if runs[0].lesson in seen else others).insert(0, runs)
+        seen.add(runs[0].lesson)
+    chosen: list[Run] = []
+    for runs in repeats + others:
+        untouched = (run for run in runs if (run.lesson, run.name) in made and not run.rate_changes)
+        chosen += [run for run in untouched if run.status == "finished"]
+        if len(chosen) >= excess + SPARE:
+            break
+    return chosen if len(chosen) >= excess else []
+
+
+def begin(workspace: Workspace, lesson: Lesson, making_room: Iterable[Run] = ()) -> None:
+    """Nothing is deleted for runs that the queue would refuse."""
+    with workspace.store.writing() as tx:
+        queue.check_room_in_queue(tx, workspace.owner, len(lesson.runs))
+    unchanged = workspace.runs()  # another tab may have renamed or deleted one since it was offered
+    for run in making_room:
+        if run in unchanged:
+            workspace.delete(run.id)
+    workspace.start(lesson.named_recipes(), lesson.title)

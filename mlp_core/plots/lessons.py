@@ -1,0 +1,33 @@
+"""A lesson's charts, whose axes take in every figure that its reading quotes."""
+
+from collections.abc import Sequence
+
+from mlp_core.experiments.lessons.claims import Figures
+from mlp_core.experiments.lessons.lesson import Lesson
+from mlp_core.plots.base import Figure
+from mlp_core.plots.training import Curve, overlay_figure
+from mlp_core.runs.run import Quantity
+
+HEIGHT = 230
+THINNEST, WIDER = 1.5, 1.2  # pixels
+MARGIN = 0.02  # of accuracy, or as a share of a loss
+
+
+def lesson_figure(
+    lesson: Lesson, curves: Sequence[Curve], quantity: Quantity, figures: Figures
+) -> Figure:
+    """`figures` is empty until the runs end. The page names the runs, so there is no legend."""
+    figure = overlay_figure(curves, quantity, lesson.highest_loss is None, lesson.draws_training)
+    layout = figure["layout"]
+    layout |= {"height": HEIGHT, "showlegend": False}
+    solid = [trace for trace in figure["data"] if "marker" in trace]
+    for place, trace in enumerate(reversed(solid)):  # so that equal curves do not hide each other
+        trace["line"]["width"] = THINNEST + place * WIDER
+    quoted = [figures[name] for name in lesson.quotes if name.endswith(quantity) and figures]
+    if quantity == "accuracy" and lesson.lowest_accuracy:
+        lowest = min([lesson.lowest_accuracy, *(value - MARGIN for value in quoted)])
+        layout["yaxis"]["range"] = [lowest, 1 + MARGIN * (1 - lowest)]
+    elif quantity == "loss" and lesson.highest_loss:
+        highest = max([lesson.highest_loss, *(value * (1 + MARGIN) for value in quoted)])
+        layout["yaxis"]["range"] = [-MARGIN * highest, highest]
+    return figure

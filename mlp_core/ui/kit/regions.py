@@ -1,0 +1,57 @@
+"""Which class a network gives each place in the plane, as a picture behind the points."""
+
+import base64
+import io
+from collections.abc import Callable
+
+import numpy as np
+from PIL import Image, ImageColor
+
+from mlp_core.data.description import REACH, Split
+from mlp_core.plots.base import POINT_COLOURS
+from mlp_core.ui.kit.markup import Html, tag
+
+CELLS = 96  # along each side
+FAINTEST, STRONGEST = 55, 135  # the opacity, out of 255, of an unsure answer and of a sure one
+_COLOURS = np.array([ImageColor.getrgb(colour) for colour in POINT_COLOURS])
+
+
+def region_pixels(probabilities: Callable[[np.ndarray], np.ndarray], reach: float) -> np.ndarray:
+    """RGBA, with y upwards. `probabilities` takes places shaped (N, 2)."""
+    along = (np.arange(CELLS) + 0.5) / CELLS * 2 * reach - reach
+    p = probabilities(np.stack(np.meshgrid(along, -along), axis=-1).reshape(-1, 2))
+    chance = 1 / p.shape[1]
+    sureness = np.nan_to_num((p.max(axis=1) - chance) / (1 - chance))
+    opacity = FAINTEST + (STRONGEST - FAINTEST) * sureness
+    pixels = np.column_stack([_COLOURS[p.argmax(axis=1)], opacity])
+    return pixels.reshape(CELLS, CELLS, 4).astype(np.uint8)
+
+
+def plane(*marks: Html, pixels: np.ndarray | None = None, reach: float = REACH) -> Html:
+    """An SVG in the points' own units. A mark at height y is drawn at −y."""
+    box = {"x": -reach, "y": -reach, "width": 2 * reach, "height": 2 * reach}
+    ground = []
+    if pixels is not None:
+        content = io.BytesIO()
+        Image.fromarray(pixels).save(content, "PNG", compress_level=1)
+        ground = [tag("image", href=_embedded("png", content.getvalue()), **box)]
+    view = " ".join(map(str, box.values()))
+    return tag("svg", *ground, *marks, xmlns="http://www.w3.org/2000/svg", viewBox=view)
+
+
+def plane_picture(points: Split, alt: str, pixels: np.ndarray | None = None) -> Html:
+    """Points over their regions, as an image, since st.html takes no SVG."""
+    dots = []
+    for label in np.unique(points.labels):
+        path = "".join(f"M{x:.2f} {-y:.2f}h0" for x, y, *_ in points.inputs[points.labels == label])
+        for colour, width in ("white", 0.34), (POINT_COLOURS[label], 0.25):
+            dots.append(
+                tag("path", d=path, stroke=colour, stroke_width=width, stroke_linecap="round")
+            )
+    source = _embedded("svg+xml", plane(*dots, pixels=pixels).encode())
+    style = "display:block;width:100%;aspect-ratio:1;border-radius:.6rem;background:var(--wash)"
+    return tag("img.lab-regions", src=source, alt=alt, style=style)
+
+
+def _embedded(kind: str, content: bytes) -> str:
+    return f"data:image/{kind};base64,{base64.b64encode(content).decode()}"
