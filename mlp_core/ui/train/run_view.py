@@ -17,6 +17,7 @@ from mlp_core.ui.kit.markup import Html, note, tag, tiles, warn
 from mlp_core.ui.kit.pictures import verdict
 from mlp_core.ui.kit.run_parts import curve_of, show_results, status_line
 from mlp_core.ui.kit.visitor import workspace
+from mlp_core.ui.train.last_step import show_last_step
 
 
 def show_open_run() -> None:
@@ -52,6 +53,7 @@ def show_run(run: Run) -> None:
             warn(run.message)
         if run.best.test_accuracy is not None and run.status not in ACTIVE:
             show_results(run)
+    show_last_step(run)
     log = address.get("log") != "false"
     with st.grid(2, min_column_width=340):
         chart(
