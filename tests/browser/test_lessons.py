@@ -71,7 +71,7 @@ def test_every_reading_is_in_view_and_a_failed_expectation_is_in_words(visit, ru
         press(page, lesson.title)
         expect(page.locator("h2")).to_contain_text(lesson.title)
         settle(page)
-        press(page, list(lesson.choices.values())[-1])
+        page.get_by_role("radio").last.click()
         expect(page.locator(".lab-reading")).to_contain_text(re.compile("Your? guess"))
         warning = page.get_by_role("alert")  # all the runs tie, which no lesson expects
         expect(warning).to_contain_text("The lesson expects the")

@@ -13,7 +13,7 @@ from mlp_core.ui.playground.by_hand_state import Stage, Unit, pick_text
 
 # In pixels, for a diagram at its full size.
 HEIGHT, ROW, INPUT_WIDTH, BOX_WIDTH, BOX_HEIGHT, LINE = 376, 122, 52, 86, 78, 18
-GAP, NARROW_GAP, PILL_WIDTH, PILL_HEIGHT = 170, 126, 52, 19
+GAP, NARROW_GAP, PILL_WIDTH, PILL_HEIGHT = 144, 126, 52, 19
 PILL_PLACE = 0.23  # of the way along an edge. Here the labels of crossing edges lie apart
 REACH = 2.0
 UNKNOWN = "?"
