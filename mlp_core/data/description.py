@@ -68,6 +68,7 @@ class Dataset(msgspec.Struct, frozen=True, kw_only=True, cache_hash=True):
     synthetic_digits: bool = False  # ink: full augmentation mixes labelled digits in
     mirror: bool = False  # photo: a mirrored picture keeps its class
     columns: tuple[Column, ...] = ()  # table, and the features of points
+    label_column: str = ""  # table: the column that the classes came from
     cloud: Cloud | None = None  # points
 
     @property
@@ -88,7 +89,8 @@ class Dataset(msgspec.Struct, frozen=True, kw_only=True, cache_hash=True):
 
     @property
     def is_digits(self) -> bool:
-        return self.kind == "ink" and set(self.classes) <= set("0123456789") and bool(self.classes)
+        writing = self.kind == "ink" and self.centred
+        return writing and bool(self.classes) and set(self.classes) <= set("0123456789")
 
     @property
     def noun(self) -> str:
