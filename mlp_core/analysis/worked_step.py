@@ -37,11 +37,11 @@ class Parameter(NamedTuple):
         return f"linear{self.layer}.{'bias' if self.source is None else 'weight'}"
 
     @property
-    def index(self) -> tuple[int, ...]:
+    def place(self) -> tuple[int, ...]:
         return (self.unit,) if self.source is None else (self.unit, self.source)
 
     def of(self, weights: Weights) -> float:
-        return float(weights[self.name][self.index])
+        return float(weights[self.name][self.place])
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,7 +111,7 @@ class WorkedStep:
 
     def _moved(self, parameter: Parameter, by: float) -> Weights:
         array = self.weights[parameter.name].copy()
-        array[parameter.index] += by
+        array[parameter.place] += by
         return self.weights | {parameter.name: array}
 
     @property

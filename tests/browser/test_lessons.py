@@ -127,7 +127,7 @@ def test_a_lesson_has_a_link_and_quotes_its_own_runs(visit, runs):
     reading = page.get_by_role("status").filter(has_text="What happened")
     expect(reading).to_be_visible()
     expect(reading).to_contain_text(f"{runs.runs()[0].checkpoints['last'].val_accuracy:.1%}")
-    expect(page.locator(".legendtext")).to_have_count(2)
+    expect(page.locator(".lab-lesson-runs .lab-swatch")).to_have_count(2)
     ends = "document.querySelector('.lab-chart').data.map((line) => line.y.at(-1))"
     settle(page)
     for end in page.evaluate(ends):

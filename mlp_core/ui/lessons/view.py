@@ -69,10 +69,8 @@ def _ask_for_guess(name: str, lesson: Lesson) -> str | None:
     if labels:
         st.html(tag("b", "Your guess:"), width="content")
         bound = controls.bind(f"guess-{name}", guess, labels, lambda key: address.put(guess=key))
-        look = {"format_func": labels.__getitem__, "label_visibility": "collapsed"}
-        st.pills(
-            "Your guess", list(labels), default=guess, required=True, wrap=True, **look, **bound
-        )
+        bound |= {"format_func": labels.__getitem__, "label_visibility": "collapsed"}
+        st.pills("Your guess", list(labels), default=guess, required=True, wrap=True, **bound)
     return guess
 
 

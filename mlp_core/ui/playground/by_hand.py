@@ -1,6 +1,6 @@
 """One step of gradient descent, in numbers."""
 
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import streamlit as st
 
@@ -92,7 +92,7 @@ def _buttons(
     onward = {} if is_waiting else {"hand_pick": None}  # or it would hide the next layer's working
     kept = {} if is_weight else {"hand_pick": None}
     following = {"hand_steps": state.steps_text(steps), "hand_point": (steps[-1][0] + 1) % POINTS}
-    moves = [
+    moves: list[tuple[str, bool, dict[str, Any]]] = [
         ("Forward", presses < last, onward | {"hand_stage": presses + 1}),
         ("Backward", presses < 2 * last, onward | {"hand_stage": max(presses, last) + 1}),
         ("Update", not stage.updated, kept | {"hand_stage": 2 * last + 1}),
