@@ -15,7 +15,7 @@ from mlp_core.data.sources.shipped import MNIST
 
 FIRST_DATASET = MNIST.name
 ON_EVERY_PAGE = re.compile(r"dataset|input|image|centre|row|x|y|c\d+")  # the data set and the input
-FOR_EVERY_DATASET = ("dataset", "view", "lesson", "run", "runs", "download", "new")
+FOR_EVERY_DATASET = ("dataset", "view", "lesson", "run", "runs", "download", "new", "guess")
 WITH_OWN_DATA = ("playground",)  # pages whose choices hold whichever data set is chosen
 
 
