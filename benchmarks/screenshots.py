@@ -4,7 +4,8 @@ from playwright.sync_api import Page
 
 from benchmarks.stopwatch import chromium, desktop, serving
 from mlp_core.paths import APP_ROOT
-from tests.browser.driver import draw, press, settle
+from tests.browser.driver import draw, go_to, press, settle
+from tests.pictures import DIGITS
 
 THREE = [(88, 72), (108, 52), (138, 44), (168, 54), (180, 80), (166, 110), (128, 132), (164, 138)]
 THREE += [(188, 162), (190, 196), (168, 226), (130, 238), (96, 230), (78, 212)]
@@ -17,10 +18,25 @@ def save(page: Page, name: str) -> None:
 
 
 def visit(page: Page, *steps: str) -> None:
-    for step in steps:
-        press(page, step)
+    """A page of the top bar, then what to press on it."""
+    for place, step in enumerate(steps):
+        (press if place else go_to)(page, step)
         page.wait_for_timeout(1000)
         settle(page)
+
+
+def draw_a_dataset(page: Page) -> None:
+    symbols = {"hook": DIGITS[7], "ring": DIGITS[0], "wave": [THREE]}
+    visit(page, "Data")
+    page.get_by_label("Classes, with commas").fill(", ".join(symbols))
+    press(page, "Start drawing")
+    press(page, "Clear")
+    for name, strokes in symbols.items():
+        for count, slant in enumerate((-0.25, -0.1, 0, 0.1, 0.25), start=1):
+            settle(page)
+            draw(page, [[(x + slant * (140 - y), y) for x, y in stroke] for stroke in strokes])
+            page.get_by_label(f"Add to {name}").click()
+            page.get_by_label(f"Remove this {name}").nth(count - 1).wait_for()
 
 
 def main() -> None:
@@ -38,6 +54,11 @@ def main() -> None:
         visit(page, "Lessons", "BatchNorm rescues a bad start", "Run the experiment")
         page.get_by_text("What happened").wait_for(timeout=120_000)
         save(page, "lessons")
+        visit(page, "Playground", "The spiral")
+        page.wait_for_timeout(5000)
+        save(page, "playground")
+        draw_a_dataset(page)
+        save(page, "data")
 
 
 if __name__ == "__main__":

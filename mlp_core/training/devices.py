@@ -6,6 +6,7 @@ from mlp_core.errors import LabError
 from mlp_core.training.recipe import Device, Recipe
 
 # Parameters × batch size. A smaller step is over on a CPU before a GPU has been told what to do.
+# This is an estimate, which benchmarks/devices.py can check on a machine that has one.
 GPU_GAINS_FROM = 20e6
 
 
