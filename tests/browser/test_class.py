@@ -144,7 +144,7 @@ def test_the_app_works_behind_the_nginx_of_the_docs(visit, need, home, tmp_path,
         with page.expect_download() as download:
             press(page, "Download the model")
         assert load_model(download.value.path()).dataset.name == "mnist"
-        assert page.evaluate("[...document.inputs].every((image) => image.naturalWidth)")
+        assert page.evaluate("[...document.images].every((image) => image.naturalWidth)")
     assert LOCAL not in owners(home)
 
 

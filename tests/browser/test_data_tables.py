@@ -2,11 +2,9 @@
 
 from pathlib import Path
 
-import pytest
 from playwright.sync_api import expect
 
 from mlp_core.data.sources import tables
-from mlp_core.runs.own_data import OwnData
 from mlp_core.training.presets import make_recipe
 from tests.browser.driver import choose, enter, press, settle, upload
 from tests.helpers import finish, start
@@ -15,20 +13,11 @@ NEW = "data?view=A+table&new=true"
 MARKUP = "<img src=x>**b**"
 
 
-@pytest.fixture
-def own(runs, server, monkeypatch):
-    monkeypatch.setenv("MLP_LAB_HOME", str(server.home))
-    data = OwnData(runs)
-    yield data
-    for dataset in data.shelf.datasets():
-        data.remove(dataset.name)
-
-
 def role(page, column, name):
     return page.get_by_role("group", name=column, exact=True).get_by_role("button", name=name)
 
 
-def test_the_example_with_changed_roles_survives_a_reload_and_is_kept(visit, own):
+def test_the_example_with_changed_roles_survives_a_reload_and_is_kept(visit, data):
     page = visit(NEW)
     press(page, "Try the penguins")
     expect(page.get_by_text("344 rows in 3 classes")).to_be_visible()
@@ -39,20 +28,20 @@ def test_the_example_with_changed_roles_survives_a_reload_and_is_kept(visit, own
     settle(page)
     page.reload()
     expect(role(page, "year", "category")).to_have_attribute("aria-pressed", "true")
-    assert own.shelf.datasets() == []
+    assert data.shelf.datasets() == []
 
     press(page, "Keep this table")
     expect(page.locator(".lab-counts div")).to_have_text(["Adelie152", "Chinstrap68", "Gentoo124"])
-    columns = {column.name: column.categories for column in own.find("penguins").columns}
+    columns = {column.name: column.categories for column in data.find("penguins").columns}
     assert "island" not in columns
     assert columns["year"] == ("2007", "2008", "2009")
     with page.expect_download() as download:
         press(page, "Download")
     again = tables.read_path(Path(download.value.path()), None).collection.dataset
-    assert again.reads_like(own.find("penguins"))
+    assert again.reads_like(data.find("penguins"))
 
 
-def test_an_upload_is_explained_and_its_names_stay_text(visit, own):
+def test_an_upload_is_explained_and_its_names_stay_text(visit, data):
     page = visit(NEW, phone=True)
     upload(page, "book.xlsx", b"PK")
     expect(page.get_by_role("alert").filter(has_text="Save As and then CSV")).to_be_visible()
@@ -66,11 +55,11 @@ def test_an_upload_is_explained_and_its_names_stay_text(visit, own):
     expect(page.locator(".lab-counts span")).to_have_text([MARKUP, "été"])
     expect(page.locator(".lab-rows th")).to_have_text(["kind", "size", MARKUP])
     assert page.evaluate("document.documentElement.scrollWidth") <= 390
-    assert own.find("a b").classes == (MARKUP, "été")
+    assert data.find("a b").classes == (MARKUP, "été")
 
 
-def test_predict_answers_for_the_form_and_for_an_uploaded_row(visit, own, runs):
-    dataset = own.add("penguins", tables.read_path(tables.EXAMPLE, "species").collection)
+def test_predict_answers_for_the_form_and_for_an_uploaded_row(visit, data, runs):
+    dataset = data.add("penguins", tables.read_path(tables.EXAMPLE, "species").collection)
     finish(runs, start(runs, make_recipe(dataset, "single-layer", device="cpu")))
     page = visit("?dataset=penguins")
     answer = page.locator(".lab-card .answer strong")
