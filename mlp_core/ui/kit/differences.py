@@ -16,6 +16,8 @@ def differences(named: Sequence[tuple[str, Recipe]], runs: Sequence[Run] = ()) -
         label: [as_text(recipe.settings[setting]) for _, recipe in named]
         for setting, label in LABELS.items()
     }
+    del columns[LABELS["widths"]]  # one column says both
+    columns[LABELS["width"]] = [_units(recipe) for _, recipe in named]
     if len(set(columns["Data set"])) == 1:
         columns["Version of the data"] = [recipe.dataset.fingerprint[:4] for _, recipe in named]
     if runs and all(run.device for run in runs):
@@ -30,3 +32,8 @@ def differences(named: Sequence[tuple[str, Recipe]], runs: Sequence[Run] = ()) -
         table(["Where they differ", *differing], zip(names, *differing.values(), strict=True))
     elif len(named) > 1:
         text("These runs have the same settings.", muted=True)
+
+
+def _units(recipe: Recipe) -> str:
+    hidden = recipe.architecture.hidden
+    return "-".join(map(str, hidden[:1] if len(set(hidden)) == 1 else hidden)) or "none"
