@@ -22,7 +22,8 @@ def look_at_every_tab(page):
     assert page.evaluate(FAULTS) == []
     for title in page.get_by_role("tab").all_inner_texts()[1:]:
         page.get_by_role("tab", name=title).click()
-        expect(page.get_by_role("tabpanel", name=title).locator(".stHtml").first).to_be_attached()
+        content = page.get_by_role("tabpanel", name=title).locator(".stHtml, .lab-clickable")
+        expect(content.first).to_be_attached()
         settle(page)
         assert page.evaluate(FAULTS) == [], title
 
