@@ -184,6 +184,7 @@ def test_a_run_survives_kills_of_the_worker_and_the_server(visit, home, workspac
         page = visit("train", on=server)
         has_status(page, "interrupted")
         press(page, "Resume")
+        wait_until(lambda: workspace.runs()[0].status == "finished", patience=900)  # 15,000 steps
         has_status(page, "finished")
     (run,) = workspace.runs()
     assert_same_weights(load_model(f"{run.id}/last"), trained(run.recipe))

@@ -27,10 +27,11 @@ class Choice:
     style: Style
     run: Run | None = None
     checkpoint: Checkpoint | None = None
+    short_name: str = ""  # of a run, for a dropdown
 
     @property
     def label(self) -> str:
-        return self.style.name if self.run else f"{self.style.name} (shipped)"
+        return self.short_name or f"{self.style.name} (shipped)"
 
     @property
     def model(self) -> Model:
@@ -83,21 +84,23 @@ def own(dataset: Dataset | None, wanted: Collection[str] = ()) -> list[Choice]:
         earlier = ["earlier data"] * (dataset not in (None, run.dataset))
         if saved or run.diverged or run.id in wanted:
             mark = "uploaded" if not run.recipe else "best" if best == "best" else "so far"
-            style = run_style(run, *[mark] * bool(saved), *earlier, among=runs)
-            choices.append(Choice(run.id, run.dataset, style, run, best))
+            choices.append(_choice(run.id, run, best, [mark] * bool(saved) + earlier, runs))
         settled = run.status == "finished" and saved.get("last", run.best).step == run.best.step
         if (last and not settled) or last_id in wanted:
-            choices.append(
-                Choice(
-                    last_id, run.dataset, run_style(run, "last", *earlier, among=runs), run, last
-                )
-            )
+            choices.append(_choice(last_id, run, last, ["last", *earlier], runs))
     return choices
 
 
 def newest(choices: list[Choice], count: int) -> list[Choice]:
     """What a page starts with where no model ships: the best checkpoints of the latest runs."""
     return [c for c in choices if c.run and c.checkpoint and c.id == c.run.id][:count]
+
+
+def _choice(
+    key: str, run: Run, checkpoint: Checkpoint | None, marks: list[str], among: list[Run]
+) -> Choice:
+    short_name = run_style(run, *marks, among=among).name
+    return Choice(key, run.dataset, run_style(run, *marks), run, checkpoint, short_name)
 
 
 @lru_cache(maxsize=12)
