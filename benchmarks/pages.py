@@ -58,6 +58,8 @@ def until_redrawn(page: Page, action: Callable[[], object]) -> float:
 def browse(page: Page) -> None:
     """Opens every page and tab for the first time, moves its sliders and flips one switch."""
     for title, *_ in list(PAGES.values())[::-1]:
+        if title == "Playground":  # it plays on its own, and has a benchmark of its own
+            continue
         opened = until_redrawn(page, partial(go_to, page, title))
         tabs, controls = [], []
         for place, tab in enumerate(page.get_by_role("tab").all()):
