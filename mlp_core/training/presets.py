@@ -24,7 +24,7 @@ MOST_COPIES = 16  # of one example in a batch
 
 PRESETS: tuple[Preset, ...] = get_args(Preset)
 DESCRIPTIONS: dict[Preset, str] = {
-    "default": "A good network in a quarter of a minute or less.",
+    "default": "A good network in some seconds.",
     "sprint": "One epoch, as fast as it will go.",
     "original": "The reference recipe: small batches, no augmentation.",
     "shipped": "The long recipe of the models that come with the app. It can take minutes.",
