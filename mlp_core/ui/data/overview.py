@@ -12,7 +12,7 @@ from mlp_core.ui.data.tables import show_table
 from mlp_core.ui.kit import address, controls
 from mlp_core.ui.kit.datasets import own_data
 from mlp_core.ui.kit.errors import explained
-from mlp_core.ui.kit.layout import toolbar
+from mlp_core.ui.kit.layout import delete_or_keep, toolbar
 from mlp_core.ui.kit.markup import named, note, table, text, warn
 from mlp_core.ui.kit.names import run_style, slug
 from mlp_core.ui.kit.visitor import workspace
@@ -107,10 +107,4 @@ def _confirm_delete(dataset: Dataset) -> None:
             "These runs use it. Their models will still predict, but not train or be tested again:",
             *names,
         )
-    with st.container(horizontal=True):
-        if st.button("Delete for good", type="primary"):
-            own_data().remove(dataset.name)
-            address.forget(dataset.name)
-            st.rerun()
-        if st.button("Keep it"):
-            st.rerun()
+    delete_or_keep(own_data().remove, dataset.name)

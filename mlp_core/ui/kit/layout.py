@@ -1,6 +1,8 @@
 """Arrangements that several pages share."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Literal
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -30,3 +32,24 @@ def sections(views: dict[str, Callable[[], None]]) -> None:
         if tab.open:
             with tab, explained():
                 view()
+
+
+@contextmanager
+def field_and_button(key: str, width: int | Literal["content"]) -> Iterator[None]:
+    """A form on one line. Only a press of its button or of Enter submits a form."""
+    with (
+        st.form(key, border=False, width=width),
+        st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall", wrap=False),
+    ):
+        yield
+
+
+def delete_or_keep(delete: Callable[[str], object], what: str) -> None:
+    """The buttons of a dialog that asks before deleting a run or a data set."""
+    with st.container(horizontal=True):
+        if st.button("Delete for good", type="primary"):
+            delete(what)
+            address.forget(what)
+            st.rerun()
+        if st.button("Keep it"):
+            st.rerun()

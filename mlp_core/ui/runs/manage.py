@@ -11,6 +11,7 @@ from mlp_core.runs.workspace import MAX_NAME_LENGTH
 from mlp_core.ui.kit import address, controls
 from mlp_core.ui.kit.datasets import id_of
 from mlp_core.ui.kit.errors import attempt, explained, show_refusal
+from mlp_core.ui.kit.layout import delete_or_keep, field_and_button
 from mlp_core.ui.kit.markup import named, note, table, text, warn
 from mlp_core.ui.kit.names import file_stem, run_labels, run_style
 from mlp_core.ui.kit.run_parts import NO_RUNS, show_results, status_line
@@ -110,10 +111,7 @@ def _rename_form(run: Run) -> None:
     def submitted() -> None:
         attempt("manage", workspace().rename, run.id, st.session_state[key])
 
-    with (
-        st.form(f"rename-{run.id}", border=False, width=380),
-        st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall", wrap=False),
-    ):
+    with field_and_button(f"rename-{run.id}", 380):
         st.text_input("Name", run.name, MAX_NAME_LENGTH, key)
         st.form_submit_button("Rename", on_click=submitted)
 
@@ -122,10 +120,4 @@ def _rename_form(run: Run) -> None:
 @explained()
 def _confirm_delete(run: Run) -> None:
     text(named(run_style(run)), " will be gone for good, with its weights and curves.")
-    with st.container(horizontal=True):
-        if st.button("Delete for good", type="primary"):
-            workspace().delete(run.id)
-            address.forget(run.id)
-            st.rerun()
-        if st.button("Keep it"):
-            st.rerun()
+    delete_or_keep(workspace().delete, run.id)

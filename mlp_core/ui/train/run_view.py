@@ -12,6 +12,7 @@ from mlp_core.ui.inputs import gallery, thumbnail
 from mlp_core.ui.kit import address, controls
 from mlp_core.ui.kit.components import chart
 from mlp_core.ui.kit.errors import attempt, show_refusal
+from mlp_core.ui.kit.layout import field_and_button
 from mlp_core.ui.kit.live import follow, steer
 from mlp_core.ui.kit.markup import Html, note, tag, tiles, warn
 from mlp_core.ui.kit.pictures import verdict
@@ -127,16 +128,12 @@ def _controls(run: Run) -> None:
 
 
 def _rate_form(run: Run) -> None:
-    """A form, because only a press of its button or of Enter submits one."""
     key = f"rate-{run.id}-{run.peak_rate}"  # a rate set in another tab makes it a new box
 
     def submitted() -> None:
         attempt("run", workspace().set_learning_rate, run.id, st.session_state[key])
 
-    with (
-        st.form(f"rate-form-{run.id}", border=False, width="content"),
-        st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall", wrap=False),
-    ):
+    with field_and_button(f"rate-form-{run.id}", "content"):
         span = MIN_LEARNING_RATE, MAX_LEARNING_RATE
         st.number_input(
             "Change the learning rate", *span, run.peak_rate, 0.001, "%g", key, width=180
