@@ -17,6 +17,13 @@ def has_status(page, status):
     expect(page.locator(".lab-status")).to_have_attribute("data-status", status)
 
 
+def has_name(page, name):
+    """While another run is being drawn, its box stands beside the old one for a moment."""
+    boxes = """[...document.querySelectorAll('input[aria-label="Name"]')]"""
+    page.wait_for_function(f"name => {boxes}.map((box) => box.value).join('|') == name", arg=name)
+    settle(page)
+
+
 def step_of(page):
     return int(page.locator(".lab-status").get_attribute("data-step"))
 
@@ -126,7 +133,7 @@ def test_overlay_rename_download_upload_delete_and_repeat(visit, runs):
     press(page, "Manage")
     for old, new in ("narrow", "narrower"), ("wide", "broad"):
         choose(page, "Run", old)
-        expect(page.get_by_label("Name", exact=True)).to_have_value(old)
+        has_name(page, old)
         enter(page, "Name", new)
         expect(page.locator("td", has_text=new)).to_be_visible()
         expect(page.get_by_role("combobox", name="Run")).to_have_value(re.compile(new))
@@ -153,7 +160,7 @@ def test_overlay_rename_download_upload_delete_and_repeat(visit, runs):
 
     press(page, "Manage")
     choose(page, "Run", "narrow")
-    expect(page.get_by_label("Name", exact=True)).to_have_value("narrower")
+    has_name(page, "narrower")
     press(page, "Delete")
     press(page, "Keep it")
     expect(page.get_by_role("dialog")).to_have_count(0)
