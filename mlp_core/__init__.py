@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import os
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from mlp_core.errors import LabError
 
 if TYPE_CHECKING:
+    from mlp_core.analysis.prediction import Prediction
     from mlp_core.models.model import Model
 
-__all__ = ["LabError", "load_model"]
+__all__ = ["LabError", "load_model", "predict"]
 
 
 def load_model(model_id: str | os.PathLike[str]) -> Model:
@@ -21,3 +23,18 @@ def load_model(model_id: str | os.PathLike[str]) -> Model:
     from mlp_core.runs.registry import find_model  # so that importing the package is instant
 
     return find_model(os.fspath(model_id))
+
+
+def predict(model: Model, file: str | os.PathLike[str], drawings: bool = False) -> list[Prediction]:
+    """What `mlp-lab predict` finds: one answer for a picture, and one for each row or drawing.
+
+    Raises `LabError`, which names the place and the cause, at the first input that is unreadable.
+    """
+    from mlp_core.analysis.prediction import predict_file
+
+    found = []
+    for place, _, predictions, error in predict_file([model], Path(file), drawings):
+        if error:
+            raise LabError(f"{os.fspath(file)}{place}: {error}")
+        found += predictions
+    return found

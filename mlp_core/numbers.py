@@ -28,6 +28,12 @@ def duration(seconds: float) -> str:
     return f"{seconds / 60:.1f} min"
 
 
+def roughly(seconds: float) -> str:
+    """An estimate, with no more digits than it deserves."""
+    size, unit = (1, "s") if seconds < 100 else (60, "min") if seconds < 6000 else (3600, "h")
+    return f"{max(1, float(f'{seconds / size:.2g}')):,.0f} {unit}"
+
+
 def rounded_for(formula: Callable[..., float], *values: float, decimals: int = 3) -> list[float]:
     """The values, with the fewest significant digits from which the formula comes out right."""
     for digits in range(3, MOST_DIGITS + 1):
@@ -35,3 +41,8 @@ def rounded_for(formula: Callable[..., float], *values: float, decimals: int = 3
         if round(formula(*short), decimals) == round(formula(*values), decimals):
             break
     return short
+
+
+def part_of(shown: int, total: int) -> str:
+    """“15 of 206”, or “15” where that is all of them."""
+    return f"{shown:,} of " * (shown < total) + f"{total:,}"

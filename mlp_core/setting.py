@@ -5,6 +5,8 @@ from typing import Any, NamedTuple, get_args, get_type_hints
 
 import msgspec
 
+GROUPS = NETWORK, LEARNING, DATA, EXPERT = "Network", "Learning", "Data", "For experts"
+
 
 class Setting(NamedTuple):
     label: str
@@ -33,6 +35,15 @@ def setting(
     low, high, _ = span or (None, None, None)
     extra = {"group": group, "span": span}
     return msgspec.Meta(ge=low, le=high, title=label, description=help, extra=extra)
+
+
+def as_text(value: object) -> str:
+    """A value as links and the command line write it."""
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, list):
+        return ",".join(map(as_text, value))
+    return f"{value:.12g}" if isinstance(value, float) else str(value)
 
 
 @functools.cache

@@ -22,6 +22,20 @@ DIGITS = [
 ]
 
 
+def side_by_side(digits, rng):
+    """A number on the canvas. Sizes differ by ±20%, and gaps are 5% to 50% of a digit."""
+    strokes, left = [], 0
+    for digit in digits:
+        points = np.concatenate(digit)
+        scale = rng.uniform(0.8, 1.2) / np.ptp(points, axis=0).max()
+        width, height = np.ptp(points, axis=0) * scale
+        corner = (left, rng.uniform(-0.1, 0.1) - height / 2)
+        strokes += [(np.array(stroke) - points.min(axis=0)) * scale + corner for stroke in digit]
+        left += width + rng.uniform(0.05, 0.5)
+    scale = min(130, 260 / left)
+    return [stroke * scale + (10, 140) for stroke in strokes]
+
+
 def ink(strokes, size=(280, 280), pen=16, scale=1.0, at=(0, 0)):
     """White strokes on black."""
     page = Image.new("L", size)
@@ -99,6 +113,32 @@ def card(strokes):
     return ground
 
 
+def on_desk(strokes, angle, at=(330, 150)):
+    """A small card, turned, on wood. The writing stays upright."""
+    y, x = np.mgrid[:540, :720]
+    desk = Image.fromarray((75 + 12 * np.sin(y / 3 + np.sin(x / 60)) - x / 40).astype(np.uint8))
+    outline = Image.new("L", (280, 280))
+    outline.paste(255, (30, 30, 250, 250))
+    writing = ink(strokes, pen=3, scale=0.55, at=(63, 63))
+    desk.paste(writing.point(lambda value: 220 - 0.6 * value), at, outline.rotate(angle))
+    return desk
+
+
+def chisel_tip(strokes):
+    """Broad where it moves up or down, and fine across, in uneven light."""
+    line = np.asarray(ink(strokes, (420, 400), 5, 1.3, (30, 20)))
+    pen = np.max([np.roll(line, shift, axis=1) for shift in range(-14, 15)], axis=0)
+    light = np.linspace(1, 0.85, 400)[:, None]
+    return Image.fromarray(((205 - 0.7 * pen) * light).astype(np.uint8))
+
+
+def ruled_thumbnail(strokes):
+    y, x = np.mgrid[:280, :280]
+    lines = np.where((y + 0.05 * x) % 40 < 10, 0.86, 1)
+    pixels = 210 * lines * (1 - 0.2 * np.asarray(ink(strokes)) / 255)
+    return Image.fromarray(pixels.astype(np.uint8)).reduce(8)
+
+
 VARIANTS = {
     "dark on light": lambda s: saved(dark(s)),
     "light on dark": lambda s: saved(ink(s)),
@@ -127,6 +167,20 @@ VARIANTS = {
     "bmp": lambda s: saved(dark(s), "BMP"),
     "heic": lambda s: saved(dark(s).convert("RGB"), "HEIF"),
     "heic, turned": lambda s: turned(dark(s).convert("RGB"), "HEIF"),
+    "avif": lambda s: saved(dark(s).convert("RGB"), "AVIF", speed=10),
+    "avif, turned": lambda s: turned(dark(s).convert("RGB"), "AVIF", speed=10),
+    "float tiff": lambda s: saved(Image.fromarray(np.asarray(dark(s), np.float32) / 255), "TIFF"),
+    "red on green": lambda s: saved(ImageOps.colorize(ink(s), "#32a032", "#f04646")),
+    "in a frame": lambda s: saved(ImageOps.expand(dark(s).reduce(2), 2, 40)),
+    "in a form's box": lambda s: saved(ImageOps.expand(ImageOps.expand(dark(s), 3, 0), 9, 255)),
+    "with two sides of a frame": lambda s: saved(
+        ImageOps.expand(ink(s).reduce(2), (2, 0, 0, 1), 255)
+    ),
+    "ruled thumbnail": lambda s: saved(ruled_thumbnail(s)),
+    "photo of a card on a desk": lambda s: saved(on_desk(s, 20), "JPEG"),
+    "photo of a card, half out": lambda s: saved(on_desk(s, -6, at=(-25, 90)), "JPEG"),
+    "photo of a slate on a wall": lambda s: saved(ImageOps.invert(on_desk(s, 5)), "JPEG"),
+    "photo of a chisel tip": lambda s: saved(chisel_tip(s), "JPEG"),
     "photo in shadow": lambda s: phone_photo(s, 1, shadow=True),
     "photo, ruled": lambda s: phone_photo(s, 2, ruled=True),
     "photo, ruled, in shadow": lambda s: phone_photo(s, 3, ruled=True, shadow=True),
@@ -143,4 +197,5 @@ VARIANTS = {
     ),
     "photo with the table": lambda s: phone_photo(s, 5, table=540),
     "photo of a note on a table": lambda s: phone_photo(s, 7, table=400),
+    "photo of a note in shadow": lambda s: phone_photo(s, 11, table=430, shadow=True),
 }

@@ -13,7 +13,6 @@ from scipy import ndimage
 from mlp_core import LabError, load_model
 from mlp_core.data.kinds.ink.drawings import (
     MAX_POINTS,
-    canvas_strokes,
     drawing_lines,
     parse_drawing,
 )
@@ -76,12 +75,6 @@ def test_a_file_in_other_coordinates_gives_the_same_digit(label, scale, x, y):
 def test_coordinates_from_0_to_1_are_told_the_size_of_the_canvas():
     with pytest.raises(LabError, match="280 × 280"):
         drawing_to_digit([stroke / 280 for stroke in digit(3)])
-
-
-def test_the_canvas_gives_the_points_that_the_pen_passed():
-    path = [["M", 1, 2], ["Q", 1, 2, 3, 4], ["Q", 5, 6, 7, 8], ["L", 9, 10]]
-    (stroke,) = canvas_strokes({"objects": [{"path": path}]})
-    assert stroke.tolist() == [[1, 2], [1, 2], [5, 6], [9, 10]]
 
 
 coordinate = st.floats(-100, 400)

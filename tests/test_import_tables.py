@@ -164,6 +164,8 @@ def test_a_workbook_is_told_how_to_become_a_csv(tmp_path, capsys):
         ("x", ["7", "7.0"], "left out", "the same"),
         ("x", [str(n % 15 + 1) for n in range(45)], "left out", "numbers the rows"),
         ("x", [str(n * 7 % 20) for n in range(20)], "left out", "numbers the rows"),
+        ("hour", [str(n % 24) for n in range(24 * 7)], "number", "from 0 to 23"),
+        ("weekday", [str(n % 7 + 1) for n in range(28)], "number", "from 1 to 7"),
         ("PassengerId", ["5", "90", "31"], "left out", "identifier"),
         ("citric acid", ["5", "90", "31"], "number", "from 5"),
         ("x", [f"N{n}A" for n in range(30)], "left out", "identifier"),

@@ -15,6 +15,7 @@ from mlp_core import LabError, load_model
 from mlp_core.data.datasets import load_split
 from mlp_core.data.kinds import kind_of
 from mlp_core.data.kinds.ink.mnist_form import as_mnist_image
+from mlp_core.data.kinds.ink.sheet import on_sheet
 from mlp_core.data.pictures import MAX_FILE_MB, WORKING_SIDE, decode
 from mlp_core.data.sources import cifar
 from mlp_core.data.sources.shipped import CIFAR10, MNIST
@@ -36,12 +37,28 @@ def enlarged(side):
     return lambda picture: saved(picture.resize((side, side), Image.Resampling.NEAREST))
 
 
+def as_numbers(kind, white):
+    def save(picture):
+        return saved(
+            Image.fromarray((np.asarray(picture, float) * white / 255).astype(kind)), "TIFF"
+        )
+
+    return save
+
+
 LOSSLESS = {
     "grey": saved,
     "rgb": lambda picture: saved(picture.convert("RGB")),
     "rgba": lambda picture: saved(picture.convert("RGBA")),
     "palette": lambda picture: saved(picture.convert("RGB").quantize()),
     "16 bits": lambda picture: saved(Image.fromarray(np.asarray(picture, np.uint16) * 257)),
+    **{
+        f"{kind.__name__} up to {white}": as_numbers(kind, white)
+        for kind, whites in {np.float32: (1, 255, 65535), np.int32: (255, 65535)}.items()
+        for white in whites
+    },
+    "8 bits in 16": as_numbers(np.uint16, 255),
+    "12 bits in 16": as_numbers(np.uint16, 4095),
     "inverted": lambda picture: saved(ImageOps.invert(picture)),
     "black on transparent": lambda picture: saved(on_transparent(picture, "black")),
     "exif": lambda picture: turned(picture, "PNG"),
@@ -54,6 +71,27 @@ LOSSLESS = {
 def test_a_saved_mnist_image_goes_in_unchanged(way):
     for image in load_split(MNIST, "validation").inputs[:12]:
         np.testing.assert_array_equal(read(LOSSLESS[way](Image.fromarray(image))), image)
+
+
+@pytest.mark.parametrize(("black", "white"), [(-1, 1), (-0.42, 2.82), (0, 4e9)])
+def test_floats_on_a_scale_of_their_own_are_stretched_and_gaps_are_black(black, white):
+    image = np.array(ink(DIGITS[2]).resize((1100, 1100)))
+    numbers = (black + image / 255 * (white - black)).astype(np.float32)
+    numbers[0, :2] = np.nan, -np.inf
+    made = decode(saved(Image.fromarray(numbers), "TIFF"))
+    np.testing.assert_allclose(made, decode(saved(Image.fromarray(image))), atol=9)
+
+
+@pytest.mark.parametrize("label", [0, 6, 8, 9])
+@pytest.mark.parametrize("pen", [40, 52])
+def test_a_bold_digit_is_not_taken_for_a_sheet_with_its_hole_as_the_writing(label, pen):
+    for picture in (ink(DIGITS[label], pen=pen), ImageOps.invert(ink(DIGITS[label], pen=pen))):
+        assert on_sheet(np.asarray(picture, np.float32) / 255) is None
+
+
+def test_a_bar_right_across_a_crop_of_ruled_paper_is_kept():
+    image, clean = read(VARIANTS["photo, cropped"](DIGITS[4])), read(saved(dark(DIGITS[4])))
+    assert np.corrcoef(image.ravel(), clean.ravel())[0, 1] > 0.9
 
 
 def test_every_validation_image_is_taken_for_one_of_mnist():
@@ -148,6 +186,8 @@ def test_a_50_megapixel_photo_is_within_the_limit():
         (lambda: saved(dark(DIGITS[3]), "JPEG")[:1500], "truncated"),
         (lambda: saved(Image.new("L", (300, 200), "white")), "blank"),
         (lambda: saved(Image.new("RGBA", (300, 200))), "blank"),
+        (lambda: saved(Image.new("F", (30, 20), float("nan")), "TIFF"), "blank"),
+        (lambda: saved(dark(DIGITS[3]), "TIFF")[:20], "TIFF is damaged"),
         (lambda: saved(Image.new("L", (1, 1))), "blank"),
         (lambda: saved(Image.new("1", (9000, 9000))), "65 megapixels"),
         (lambda: saved(Image.new("1", (1, 30_001))), "30,000 a side"),

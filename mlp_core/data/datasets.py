@@ -7,6 +7,7 @@ from typing import Literal
 
 import numpy as np
 
+from mlp_core.caching import Cache
 from mlp_core.data.description import PARTS, Dataset, Part, Split
 from mlp_core.data.kinds import kind_of
 from mlp_core.data.shelf import Shelf
@@ -76,7 +77,7 @@ def _published(dataset: Dataset, part: Literal["train", "test"]) -> Split:
     return cifar.load(part) if dataset == CIFAR10 else load_mnist(part)
 
 
-@lru_cache(maxsize=4)
+@Cache(megabytes=700)  # two of the largest, or a whole class's small ones
 def _unshipped(dataset: Dataset) -> list[Split]:
     if dataset.cloud:
         encode = kind_of(dataset).encode

@@ -80,6 +80,8 @@ class Shelf:
         content = io.BytesIO()
         np.savez(content, allow_pickle=False, labels=labels, order=order, **arrays)
         self._place(dataset.name).mkdir(parents=True, exist_ok=True)
+        for leftover in self.folder.glob("*/.*.part"):  # of a kill
+            leftover.unlink()
         write_atomically(self._file(dataset), content.getbuffer())
         current = msgspec.json.encode(_Current(FORMAT_VERSION, dataset))
         write_atomically(self._place(dataset.name) / CURRENT, current)

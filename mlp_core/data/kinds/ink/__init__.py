@@ -13,6 +13,8 @@ from PIL import Image, ImageOps
 from mlp_core.data.description import Dataset
 from mlp_core.data.kinds import Reader
 from mlp_core.data.kinds.ink.drawings import drawing_lines, parse_drawing
+from mlp_core.data.kinds.ink.finding import WHOLE, Symbol, find_symbols
+from mlp_core.data.kinds.ink.looks import is_small, is_writing
 from mlp_core.data.kinds.ink.strokes import SIDE, Stroke, drawing_to_digit
 from mlp_core.data.kinds.pixels import check, encode, fit
 from mlp_core.data.pictures import darkroom, decode, read_image_file
@@ -45,16 +47,20 @@ def expects(dataset: Dataset) -> list[str]:
 
 def prepare(dataset: Dataset, picture: Image.Image, centre: bool = True) -> np.ndarray:
     """What the models receive for a decoded picture. Without `centre`, the ink stays in place."""
-    return darkroom.submit(_prepare, dataset, picture, centre).result()
+    return prepare_symbols(dataset, picture, centre)[0].image
 
 
-def _prepare(dataset: Dataset, picture: Image.Image, centre: bool = True) -> np.ndarray:
-    from mlp_core.data.kinds.ink.finding import photo_to_digit  # SciPy is slow to import
-    from mlp_core.data.kinds.ink.looks import is_small, is_writing
+def prepare_symbols(
+    dataset: Dataset, picture: Image.Image, centre: bool = True, split: bool = False
+) -> list[Symbol]:
+    """The same with its box, or with `split` for each digit of a number."""
+    return darkroom.submit(_prepare, dataset, picture, centre, split).result()
 
+
+def _prepare(dataset: Dataset, picture: Image.Image, centre: bool, split: bool) -> list[Symbol]:
     if not dataset.centred and (is_small(picture) or not is_writing(picture)):
-        return _as_it_is(picture)
-    return photo_to_digit(picture, centre and dataset.centred, loose_marks=not dataset.is_digits)
+        return [Symbol(_as_it_is(picture), WHOLE)]
+    return find_symbols(picture, centre and dataset.centred, not dataset.is_digits, split)
 
 
 def _as_it_is(picture: Image.Image) -> np.ndarray:

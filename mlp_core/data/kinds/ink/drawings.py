@@ -1,4 +1,4 @@
-"""Read pen strokes from the canvas and from drawings files."""
+"""Read pen strokes from drawings files."""
 
 import gzip
 import io
@@ -27,16 +27,6 @@ class _Line(msgspec.Struct):
     label: int | float | str | None = None
 
 
-def canvas_strokes(drawing: dict[str, Any] | None) -> list[Stroke]:
-    """The points that the pen passed, from the canvas's Fabric.js paths.
-
-    Fabric writes "M x y", then "Q x y x' y'" for each point, then "L x y". In a Q, (x, y) is
-    where the pen was and (x', y') is only half-way to the next point.
-    """
-    paths = [item["path"] for item in (drawing or {}).get("objects", []) if "path" in item]
-    return _as_arrays([[command[1:3] for command in path] for path in paths])
-
-
 def parse_drawing(line: str) -> tuple[list[Stroke], str | None]:
     """The strokes and the label, if any, on one line of a drawings file."""
     try:
@@ -44,7 +34,7 @@ def parse_drawing(line: str) -> tuple[list[Stroke], str | None]:
     except (msgspec.DecodeError, RecursionError) as error:
         raise LabError(f"This line is not a drawing: {error}.") from error
     label = None if drawing.label is None else class_name(drawing.label)
-    return _on_canvas(_as_arrays(drawing.strokes)), label
+    return _on_canvas(as_strokes(drawing.strokes)), label
 
 
 def drawing_lines(path: Path) -> Iterator[tuple[int, str]]:
@@ -96,7 +86,7 @@ def _on_canvas(strokes: list[Stroke]) -> list[Stroke]:
     return [(stroke - corner) / span * CANVAS for stroke in strokes]
 
 
-def _as_arrays(strokes: list[list[Any]]) -> list[Stroke]:
+def as_strokes(strokes: list[list[Any]]) -> list[Stroke]:
     if sum(map(len, strokes)) > MAX_POINTS:
         raise LabError(f"The drawing has more than {MAX_POINTS:,} points.")
     return [np.array(stroke, dtype=float) for stroke in strokes if stroke]

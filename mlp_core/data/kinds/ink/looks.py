@@ -2,9 +2,9 @@
 
 import numpy as np
 from PIL import Image
-from scipy import ndimage
 
-from mlp_core.data.kinds.ink.finding import brightness
+from mlp_core.data.kinds.ink.brightness import brightness
+from mlp_core.data.kinds.ink.filters import closed
 
 SMALL_SIDE = 64  # pixels; up to here a picture is taken to have been made for a network
 LOOKED_AT = 384  # pixels a side, at which a ballpoint still has sharper edges than a shadow
@@ -27,7 +27,7 @@ def is_writing(picture: Image.Image) -> bool:
 
 def _is_dark_writing(grey: np.ndarray) -> bool:
     """Closing wipes out what is dark and thin. Of writing it leaves bare paper, with no edges."""
-    paper = ndimage.grey_closing(grey, size=max(3, round(BROADEST_STROKE * max(grey.shape))))
+    paper = closed(grey, max(1, round(BROADEST_STROKE * max(grey.shape)) // 2))
     ink = paper - grey
     half_tones = ((ink > ink.max() / 8) & (ink < ink.max() / 2)).mean()
     left = EDGES_LEFT if max(grey.shape) <= SMALL_SIDE else EDGES_LEFT_ON_PAPER

@@ -2,8 +2,8 @@
 
 import numpy as np
 from PIL import Image
-from scipy import ndimage
 
+from mlp_core.data.kinds.ink.filters import cropped, grown, resized
 from mlp_core.data.kinds.ink.strokes import BOX, SIDE
 
 # MNIST's training images meet all of these, nearly always even after a trip through JPEG.
@@ -19,7 +19,7 @@ def as_mnist_image(grey: np.ndarray) -> np.ndarray | None:
 
     It may be inverted, or enlarged with sharp pixels.
     """
-    image = _without_enlargement((grey * 255).round().astype(np.uint8))
+    image = _without_enlargement(grey)
     if image is None:
         return None
     for candidate in (image, 255 - image):
@@ -32,8 +32,8 @@ def _without_enlargement(grey: np.ndarray) -> np.ndarray | None:
     """The 28 × 28 squares that a picture is made of, if each is one grey at four places in it."""
     if grey.shape[0] != grey.shape[1] or len(grey) < SIDE:
         return None
-    samples = Image.fromarray(grey).resize((2 * SIDE, 2 * SIDE), Image.Resampling.NEAREST)
-    squares = np.array(samples).reshape(SIDE, 2, SIDE, 2)
+    samples = resized(grey, (2 * SIDE, 2 * SIDE), Image.Resampling.NEAREST)
+    squares = (samples * 255).round().astype(np.uint8).reshape(SIDE, 2, SIDE, 2)
     first = squares[:, 0, :, 0].copy()
     others = squares[:, 0, :, 1], squares[:, 1, :, 0], squares[:, 1, :, 1]
     return first if all((other == first).all() for other in others) else None
@@ -44,10 +44,9 @@ def _has_mnist_form(image: np.ndarray, faintest_ink: int) -> bool:
     if image.max() < FULL_INK:
         return False
     ink = image >= faintest_ink
-    (box,) = ndimage.find_objects(ink.astype(np.uint8))
-    if not SMALLEST_BOX <= max(image[box].shape) <= BOX:
+    if not SMALLEST_BOX <= max(cropped(ink).shape) <= BOX:
         return False
     masses = np.array([(image * ink).sum(axis=axis) for axis in (0, 1)], float)
     if np.abs(masses @ np.arange(SIDE) / masses[0].sum() - SIDE / 2).max() > OFF_CENTRE:
         return False
-    return not image[~ink].any() or image[~ndimage.maximum_filter(ink, size=3)].mean() <= RIPPLE
+    return not image[~ink].any() or image[~grown(ink, 1)].mean() <= RIPPLE

@@ -32,22 +32,34 @@ def drawing_to_digit(
     With `centre` off the canvas is only shrunk, so that one can see why the rest matters.
     With `taps`, a dot beside the lines counts: no digit has one, but ! and i do.
     """
-    outside = _share_outside(strokes)
-    strokes = [_visible(stroke) for stroke in strokes]
+    strokes = visible_strokes(strokes)
+    if centre:
+        return fit_strokes(strokes if taps else without_stray_taps(strokes))
+    scale = SIDE * FINE / CANVAS
+    page = _ink([stroke * scale for stroke in strokes], CANVAS_PEN * scale, SIDE * FINE)
+    return np.array(page.reduce(FINE))
+
+
+def visible_strokes(strokes: Sequence[Stroke]) -> list[Stroke]:
+    """What is on the canvas, if that is enough to read."""
+    outside = 0.0
+    if not all(len(stroke) and stroke.min() >= 0 and stroke.max() <= CANVAS for stroke in strokes):
+        outside = _share_outside(strokes)
+        strokes = [_visible(stroke) for stroke in strokes]
     strokes = [stroke for stroke in strokes if len(stroke)]
     if not strokes:
         raise LabError("The drawing is blank.")
     if outside > MOST_OUTSIDE:
         raise LabError("Much of the drawing is outside the canvas. Draw the whole digit inside it.")
-    if max(np.ptp(stroke, axis=0).max() for stroke in strokes) < SMALLEST_DIGIT:
+    if all(map(is_tap, strokes)):
         raise LabError(
             f"That is only a dot on the {CANVAS} × {CANVAS} canvas. Draw something larger."
         )
-    if centre:
-        return fit_strokes(strokes if taps else _without_stray_taps(strokes))
-    scale = SIDE * FINE / CANVAS
-    page = _ink([stroke * scale for stroke in strokes], CANVAS_PEN * scale, SIDE * FINE)
-    return np.array(page.reduce(FINE))
+    return strokes
+
+
+def is_tap(stroke: Stroke) -> bool:
+    return bool(np.ptp(stroke, axis=0).max() < SMALLEST_DIGIT)
 
 
 def fit_strokes(strokes: Sequence[Stroke], pen: float = PEN) -> np.ndarray:
@@ -97,8 +109,8 @@ def _share_outside(strokes: Sequence[Stroke]) -> float:
     return outside / total if total else 0.0
 
 
-def _without_stray_taps(strokes: Sequence[Stroke]) -> list[Stroke]:
+def without_stray_taps(strokes: Sequence[Stroke]) -> list[Stroke]:
     """A tap beside the digit would widen its box and shrink it."""
-    lines = np.concatenate([s for s in strokes if np.ptp(s, axis=0).max() >= SMALLEST_DIGIT])
+    lines = np.concatenate([s for s in strokes if not is_tap(s)])
     low, high = lines.min(axis=0), lines.max(axis=0)
     return [s for s in strokes if ((s >= low) & (s <= high)).all()]

@@ -18,7 +18,7 @@ from mlp_core.data.sources.images.layout import places
 from mlp_core.errors import LabError
 
 LONGEST_NAME = 300
-NOT_A_PICTURE = "It is not a PNG, JPEG, WebP, GIF, BMP, TIFF or HEIC file."
+NOT_A_PICTURE = "It is not a PNG, JPEG, WebP, GIF, BMP, TIFF, HEIC or AVIF file."
 IN_NO_CLASS = "It is not in a class's folder."
 ADVICE = "Put each class's pictures in a folder with its name, such as cats and dogs."
 

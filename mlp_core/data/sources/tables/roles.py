@@ -15,6 +15,7 @@ MOSTLY = 0.8
 FEW = 10  # different values: so few are categories if they come again at all
 WORDY = 3  # words a cell, on average
 SHORTEST_COUNT = 10  # rows that must count up before that is taken for numbering
+MOST_ROUNDS = 3  # numbering may start again. What starts again more often is an hour or a month
 SPREADSHEET_DAYS = (20_000, 60_000)  # 1954 to 2064, as a spreadsheet stores dates
 
 _ID_NAME = re.compile(r"(?i:(^|[\W_])(id|uuid|guid)$|^(index|row|nr\.?|no\.|#)$)|[a-z]I[Dd]$")
@@ -71,8 +72,9 @@ def _of_numbers(cells: Cells) -> Understood:
     if known.min() == known.max():
         return Understood("left out", "every number in it is the same")
     if (known % 1 == 0).all() and len(known) >= SHORTEST_COUNT:
-        counts_up = (np.diff(known) == 1).mean() > MOSTLY
-        shuffled = len(np.unique(known)) == len(known) == known.max() - known.min() + 1
+        values = len(np.unique(known))
+        counts_up = (np.diff(known) == 1).mean() > MOSTLY and len(known) <= MOST_ROUNDS * values
+        shuffled = values == len(known) == known.max() - known.min() + 1
         if counts_up or shuffled:
             return Understood("left out", "it numbers the rows, like an identifier")
     unit = f" {cells.readings.unit}".rstrip()

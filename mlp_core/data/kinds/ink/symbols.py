@@ -1,0 +1,96 @@
+"""Whole numbers: the separate symbols of a drawing or a picture, in reading order.
+
+    for symbol in symbols_in_drawing(dataset, strokes):  # or symbols_in_picture(dataset, picture)
+        model.probabilities(symbol.image[None]), symbol.box, symbol.line
+
+There is always at least one symbol, or else a `LabError` that names the cause. A lone symbol is
+exactly what `prepare_drawing` or `prepare` gives. Only digits are written side by side, so only
+for a data set of digits is anything split: a smiley, = and ÷ stay whole. With `centre` off
+nothing is split either, since the models then see the whole canvas.
+
+`read_symbols` does the same for a file, in the manner of a kind's `read`.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from mlp_core.data.description import Dataset
+from mlp_core.data.kinds.ink import prepare_drawing, prepare_symbols
+from mlp_core.data.kinds.ink.drawings import drawing_lines, parse_drawing
+from mlp_core.data.kinds.ink.finding import WHOLE, Box, Symbol
+from mlp_core.data.kinds.ink.grouping import MOST_MARKS, POINTS, digits_of
+from mlp_core.data.kinds.ink.strokes import (
+    CANVAS,
+    CANVAS_PEN,
+    Stroke,
+    fit_strokes,
+    is_tap,
+    visible_strokes,
+    without_stray_taps,
+)
+from mlp_core.data.pictures import decode, read_image_file
+
+__all__ = [
+    "WHOLE",
+    "Box",
+    "Symbol",
+    "SymbolReader",
+    "read_symbols",
+    "symbols_in_drawing",
+    "symbols_in_picture",
+]
+
+# Gives an input's symbols, and its label if the file has one. It raises LabError for a bad one.
+SymbolReader = Callable[[], tuple[list[Symbol], str | None]]
+
+
+def symbols_in_drawing(
+    dataset: Dataset, strokes: Sequence[Stroke], centre: bool = True
+) -> list[Symbol]:
+    """Boxes are shares of the canvas."""
+    visible = visible_strokes(strokes)
+    marks = [stroke for stroke in visible if not is_tap(stroke)]
+    if centre and dataset.is_digits and 1 < len(marks) <= MOST_MARKS:
+        lines = digits_of([_evenly_spaced(mark) for mark in marks])
+        digits = [(n, [marks[i] for i in digit]) for n, line in enumerate(lines) for digit in line]
+        if len(digits) > 1:
+            return [Symbol(fit_strokes(digit), _box(digit), line) for line, digit in digits]
+    shown = without_stray_taps(visible) if centre and dataset.is_digits else visible
+    return [Symbol(prepare_drawing(dataset, strokes, centre), _box(shown))]
+
+
+def symbols_in_picture(dataset: Dataset, picture: Image.Image, centre: bool = True) -> list[Symbol]:
+    """For a picture as `decode` gives it. Boxes are shares of that picture."""
+    return prepare_symbols(dataset, picture, centre, split=centre and dataset.is_digits)
+
+
+def read_symbols(
+    dataset: Dataset, path: Path, drawings: bool = False
+) -> Iterator[tuple[str, SymbolReader]]:
+    """The inputs in a picture file or a drawings file, each with what to add to the file's name."""
+
+    def drawing(line: str) -> tuple[list[Symbol], str | None]:
+        strokes, label = parse_drawing(line)
+        return symbols_in_drawing(dataset, strokes), label
+
+    if drawings:
+        yield from ((f":{number}", partial(drawing, line)) for number, line in drawing_lines(path))
+    else:
+        yield "", lambda: (symbols_in_picture(dataset, decode(read_image_file(path))), None)
+
+
+def _evenly_spaced(stroke: Stroke) -> np.ndarray:
+    """A quick pen leaves its points far apart, and another stroke may cross between two of them."""
+    travelled = np.concatenate([[0], np.hypot(*np.diff(stroke, axis=0).T).cumsum()])
+    stops = np.linspace(0, travelled[-1], POINTS)
+    return np.stack([np.interp(stops, travelled, axis) for axis in stroke.T], axis=1)
+
+
+def _box(strokes: Sequence[Stroke]) -> Box:
+    points = np.concatenate(strokes)
+    corners = [points.min(axis=0) - CANVAS_PEN / 2, points.max(axis=0) + CANVAS_PEN / 2]
+    return Box(*(np.concatenate(corners) / CANVAS).clip(0, 1).tolist())
