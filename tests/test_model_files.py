@@ -51,6 +51,8 @@ def edited(metadata=None, **changes):
 @pytest.mark.parametrize("kind", FORMATS)
 @pytest.mark.parametrize("name", [*SHIPPED, *CUSTOM])
 def test_the_lines_that_come_with_a_file_give_the_same_logits(name, kind, tmp_path, monkeypatch):
+    if kind == "onnx":
+        pytest.importorskip("onnxruntime")
     monkeypatch.chdir(tmp_path)
     model = trained(CUSTOM[name]()) if name in CUSTOM else load_model(name)
     (tmp_path / f"it's.{kind}").write_bytes(export_model(model, kind))
@@ -151,7 +153,9 @@ def test_a_file_that_would_swell_is_refused_before_it_does(make, cause):
 @pytest.fixture(scope="module")
 def largest():
     """The largest network, with a longer description than any run gives it."""
-    architecture = tiny("numpy-mlp", CIFAR10, depth=MAX_DEPTH, width=MAX_WIDTH).architecture
+    deepest = tiny("numpy-mlp", CIFAR10, depth=MAX_DEPTH).architecture
+    wider = (msgspec.structs.replace(deepest, width=width) for width in range(MAX_WIDTH, 0, -1))
+    architecture = next(each for each in wider if not each.problems())
     number, shipped = -1 / 3e7, load_model("cifar10/numpy-mlp")
     norm = NormProbe(*[[number] * WATCHED_UNITS] * 4, number)
     probe = Probe(10**9, [number] * (MAX_DEPTH + 1), [norm] * MAX_DEPTH)

@@ -1,4 +1,4 @@
-"""The eight models in assets/: how good they are, and that they say the truth about it."""
+"""The models in assets/: how good they are, and that they say the truth about it."""
 
 import numpy as np
 import pytest
@@ -10,11 +10,11 @@ from mlp_core.data.kinds.ink.drawings import drawing_lines, parse_drawing
 from mlp_core.data.kinds.ink.strokes import drawing_to_digit
 from mlp_core.data.sources.shipped import CIFAR10
 from mlp_core.paths import ASSETS
-from mlp_core.runs.registry import SHIPPED
+from mlp_core.runs.registry import FOLDER, SHIPPED
 from mlp_core.training.presets import make_recipe
 from tests.helpers import recipe_of
 
-TARGETS = dict(zip(SHIPPED, (0.91, 0.991, 0.98, 0.98, 0.38, 0.58, 0.54, 0.54), strict=True))
+TARGETS = dict(zip(SHIPPED, (0.91, 0.994, 0.98, 0.98, 0.38, 0.58, 0.54, 0.54, 0.7), strict=True))
 
 
 @pytest.mark.parametrize("model_id", SHIPPED)
@@ -41,9 +41,11 @@ def test_accuracy_and_stored_figures(model_id, request):
 @pytest.mark.parametrize("model_id", SHIPPED)
 def test_the_shipped_preset_is_the_recipe_in_the_file(model_id):
     model = load_model(model_id)
-    assert recipe_of(model.card.recipe) == make_recipe(
-        model.dataset, model.architecture.model, "shipped"
-    )
+    preset = "wide" if model_id == "cifar10/wide" else "shipped"
+    stored = recipe_of(model.card.recipe)
+    assert stored.device in ("auto", "cpu")
+    network = model.architecture.model
+    assert stored == make_recipe(model.dataset, network, preset, device=stored.device)
     assert model.card.recipe["rate_changes"] == []
 
 
@@ -52,8 +54,10 @@ def test_bn_5_reads_real_handwriting(drawings_file):
     images = np.stack([drawing_to_digit(strokes) for strokes, _ in drawings])
     labels = np.array([int(label) for _, label in drawings])
     assert len(labels) == 10_098
-    assert load_model("mnist/bn-5").accuracy(images, labels) >= 0.975
+    assert load_model("mnist/bn-5").accuracy(images, labels) >= 0.99
 
 
-def test_the_assets_stay_under_30_mb():
-    assert sum(file.stat().st_size for file in ASSETS.rglob("*")) < 30e6
+def test_the_wide_model_stays_under_20_mb_and_the_other_assets_under_30():
+    wide = (FOLDER / "cifar10" / "wide.safetensors").stat().st_size
+    assert wide < 20e6
+    assert sum(file.stat().st_size for file in ASSETS.rglob("*")) - wide < 30e6

@@ -18,7 +18,9 @@ class Activation(NamedTuple):
     is_flat: Function  # whether a lies where next to no gradient passes
     convex: bool  # and non-decreasing
     numpy_code: str  # for exports, in terms of x
+    numpy_slope: str  # in terms of a
     torch_module: str  # in torch.nn
+    onnx_operator: str
 
 
 ACTIVATIONS: dict[ActivationName, Activation] = {
@@ -29,7 +31,9 @@ ACTIVATIONS: dict[ActivationName, Activation] = {
         is_flat=lambda a: np.abs(a) > SATURATED,
         convex=False,
         numpy_code="np.tanh(x)",
+        numpy_slope="1 - a**2",
         torch_module="Tanh",
+        onnx_operator="Tanh",
     ),
     "relu": Activation(
         "ReLU",
@@ -38,7 +42,9 @@ ACTIVATIONS: dict[ActivationName, Activation] = {
         is_flat=lambda a: a <= 0,
         convex=True,
         numpy_code="np.maximum(x, 0)",
+        numpy_slope="a > 0",
         torch_module="ReLU",
+        onnx_operator="Relu",
     ),
     "elu": Activation(
         "ELU",
@@ -47,7 +53,9 @@ ACTIVATIONS: dict[ActivationName, Activation] = {
         is_flat=lambda a: a < -SATURATED,
         convex=True,
         numpy_code="np.where(x > 0, x, np.expm1(np.minimum(x, 0)))",
+        numpy_slope="np.minimum(a + 1, 1)",
         torch_module="ELU",
+        onnx_operator="Elu",
     ),
     "sigmoid": Activation(
         "sigmoid",
@@ -56,7 +64,9 @@ ACTIVATIONS: dict[ActivationName, Activation] = {
         is_flat=lambda a: np.abs(2 * a - 1) > SATURATED,
         convex=False,
         numpy_code="1 / (1 + np.exp(-x))",
+        numpy_slope="a * (1 - a)",
         torch_module="Sigmoid",
+        onnx_operator="Sigmoid",
     ),
     "none": Activation(
         "linear",
@@ -65,6 +75,8 @@ ACTIVATIONS: dict[ActivationName, Activation] = {
         is_flat=np.zeros_like,
         convex=True,
         numpy_code="x",
+        numpy_slope="1",
         torch_module="Identity",
+        onnx_operator="Identity",
     ),
 }

@@ -10,13 +10,14 @@ import msgspec
 from mlp_core.errors import LabError
 from mlp_core.models.activations import ACTIVATIONS, ActivationName
 from mlp_core.models.layers import Activate, Layer, Linear, Norm, Shapes
-from mlp_core.setting import setting
+from mlp_core.setting import EXPERT, NETWORK, setting
 
 ModelName = Literal["single-layer", "bn-5", "ioc-nn", "numpy-mlp"]
 
-MAX_DEPTH, MAX_WIDTH = 10, 512
+MAX_DEPTH, MAX_WIDTH = 10, 2048
+MAX_PARAMETERS = 12_000_000  # in float32. They take 48 MB, so the file can be uploaded again
 
-_setting = partial(setting, "Network")
+_setting = partial(setting, NETWORK)
 
 
 class Architecture(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -46,7 +47,8 @@ class Architecture(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fie
     ] = False
     batchnorm_momentum: Annotated[
         float,
-        _setting(
+        setting(
+            EXPERT,
             "BatchNorm momentum",
             "How far the running statistics move towards each batch's own.",
             (0.001, 1.0, 0.05),
@@ -108,6 +110,14 @@ class Architecture(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fie
     def parameter_count(self) -> int:
         return sum(map(math.prod, self.parameter_shapes().values()))
 
+    @property
+    def bytes_a_number(self) -> int:
+        return 8 if self.uses_numpy else 4
+
+    @property
+    def parameter_limit(self) -> int:
+        return MAX_PARAMETERS * 4 // self.bytes_a_number
+
     def problems(self) -> list[str]:
         """Why this network cannot be built; empty if it can."""
         rules = {
@@ -119,6 +129,9 @@ class Architecture(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fie
             "BatchNorm off.": self.batchnorm and self.depth == 0,
             "The NumPy network has no hand-written BatchNorm. Turn it off, or start from "
             "bn-5.": self.batchnorm and self.uses_numpy,
+            f"This network has {self.parameter_count:,} parameters, and the limit is "
+            f"{self.parameter_limit:,}{' in NumPy' if self.uses_numpy else ''}. Choose fewer "
+            "layers or fewer units.": self.parameter_count > self.parameter_limit,
         }
         return [message for message, broken in rules.items() if broken]
 

@@ -21,7 +21,7 @@ from mlp_core.models.layers import Weights
 from mlp_core.models.model import Card, Model
 
 FORMAT_VERSION = 2
-MAX_FILE_MB = 50  # the largest network takes 30
+MAX_FILE_MB = 50  # the largest network takes 46, and its description up to 2
 MAX_METADATA_MB = 2  # parsed, JSON can take fifty times its size
 MAX_TENSORS = 1000
 ZIP_START, ZIP_ENTRY = b"PK\x03\x04", b"PK\x01\x02"
@@ -33,15 +33,15 @@ def tensors_of(model: Model) -> Weights:
     return {**model.weights, "input.mean": model.input_mean, "input.std": model.input_std}
 
 
-def to_safetensors(model: Model, extra: Weights | None = None) -> bytes:
+def to_safetensors(model: Model, extra: Weights | None = None, **notes: str) -> bytes:
     """`extra` holds what else a checkpoint needs, such as the optimiser's state."""
     tensors = tensors_of(model) | (extra or {})
-    return safetensors.numpy.save(tensors, _metadata(model) | {"crc32": _checksum(tensors)})
+    return safetensors.numpy.save(tensors, _metadata(model) | notes | {"crc32": _checksum(tensors)})
 
 
-def to_npz(model: Model) -> bytes:
+def to_npz(model: Model, **notes: str) -> bytes:
     content = io.BytesIO()
-    metadata = np.frombuffer(json.dumps(_metadata(model)).encode(), np.uint8)
+    metadata = np.frombuffer(json.dumps(_metadata(model) | notes).encode(), np.uint8)
     np.savez(content, allow_pickle=False, metadata=metadata, **tensors_of(model))
     return content.getvalue()
 

@@ -7,16 +7,20 @@ from mlp_core.models.convex import constrained_names, make_non_negative
 from mlp_core.models.layers import Weights
 
 
-def initial_weights(architecture: Architecture, seed: int, scale: float = 1.0) -> Weights:
+def initial_weights(
+    architecture: Architecture, seed: int, scale: float = 1.0, beta: float = 0.0
+) -> Weights:
     """Normal weights of deviation scale / √fan_in, which keeps a sum about as large as its terms.
 
-    Biases, β and the running means start at 0; γ and the running variances at 1.
+    Biases and the running means start at 0, β at `beta`, and γ and the running variances at 1.
     """
     rng = np.random.default_rng(seed)
     weights: Weights = {}
     for name, shape in architecture.weight_shapes().items():
         if name.endswith(".weight"):
             weights[name] = rng.normal(0, scale / np.sqrt(shape[1]), shape)
+        elif name.endswith(".beta"):
+            weights[name] = np.full(shape, beta)
         else:
             weights[name] = np.full(shape, float(name.endswith((".gamma", ".running_var"))))
     if architecture.convex:

@@ -4,7 +4,9 @@ Predicting, the inspection pages, `numpy-mlp`'s training and every export read t
 no weights: it finds its own in `w`, by name. Arrays are (batch, units), and δ is ∂loss/∂output.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,6 +17,14 @@ Weights = dict[str, np.ndarray]
 Shapes = dict[str, tuple[int, ...]]
 
 EPSILON = 1e-5  # keeps BatchNorm from dividing by zero
+
+
+class OnnxNode(NamedTuple):
+    """For exports: the operator that takes x and these weights, and gives y."""
+
+    operator: str
+    weights: Sequence[str] = ()
+    attributes: Sequence[tuple[str, Any]] = ()
 
 
 @dataclass(frozen=True)
@@ -49,6 +59,9 @@ class Linear:
 
     def torch_code(self) -> str:
         return f"nn.Linear({self.in_size}, {self.out_size})"
+
+    def onnx_node(self) -> OnnxNode:
+        return OnnxNode("Gemm", list(self.shapes()), [("transB", 1)])
 
 
 @dataclass(frozen=True)
@@ -103,6 +116,9 @@ class Norm:
     def torch_code(self) -> str:
         return f"nn.BatchNorm1d({self.size})"
 
+    def onnx_node(self) -> OnnxNode:
+        return OnnxNode("BatchNormalization", list(self.shapes()), [("epsilon", EPSILON)])
+
 
 @dataclass(frozen=True)
 class Activate:
@@ -130,6 +146,9 @@ class Activate:
 
     def torch_code(self) -> str:
         return f"nn.{self.activation.torch_module}()"
+
+    def onnx_node(self) -> OnnxNode:
+        return OnnxNode(self.activation.onnx_operator)
 
 
 @dataclass(frozen=True, eq=False)

@@ -16,7 +16,8 @@ def softmax(logits: np.ndarray) -> np.ndarray:
 def cross_entropy_gradient(logits: np.ndarray, labels: np.ndarray, smoothing: float) -> np.ndarray:
     """∂(mean cross-entropy) / ∂logits = (softmax − target) / batch size."""
     classes = logits.shape[1]
-    target = (1 - smoothing) * np.eye(classes)[labels] + smoothing / classes
+    shares = np.eye(classes)[labels] if labels.ndim == 1 else labels  # mixup gives them itself
+    target = (1 - smoothing) * shares + smoothing / classes
     return (softmax(logits) - target) / len(labels)
 
 

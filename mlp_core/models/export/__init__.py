@@ -1,14 +1,18 @@
 """A model for use elsewhere: its file, and the lines that run it without MLP Lab."""
 
 import io
+import json
 from typing import Literal, get_args
 
+from mlp_core.data.description import Dataset
+from mlp_core.data.kinds import kind_of
 from mlp_core.errors import LabError
-from mlp_core.models.export.code import numpy_code, torch_code
-from mlp_core.models.files import tensors_of, to_npz, to_safetensors
+from mlp_core.models.export.code import numpy_code, onnx_code, program, torch_code
+from mlp_core.models.export.preparing import preparing_code
+from mlp_core.models.files import Metadata, tensors_of, to_npz, to_safetensors
 from mlp_core.models.model import Model
 
-Format = Literal["safetensors", "npz", "pth"]
+Format = Literal["safetensors", "npz", "onnx", "pth"]
 FORMATS: tuple[Format, ...] = get_args(Format)
 
 
@@ -16,12 +20,39 @@ def format_of(file_name: str) -> Format:
     for name in FORMATS:
         if file_name.lower().endswith(f".{name}"):
             return name
-    raise LabError("The file name must end in .safetensors, .npz or .pth.")
+    raise LabError("The file name must end in .safetensors, .npz, .onnx or .pth.")
 
 
 def export_model(model: Model, kind: Format) -> bytes:
-    if kind != "pth":
-        return to_npz(model) if kind == "npz" else to_safetensors(model)
+    notes = input_notes(model.dataset)
+    match kind:
+        case "safetensors":
+            return to_safetensors(model, None, **notes)
+        case "npz":
+            return to_npz(model, **notes)
+        case "onnx":
+            from mlp_core.models.export.to_onnx import to_onnx  # only this format needs onnx
+
+            return to_onnx(model, notes)
+        case "pth":
+            return _to_pth(model)
+
+
+def input_notes(dataset: Dataset) -> Metadata:
+    """What a file says about its input, in words and in code. Like all metadata, it is JSON."""
+    shape = f"The input is shaped (N, {', '.join(map(str, dataset.shape))})."
+    words = "\n".join([shape, *kind_of(dataset).expects(dataset)])
+    notes = {"input": words, "prepare": preparing_code(dataset)}
+    return {name: json.dumps(text, ensure_ascii=False) for name, text in notes.items()}
+
+
+def loading_code(model: Model, file_name: str) -> str:
+    """Python that defines `logits(inputs)` from an exported file, and `prepare` for one input."""
+    write = {"pth": torch_code, "onnx": onnx_code}.get(format_of(file_name), numpy_code)
+    return program(model.dataset, write(model, file_name))
+
+
+def _to_pth(model: Model) -> bytes:
     import torch  # only this format needs it
 
     state = {
@@ -31,9 +62,3 @@ def export_model(model: Model, kind: Format) -> bytes:
     content = io.BytesIO()
     torch.save(state, content)
     return content.getvalue()
-
-
-def loading_code(model: Model, file_name: str) -> str:
-    """Python that defines `logits(inputs)` from an exported file."""
-    write = torch_code if format_of(file_name) == "pth" else numpy_code
-    return "\n".join(write(model, file_name)) + "\n"

@@ -1,8 +1,31 @@
 """The lines that run an exported model, written from its list of layers."""
 
+import re
+
 from mlp_core.data.description import Dataset
 from mlp_core.data.kinds import kind_of
+from mlp_core.models.export.preparing import preparing_code
 from mlp_core.models.model import Model
+
+EXAMPLES = {
+    "ink": 'prepare("picture.jpg")',
+    "photo": 'prepare("photo.jpg")',
+    "table": "prepare(row)",
+    "points": "prepare(1.5, -2)",
+}
+PACKAGES = {"PIL": "pillow"}  # where a module has another name
+
+
+def program(dataset: Dataset, loading: list[str]) -> str:
+    """The lines that load a model, then those that prepare its input, under one list of imports."""
+    example = f"# classes[logits({EXAMPLES[dataset.kind]}[None]).argmax()] is the answer."
+    lines = [*loading, "", *preparing_code(dataset).split("\n"), "", example, ""]
+    imports = {line for line in lines if line.startswith(("import ", "from "))}
+    ordered = sorted(imports, key=lambda line: (line.startswith("from"), line.lower()))
+    rest = "\n".join(line for line in lines if line not in imports)
+    modules = {line.split()[1].partition(".")[0] for line in imports}
+    install = f"# pip install {' '.join(sorted(PACKAGES.get(name, name) for name in modules))}"
+    return re.sub(r"\n{4,}", "\n\n\n", "\n".join([install, *ordered, rest]))
 
 
 def numpy_code(model: Model, file_name: str) -> list[str]:
@@ -39,12 +62,27 @@ def torch_code(model: Model, file_name: str) -> list[str]:
     ]
 
 
+def onnx_code(model: Model, file_name: str) -> list[str]:
+    return [
+        "import numpy as np",
+        "import onnxruntime",
+        "",
+        f"session = onnxruntime.InferenceSession({file_name!r})",
+        *_head(model.dataset),
+        '    return session.run(["logits"], {"input": np.asarray(inputs, np.float32)})[0]',
+    ]
+
+
 def _head(dataset: Dataset) -> list[str]:
     shape = ", ".join(map(str, dataset.shape))
+    expects = kind_of(dataset).expects(dataset)
+    if dataset.kind == "table":  # the code below lists them once
+        expects = ["A row is the COLUMNS below in turn, not standardised, with categories one-hot."]
     return [
         f"classes = {list(dataset.classes)!r}",
         "",
-        *(f"# {line}" for line in kind_of(dataset).expects(dataset)),
+        "",
+        *(f"# {line}" for line in expects),
         f"def logits(inputs):  # a NumPy array shaped (N, {shape})",
     ]
 

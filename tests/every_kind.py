@@ -1,0 +1,30 @@
+"""A small data set of each kind."""
+
+from mlp_core.data.sources import clouds, tables
+from mlp_core.runs.own_data import OwnData
+from tests.helpers import symbols
+
+# It would end a string, a comment or a docstring, and then run.
+NASTY = "'\"\"\"'''\\ {{ 7*7 }} {% x %} = [] é字 \u2028); raise SystemExit #"
+
+
+def _table():
+    collection = tables.read_path(tables.EXAMPLE, "species").collection
+    return collection.with_class_renamed(collection.dataset.classes[0], NASTY)
+
+
+COLLECTIONS = {
+    "ink": lambda: symbols(("a", "b", NASTY), each=20),
+    "digits": lambda: symbols("0123456789", each=7).described(synthetic_digits=True),
+    "grey": lambda: symbols(each=20).described(centred=False),
+    "photo": lambda: symbols(each=20, kind="photo"),
+    "mirrored": lambda: symbols(each=20, kind="photo").described(mirror=True),
+    "table": _table,
+}
+POINTS = {"shape": "circle", "count": 200, "features": ["x2", "y2", "xy", "sinx", "siny"]}
+
+
+def small_set(workspace, name):
+    if name == "points":
+        return clouds.dataset_of(clouds.parse_cloud(POINTS))
+    return OwnData(workspace).add(f"{name} {NASTY[:9]}", COLLECTIONS[name]())
