@@ -9,7 +9,7 @@ from hypothesis import HealthCheck, settings
 from mlp_core.data.sources import cifar as cifar_files
 from mlp_core.runs.store import Store
 from mlp_core.runs.workspace import Workspace
-from mlp_core.training.trainer import use_threads
+from mlp_core.training.devices import use_threads
 
 DATA = Path(os.environ.get("MLP_LAB_DATA") or Path(__file__).parents[2] / "shared/data").resolve()
 

@@ -10,8 +10,10 @@ import numpy as np
 from mlp_core.data.collection import Collection
 from mlp_core.data.description import Dataset
 from mlp_core.data.sources.shipped import MNIST, SHIPPED
+from mlp_core.runs import queue
 from mlp_core.runs.job import Job
 from mlp_core.runs.run import RESUMABLE
+from mlp_core.runs.worker import Worker
 from mlp_core.training.presets import make_recipe
 from mlp_core.training.recipe import parse_recipe
 from mlp_core.training.trainer import Trainer
@@ -46,6 +48,13 @@ def finish(workspace, run):
     while job.advance():
         pass
     return workspace.get(run.id)
+
+
+def drain(store):
+    """Be a worker, until nothing is queued."""
+    worker = Worker(store)
+    while worker.work() or queue.active(store):
+        pass
 
 
 def assert_same_weights(first, second):

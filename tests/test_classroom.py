@@ -5,10 +5,10 @@ import pytest
 from mlp_core import LabError, load_model
 from mlp_core.runs import queue
 from mlp_core.runs.store import NoSuchRun, Store
-from mlp_core.runs.worker import work
+from mlp_core.runs.worker import Worker
 from mlp_core.runs.workspace import Workspace
 from mlp_core.ui.kit.visitor import is_local
-from tests.helpers import finish, start, tiny
+from tests.helpers import drain, finish, start, tiny
 
 
 def visitor(name):
@@ -65,11 +65,14 @@ def test_the_address_of_the_page_decides_when_a_proxy_hides_itself(page, local):
 def test_everyones_first_run_goes_before_anyones_second():
     runs = [start(visitor(name), tiny(epochs=500)) for name in "aaabbcd"]
     assert [visitor(run.owner).place_in_queue(run.id) for run in runs] == [1, 5, 7, 2, 6, 3, 4]
-    jobs = work(Store(), [])
-    assert [job.run.owner for job in jobs] == list("abcd")
+    worker = Worker(Store())
+    while len(worker.jobs) < 4:
+        worker.work()
+    assert [job.run.owner for job in worker.jobs] == list("abcd")
     assert visitor("e").place_in_queue(start(visitor("e")).id) == 1
-    for job in jobs:
-        job.release()
+    for run in runs:
+        visitor(run.owner).delete(run.id)
+    drain(Store())
 
 
 @pytest.mark.parametrize(

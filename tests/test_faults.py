@@ -17,18 +17,21 @@ from mlp_core import LabError, load_model
 from mlp_core.runs.failures import explain
 from mlp_core.runs.schema import FORMAT_VERSION
 from mlp_core.runs.store import Store
-from mlp_core.runs.worker import work
 from mlp_core.runs.workspace import Workspace
 from mlp_core.training.trainer import Trainer
-from tests.helpers import assert_same_weights, finish, spawn, start, take, tiny, trained, wait_until
+from tests.helpers import (
+    assert_same_weights,
+    drain,
+    finish,
+    spawn,
+    start,
+    take,
+    tiny,
+    trained,
+    wait_until,
+)
 
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX limits and users")
-
-
-def drain(store):
-    jobs = work(store, [])
-    while jobs:
-        jobs = work(store, jobs)
 
 
 def test_kills_at_random_moments_change_no_bit_of_the_result(workspace):

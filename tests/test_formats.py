@@ -14,11 +14,12 @@ import pytest
 from mlp_core import load_model
 from mlp_core.data.datasets import examples, load_split
 from mlp_core.data.sources.shipped import MNIST
+from mlp_core.experiments.search.results import combinations, winner
 from mlp_core.runs.own_data import OwnData
 from mlp_core.runs.registry import run_model
 from mlp_core.runs.store import Store
 from mlp_core.runs.workspace import Workspace
-from tests.helpers import finish, start, take, trained
+from tests.helpers import drain, finish, start, take, trained
 
 
 @pytest.fixture(params=sorted((Path(__file__).parent / "formats").iterdir()), ids=lambda p: p.name)
@@ -79,3 +80,27 @@ def test_stored_data_sets_open_whole_and_their_models_answer_as_they_did(expecte
         if run.dataset.owner:
             shelf = OwnData(visitor).shelf
             assert shelf.collection(shelf.get(name)).counts == stored["counts"]
+
+
+def test_stored_groups_open_and_a_stored_search_goes_on_to_a_winner(expected):
+    student = Workspace(Store(), "student")
+    found = [[run.group.title, run.group.varied, run.status, run.step] for run in student.runs()]
+    assert found == expected.get("groups", [])
+    for search in {run.entry for run in student.runs() if run.search}:
+        student.resume(search)
+        drain(student.store)
+        best = winner(combinations(student.entry(search)))
+        assert (best.settings, len(best.scores)) == ({"learning_rate": 0.1}, 2)
+        assert not any(run.message for run in student.runs())
+
+
+def test_the_runs_of_a_lesson_from_before_there_were_groups_become_one(workspace, home):
+    shutil.copytree(Path(__file__).parent / "formats" / "2", home)
+    with closing(sqlite3.connect(home / "runs.sqlite")) as db, db:  # as one press stored them
+        db.execute(
+            "UPDATE runs SET run = json_set(run, '$.lesson', ?, '$.created', 5)", ['"group":']
+        )
+    first, second = workspace.runs()
+    assert (first.lesson, first.group, first.entry) == ('"group":', second.group, first.id)
+    workspace.rename(first.id, "written again")
+    assert workspace.get(first.id).group == second.group

@@ -89,9 +89,9 @@ def assert_low_priority(process):
 
 
 def test_the_worker_has_low_priority(monkeypatch):
-    monkeypatch.setattr(supervisor, "_worker", None)
-    supervisor.ensure_worker()
-    with supervisor._worker as worker:
+    monkeypatch.setattr(supervisor, "_workers", {})
+    supervisor.ensure_workers()
+    with supervisor._workers[0] as worker:
         try:
             assert_low_priority(psutil.Process(worker.pid))
         finally:

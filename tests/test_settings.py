@@ -70,7 +70,7 @@ def test_units_that_start_at_zero_stay_copies_of_each_other(model):
 
 
 @pytest.mark.parametrize(
-    "widths", ["8--2", "0", "8,4", "513", "-".join("1" * 11), "9" * 400], ids=range(6)
+    "widths", ["8--2", "0", "8,4", "2049", "-".join("1" * 11), "9" * 400], ids=range(6)
 )
 def test_bad_widths_are_explained(widths):
     with pytest.raises(LabError, match="8-4-2"):

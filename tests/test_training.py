@@ -75,7 +75,7 @@ def test_the_fused_kernels_agree_with_the_readable_layer_and_autograd(activation
     try:
         for kind in (TorchLearner, FusedLearner):
             learner = kind(recipe, weights, "cpu")
-            results.append([*learner.gradient(x, labels), learner.weights()])
+            results.append([*learner.gradient(x, labels), learner.weights(), learner.logits(x)])
     finally:
         torch.set_default_dtype(torch.float32)
     torch.testing.assert_close(*results)

@@ -50,7 +50,5 @@ def read_checkpoint(path: Path, dataset: Dataset) -> Saved:
     return Saved(model, {name: value for name, value in tensors.items() if "." not in name})
 
 
-def write_checkpoint(saved: Saved, *paths: Path) -> None:
-    content = to_safetensors(saved.model, saved.optimiser_state)
-    for path in paths:
-        write_atomically(path, content)
+def write_checkpoint(saved: Saved, path: Path) -> None:
+    write_atomically(path, to_safetensors(saved.model, saved.optimiser_state))

@@ -16,6 +16,7 @@ class Keeper:
         self.store, self.run = store, run
         self.paths = {which: store.checkpoint_path(run.id, which) for which in CHECKPOINTS}
         self.metrics: dict[Checkpoint, Metrics] = dict(run.checkpoints)
+        self.held: dict[Checkpoint, Saved] = {}  # newer than the files
         self.notices: list[str] = []  # what was found damaged, and what was done about it
 
     def starting_point(self, recipe: Recipe) -> Saved | None:
@@ -31,22 +32,41 @@ class Keeper:
             self.save(latest)
         return latest
 
-    def save(self, saved: Saved) -> None:
-        """`best` goes first, so that it is never behind the checkpoint that a run resumes from."""
-        best = self.metrics.get("best", Metrics()).val_accuracy
-        names = CHECKPOINTS if improves(saved.metrics.val_accuracy, best) else CHECKPOINTS[1:]
-        write_checkpoint(saved, *(self.paths[which] for which in names))
-        self.metrics |= dict.fromkeys(names, saved.metrics)
+    def hold(self, saved: Saved) -> None:
+        """Take it as the last checkpoint, and as the best if it is. Nothing is written yet."""
+        best = self.held["best"].metrics if "best" in self.held else self.metrics.get("best")
+        is_best = improves(saved.metrics.val_accuracy, best.val_accuracy if best else None)
+        self.held |= dict.fromkeys(CHECKPOINTS if is_best else CHECKPOINTS[1:], saved)
 
-    def test(self, finished: bool) -> None:
-        """The only look at the test set: both checkpoints, once the choice between them is made."""
+    def save(self, saved: Saved) -> None:
+        self.hold(saved)
+        self._write_held()
+
+    def close(self, finished: bool) -> None:
+        """The only look at the test set: both checkpoints, once the choice between them is made.
+
+        A search's choice is between its runs, so they are not tested here.
+        """
         history = msgspec.to_builtins(self.store.probes(self.run.id))
-        for which, saved in self._read_sound().items():
-            score = saved.model.accuracy(*load_split(self.run.dataset, "test"))
-            tested = msgspec.structs.replace(saved.metrics, test_accuracy=score)
-            saved = saved.with_card(metrics=tested, history=history)
-            write_checkpoint(Saved(saved.model, {}) if finished else saved, self.paths[which])
-            self.metrics[which] = tested
+        held, self.held = self.held, {}
+        scores: dict[int, float] = {}  # by step, since the best is often the last
+        for which, saved in (self._read_sound() | held).items():
+            metrics = saved.metrics
+            if not self.run.search:
+                if metrics.step not in scores:
+                    test = load_split(self.run.dataset, "test")
+                    scores[metrics.step] = saved.model.accuracy(*test)
+                metrics = msgspec.structs.replace(metrics, test_accuracy=scores[metrics.step])
+            saved = saved.with_card(metrics=metrics, history=history)
+            self.held[which] = Saved(saved.model, {}) if finished else saved
+        self._write_held()
+
+    def _write_held(self) -> None:
+        """`best` goes first, so that it is never behind the checkpoint that a run resumes from."""
+        held, self.held = self.held, {}
+        for which in filter(held.__contains__, CHECKPOINTS):
+            write_checkpoint(held[which], self.paths[which])
+            self.metrics[which] = held[which].metrics
 
     def _read_sound(self) -> dict[Checkpoint, Saved]:
         """The files decide, not the store: a kill can come between writing the two."""

@@ -1,31 +1,52 @@
-"""Whose turn it is, and how much each visitor may use."""
+"""Whose turn it is, and how much each visitor may use. A search counts as one run."""
 
 from collections import Counter, defaultdict
+
+import psutil
 
 from mlp_core.data.shelf import megabytes_by_owner
 from mlp_core.errors import LabError
 from mlp_core.runs.run import LOCAL, Run
-from mlp_core.runs.store import Store, Transaction
+from mlp_core.runs.store import ENTRY, Store, Transaction
 from mlp_core.training.optimisers import OPTIMISERS
 from mlp_core.training.recipe import Recipe
 
-SLOTS = 4  # runs that share the worker at one time
 QUEUE_LIMIT = 128  # runs queued or running, for everybody together
 ACTIVE_LIMIT = 4  # runs queued or running, for one visitor
 STORED_LIMIT = 40  # runs and uploads, for one visitor
 DISK_LIMIT_MB = 250  # for one visitor
 CLASS_DISK_LIMIT_MB = 10_000  # for all visitors together
 TIME_LIMIT_SECONDS = 180  # of training, for one run of a visitor
+SEARCH_TIME_LIMIT_SECONDS = 900  # of training, for all the runs of a visitor's search
+SEARCH_LIMIT, LOCAL_SEARCH_LIMIT = 100, 1000  # runs in one search
+
+MAX_WORKERS = 6  # each holds its own PyTorch, of about 350 MB
 
 _IS_ACTIVE = "status IN ('queued', 'running')"
+# Of a search's runs, the first that waits and the first that trains stand for all.
+_ONE_EACH = f"rowid IN (SELECT min(rowid) FROM runs WHERE {_IS_ACTIVE} GROUP BY status, {ENTRY})"
 
 
-def waiting_line(store: Store) -> list[Run]:
+def worker_count() -> int:
+    """One for each core. Two threads of one core would only slow each other's products."""
+    allowed = getattr(psutil.Process(), "cpu_affinity", None)  # macOS has none
+    cores = psutil.cpu_count(logical=False) or 1
+    return min(MAX_WORKERS, max(cores, 2), len(allowed()) if allowed else cores)
+
+
+def active(store: Store) -> list[Run]:
+    return store.select(_ONE_EACH)
+
+
+def crowd(store: Store) -> int:
+    """How many runs and searches wait or train."""
+    with store.reading() as tx:
+        return tx.count(_IS_ACTIVE)
+
+
+def waiting_line(active_runs: list[Run]) -> list[Run]:
     """The queued runs in the order they will start: everyone's first before anyone's second."""
-    runs = sorted(
-        store.select(_IS_ACTIVE),
-        key=lambda run: (run.status == "queued", run.queued_at, run.number),
-    )
+    runs = sorted(active_runs, key=lambda run: (run.status == "queued", run.queued_at, run.number))
     earlier: Counter[str] = Counter()
     turn = {}
     for run in runs:
@@ -34,11 +55,15 @@ def waiting_line(store: Store) -> list[Run]:
     return sorted((run for run in runs if run.status == "queued"), key=lambda run: turn[run.id])
 
 
-def check_room_in_queue(tx: Transaction, owner: str, count: int) -> None:
-    active = tx.select(_IS_ACTIVE)
-    if len(active) + count > QUEUE_LIMIT:
+def check_room_in_queue(tx: Transaction, owner: str, count: int, search: str = "") -> None:
+    """For so many more runs, or for the search with that id."""
+    others = {run.entry: run for run in tx.select(_ONE_EACH) if run.entry != search}.values()
+    if len(others) + count > QUEUE_LIMIT:
         raise LabError(f"The queue is full ({QUEUE_LIMIT} runs). Try again in a minute.")
-    if owner != LOCAL and sum(run.owner == owner for run in active) + count > ACTIVE_LIMIT:
+    mine = [run for run in others if run.owner == owner != LOCAL]
+    if search and any(run.search for run in mine):
+        raise LabError("You can have one search going at a time. Wait for it to end, or stop it.")
+    if owner != LOCAL and len(mine) + count > ACTIVE_LIMIT:
         raise LabError(
             f"You can have {ACTIVE_LIMIT} runs queued or running at a time. "
             "Wait for one to end, or stop it."
@@ -49,25 +74,38 @@ def check_room_on_disk(tx: Transaction, owner: str, new: list[Run], data_mb: flo
     """For new runs, or for so much more data."""
     if owner == LOCAL:
         return
-    used = defaultdict(float, megabytes_by_owner() | {LOCAL: 0.0})
-    used[owner] += data_mb
-    runs = tx.select("owner != ?", LOCAL) + new
-    if sum(run.owner == owner for run in runs) > STORED_LIMIT:
+    mine = tx.select("owner = ?", owner) + new
+    if len({run.entry for run in mine}) > STORED_LIMIT:
         raise LabError(f"You can keep {STORED_LIMIT} runs. Delete some on the Runs page.")
-    if used[owner] + sum(run.megabytes for run in runs if run.owner == owner) > DISK_LIMIT_MB:
-        raise LabError(f"You can use {DISK_LIMIT_MB} MB of disk. Delete runs or data sets.")
-    if sum(used.values()) + sum(run.megabytes for run in runs) > CLASS_DISK_LIMIT_MB:
+    used = defaultdict(float, megabytes_by_owner() | {LOCAL: 0.0})
+    used[owner] += data_mb + sum(run.megabytes for run in new)
+    for someone, megabytes in tx.megabytes_by_owner().items():
+        used[someone] += megabytes * (someone != LOCAL)
+    if used[owner] > DISK_LIMIT_MB:
+        raise LabError(
+            f"You can use {DISK_LIMIT_MB} MB of disk, and this would make it {used[owner]:,.0f}. "
+            "Delete runs or data sets, or ask for less."
+        )
+    if sum(used.values()) > CLASS_DISK_LIMIT_MB:
         raise LabError("The class has used all its disk space. Delete runs, or tell your teacher.")
 
 
-def out_of_time(run: Run) -> bool:
-    return run.owner != LOCAL and run.seconds >= TIME_LIMIT_SECONDS
+def out_of_time(tx: Transaction, run: Run) -> str:
+    """Why a visitor's run may train no longer. Empty if it may."""
+    if run.owner == LOCAL:
+        return ""
+    if run.seconds >= TIME_LIMIT_SECONDS:
+        return f"This run has used its {TIME_LIMIT_SECONDS} s of training time."
+    if run.search and tx.seconds_of(run) >= SEARCH_TIME_LIMIT_SECONDS:
+        return f"This search has used its {SEARCH_TIME_LIMIT_SECONDS} s of training time."
+    return ""
 
 
-def megabytes_needed(recipe: Recipe) -> float:
-    """Two checkpoints with the optimiser's state, a loss for each step, and the live points."""
-    number = 8 if recipe.architecture.uses_numpy else 4
-    vectors = 2 * (1 + len(OPTIMISERS[recipe.optimiser].memory))
-    return (
-        vectors * number * recipe.architecture.parameter_count + 4 * recipe.total_steps
-    ) / 2**20 + 2
+def megabytes_needed(recipe: Recipe, in_search: bool = False) -> float:
+    """Two checkpoints with the optimiser's state, a loss for each step, and the live points.
+
+    A finished run drops that state, and of a search's runs few are unfinished at a time.
+    """
+    vectors = 2 * (1 + len(OPTIMISERS[recipe.optimiser].memory) * (not in_search))
+    weights = recipe.architecture.bytes_a_number * recipe.architecture.parameter_count
+    return (vectors * weights + 4 * recipe.total_steps) / 2**20 + (0.2 if in_search else 2)

@@ -15,7 +15,16 @@ from mlp_core.runs.run import Checkpoint, Run
 from mlp_core.runs.store import Store
 from mlp_core.runs.workspace import Workspace
 
-SHIPPED = [f"{dataset}/{name}" for dataset in shipped.SHIPPED for name in NETWORKS]
+FOLDER = ASSETS / "models"
+
+# For each data set with shipped models: the four networks, then any other that has a file.
+SHIPPED_NAMES = {
+    dataset: list(
+        dict.fromkeys([*NETWORKS, *sorted(f.stem for f in (FOLDER / name).glob("*.safetensors"))])
+    )
+    for name, dataset in shipped.SHIPPED.items()
+}
+SHIPPED = [f"{dataset.name}/{name}" for dataset, names in SHIPPED_NAMES.items() for name in names]
 
 _RUN_ID = re.compile(r"([0-9a-f]{10})(/last)?")
 
@@ -36,7 +45,7 @@ def find_model(model_id: str) -> Model:
 
 @cache
 def shipped_model(model_id: str) -> Model:
-    return read_model(ASSETS / "models" / f"{model_id}.safetensors")
+    return read_model(FOLDER / f"{model_id}.safetensors")
 
 
 def run_model(store: Store, run: Run, which: Checkpoint = "best") -> Model:

@@ -22,6 +22,16 @@ RESUMABLE: tuple[Status, ...] = ("paused", "interrupted", "stopped", "failed")
 LOCAL = "local"  # the owner of the runs made at this computer, in the app or on the command line
 
 
+class Group(msgspec.Struct, frozen=True, kw_only=True):
+    """Runs that one press started: a lesson's or a search's. Each of them carries it."""
+
+    id: str
+    kind: Literal["lesson", "search"]
+    title: str
+    varied: dict[str, list[Any]] = {}  # a search's settings, each with its values
+    seeds: int = 1
+
+
 class Run(msgspec.Struct, frozen=True, kw_only=True):
     id: str
     owner: str
@@ -31,7 +41,7 @@ class Run(msgspec.Struct, frozen=True, kw_only=True):
     dataset: Dataset
     model: ModelName
     recipe: Recipe | None  # an uploaded model has none
-    lesson: str = ""
+    group: Group | None = None
     megabytes: float = 0.0  # set aside on disk
 
     status: Status
@@ -39,6 +49,7 @@ class Run(msgspec.Struct, frozen=True, kw_only=True):
     device: Device | None = None  # where it trains, once it has begun
     step: int = 0
     seconds: float = 0.0
+    watched_accuracy: float | None = None  # at its latest point
     checkpoints: dict[Checkpoint, Metrics] = {}
     rate_changes: list[tuple[int, float]] = []
 
@@ -51,6 +62,20 @@ class Run(msgspec.Struct, frozen=True, kw_only=True):
     @property
     def best(self) -> Metrics:
         return self.checkpoints.get("best") or self.checkpoints.get("last") or Metrics()
+
+    @property
+    def lesson(self) -> str:
+        """The title of the lesson that started it, if one did."""
+        return self.group.title if self.group and self.group.kind == "lesson" else ""
+
+    @property
+    def search(self) -> Group | None:
+        return self.group if self.group and self.group.kind == "search" else None
+
+    @property
+    def entry(self) -> str:
+        """The id under which it waits, is listed and counts towards limits. A search is one."""
+        return self.search.id if self.search else self.id
 
     @property
     def diverged(self) -> bool:
@@ -100,16 +125,20 @@ class History(msgspec.Struct, frozen=True):
 
 
 def decode_run(row: bytes) -> Run:
-    """Format version 1 named the data set, and kept a recipe's settings flat."""
-    try:
+    """A row of any format version. Only version 3 has the key "group"."""
+    if b'"group":' in row:
         return msgspec.json.decode(row, type=Run)
-    except msgspec.ValidationError:
-        old = msgspec.json.decode(row, type=dict[str, Any])
-    if not isinstance(old.get("dataset"), str) or old["dataset"] not in SHIPPED:
+    old = msgspec.json.decode(row, type=dict[str, Any])
+    if isinstance(old.get("dataset"), str):
+        old |= _described(old["dataset"], msgspec.convert(old.get("recipe"), dict[str, Any] | None))
+    if title := old.get("lesson"):  # the runs of one press were made at the same moment
+        old["group"] = {"id": str(old.get("created")), "kind": "lesson", "title": title}
+    return msgspec.convert(old, Run)
+
+
+def _described(name: str, flat: dict[str, Any] | None) -> dict[str, object]:
+    """Version 1 named the data set, and kept a recipe's settings flat."""
+    if name not in SHIPPED:
         raise msgspec.ValidationError("This is no run of any format version.")
-    dataset, flat = (
-        SHIPPED[old["dataset"]],
-        msgspec.convert(old.get("recipe"), dict[str, Any] | None),
-    )
-    recipe = flat and parse_recipe(dataset, {n: v for n, v in flat.items() if n != "dataset"})
-    return msgspec.convert(old | {"dataset": dataset, "recipe": recipe}, Run)
+    recipe = flat and parse_recipe(SHIPPED[name], {n: v for n, v in flat.items() if n != "dataset"})
+    return {"dataset": SHIPPED[name], "recipe": recipe}

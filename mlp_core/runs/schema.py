@@ -17,6 +17,7 @@ _STEPS = (
         "INSERT INTO numbers SELECT owner, max(count(*), coalesce(max(CASE WHEN json_valid(run)"
         " THEN json_extract(run, '$.number') END), 0)) FROM runs GROUP BY owner",
     ),
+    (),  # the same tables, but a run's JSON has its group, and settings that version 2 refuses
 )
 FORMAT_VERSION = len(_STEPS)
 

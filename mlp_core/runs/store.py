@@ -18,6 +18,11 @@ from mlp_core.runs.schema import FORMAT_VERSION, migrate
 from mlp_core.training.reports import Point, Probe, Report
 
 MAX_PROBES = 120
+# `Run.entry` in SQL. Without json_valid, one damaged row would fail the whole query.
+ENTRY = (
+    "CASE WHEN json_valid(run) AND json_extract(run, '$.group.kind') = 'search'"
+    " THEN json_extract(run, '$.group.id') ELSE id END"
+)
 
 Record = TypeVar("Record")
 _decode_point, _decode_probe = (
@@ -52,6 +57,20 @@ class Transaction:
         if found := self.select("id = ?", run_id):
             return found[0]
         raise NoSuchRun
+
+    def megabytes_by_owner(self) -> dict[str, float]:
+        query = f"SELECT owner, {_total('megabytes')} FROM runs GROUP BY owner"
+        return dict(self.db.execute(query))
+
+    def count(self, where: str) -> int:
+        """How many runs meet an SQL condition. A search counts as one."""
+        query = f"SELECT count(DISTINCT {ENTRY}) FROM runs WHERE {where}"
+        return int(self.db.execute(query).fetchone()[0])
+
+    def seconds_of(self, run: Run) -> float:
+        """The training time of the run, or of the whole search that it belongs to."""
+        query = f"SELECT {_total('seconds')} FROM runs WHERE owner = ? AND {ENTRY} = ?"
+        return float(self.db.execute(query, (run.owner, run.entry)).fetchone()[0])
 
     def add(self, run: Run) -> Run:
         count = (
@@ -137,10 +156,11 @@ class Store:
         with self.writing() as tx:
             return tx.put(tx.get(run_id), **changes)
 
-    def delete(self, run_id: str) -> None:
+    def delete(self, *run_ids: str) -> None:
         with self.writing() as tx:
-            tx.db.execute("DELETE FROM runs WHERE id = ?", (run_id,))
-        self.remove_files(run_id)
+            tx.db.executemany("DELETE FROM runs WHERE id = ?", zip(run_ids))
+        for run_id in run_ids:
+            self.remove_files(run_id)
 
     def remove_files(self, run_id: str) -> None:
         shutil.rmtree(self.run_folder(run_id), ignore_errors=True)
@@ -211,6 +231,10 @@ def _version(db: sqlite3.Connection) -> int:
     if version > FORMAT_VERSION:
         raise StoreError("These runs were stored by a newer MLP Lab. Update MLP Lab to open them.")
     return version
+
+
+def _total(field: str) -> str:
+    return f"total(CASE WHEN json_valid(run) THEN json_extract(run, '$.{field}') END)"
 
 
 def _json(value: object) -> str:

@@ -1,4 +1,4 @@
-"""Keep one warm worker beside the server."""
+"""Start workers: one stays warm beside the server, and more come for a search or a class."""
 
 import os
 import subprocess
@@ -13,24 +13,29 @@ import mlp_core
 from mlp_core.paths import home
 
 LOW_PRIORITY = psutil.BELOW_NORMAL_PRIORITY_CLASS if sys.platform == "win32" else 10
+SPARE_SECONDS = 180  # that any worker but the first stays when idle
 
 _starting = threading.Lock()
-_worker: subprocess.Popen[bytes] | None = None
+_workers: dict[int, subprocess.Popen[bytes]] = {}
 
 
-def ensure_worker() -> None:
-    """Start the worker, unless it is alive. It ends by itself when this process does."""
-    global _worker
+def ensure_workers(count: int = 1) -> None:
+    """Start those of the server's first `count` workers that are not alive."""
     with _starting:
-        if _worker is None or _worker.poll() is not None:
-            # multiprocessing would run app.py again in the child.
-            _worker = subprocess.Popen(
-                [sys.executable, "-m", "mlp_core.runs.worker"],
-                stdin=subprocess.PIPE,
-                cwd=Path(mlp_core.__file__).parent.parent,
-                env=os.environ | _absolute_folders(),
-            )
-            lower_priority(_worker.pid)
+        for place in range(count):
+            if place not in _workers or _workers[place].poll() is not None:
+                _workers[place] = start_worker(*[f"--idle={SPARE_SECONDS}"] * (place > 0))
+                lower_priority(_workers[place].pid)
+
+
+def start_worker(*options: str) -> subprocess.Popen[bytes]:
+    """It ends by itself when this process does. multiprocessing would run app.py again in it."""
+    return subprocess.Popen(
+        [sys.executable, "-m", "mlp_core.runs.worker", *options],
+        stdin=subprocess.PIPE,
+        cwd=Path(mlp_core.__file__).parent.parent,
+        env=os.environ | _absolute_folders(),
+    )
 
 
 def lower_priority(pid: int) -> None:

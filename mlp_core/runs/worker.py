@@ -1,63 +1,130 @@
-"""The process that trains the app's runs: `python -m mlp_core.runs.worker`."""
+"""A process that trains queued runs: `python -m mlp_core.runs.worker`. Each core can have one."""
 
 import logging
+import math
 import os
 import sys
 import threading
 import time
-from contextlib import suppress
+from argparse import ArgumentParser
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import nullcontext, suppress
 
 from mlp_core.data.sources.shipped import MNIST
 from mlp_core.errors import LabError
 from mlp_core.runs import queue
-from mlp_core.runs.failures import explain
 from mlp_core.runs.job import SLICE_SECONDS, Job
-from mlp_core.runs.store import Store
+from mlp_core.runs.run import LOCAL, Run
+from mlp_core.runs.store import Store, StoreError
+from mlp_core.training.estimate import PROGRAM_MEGABYTES, estimate
 from mlp_core.training.presets import make_recipe
 from mlp_core.training.trainer import Trainer
 
-IDLE_SECONDS = 0.03
+IDLE_SECONDS = 0.03  # between looks at an empty queue
+SLOTS, MEGABYTES = 16, 1500  # the jobs that one worker holds, and their estimated memory
+FEW = 4  # so many jobs split one slice, which keeps the curves of a lesson moving together
+LONG_TURN_SECONDS = 0.5  # the others do not wait for a turn that takes longer
+THREADS = 3  # so two long turns can be under way
 
 
-def work(store: Store, jobs: list[Job]) -> list[Job]:
-    """Fill the free slots, give every run one turn, and return those that go on.
+class Worker:
+    """Shares its time evenly between owners, and an owner's between that owner's jobs."""
 
-    Runs take turns, so that all the curves of a lesson grow together.
-    """
-    for run in queue.waiting_line(store):
-        brief = run.request == "stop" or run.pause_at is not None  # not worth a wait in line
-        if len(jobs) < queue.SLOTS or brief:
-            try:
-                jobs = [*jobs, Job(store, run.id, expected=("queued",))]
-            except LabError:
-                continue  # paused, deleted or taken by another server since the line was read
-            except OSError as error:
-                store.update(run.id, status="failed", message=explain(error))
-    return [job for job in jobs if job.advance(SLICE_SECONDS / len(jobs))]
+    def __init__(self, store: Store, only: str = "") -> None:
+        self.store, self.only = store, only  # the id of a search, to leave all other runs alone
+        self.jobs: dict[Job, float] = {}  # each with the time that it has been charged
+        self._turns: dict[Job, Future[tuple[bool, float]]] = {}
+        self._threads = ThreadPoolExecutor(THREADS)
+
+    def work(self) -> bool:
+        """Take a run if one waits, and give one job a turn. Says whether any job is left."""
+        with suppress(StoreError) if self.jobs else nullcontext():  # a job says so for itself
+            self._take_one()
+        if ready := [job for job in self.jobs if job not in self._turns]:
+            job = min(reversed(ready), key=self.jobs.__getitem__)  # of equals, the newest
+            is_watched = len(self.jobs) <= FEW and not job.run.search
+            seconds = SLICE_SECONDS / (len(self.jobs) if is_watched else 1)
+            self._turns[job] = self._threads.submit(_timed_turn, job, seconds)
+            wait([self._turns[job]], LONG_TURN_SECONDS)
+        else:
+            wait(self._turns.values(), LONG_TURN_SECONDS / 5, "FIRST_COMPLETED")
+        for job in [job for job, turn in self._turns.items() if turn.done()]:
+            goes_on, seconds = self._turns.pop(job).result()
+            self.jobs[job] += seconds * sum(j.run.owner == job.run.owner for j in self.jobs)
+            if not goes_on:
+                del self.jobs[job]
+        return bool(self.jobs)
+
+    def _take_one(self) -> None:
+        """One a turn, so that a crowd spreads evenly over the workers."""
+        active = queue.active(self.store)
+        for run in queue.waiting_line(active):
+            if self.only in ("", run.entry) and self._has_room_for(run, active):
+                try:
+                    job = Job(self.store, run.id, expected=("queued",))
+                    self.jobs[job] = min(self.jobs.values(), default=0.0)
+                    return
+                except StoreError as error:
+                    self.store.update(run.id, status="failed", message=str(error))
+                except LabError:
+                    continue  # paused, deleted or taken by another worker since the line was read
+
+    def _has_room_for(self, run: Run, active: list[Run]) -> bool:
+        if run.request == "stop" or run.pause_at is not None:
+            return True  # too brief to be worth a wait in line
+        if run.search:
+            going = any(r.entry == run.entry and r.status == "running" for r in active)
+            in_company = run.owner != LOCAL and any(r.owner != run.owner for r in active)
+            if going and (in_company or any(job.run.entry == run.entry for job in self.jobs)):
+                return False  # a search has one job in each worker or, in a class, one in all
+        if not self.jobs:
+            return True
+        if time.time() - run.queued_at < 2 * IDLE_SECONDS:
+            return False  # an idle worker gets the first chance
+        held = [trainee.run for job in self.jobs for trainee in job.trainees]
+        return len(self.jobs) < SLOTS and sum(map(_megabytes, [*held, run])) <= MEGABYTES
 
 
-def exit_with_server() -> None:
-    """The server holds the other end of standard input. However it dies, that end closes."""
+def _megabytes(run: Run) -> float:
+    """Without the program and the examples, which all jobs share."""
+    assert run.recipe is not None
+    examples = sum(run.dataset.sizes) * run.dataset.in_size / 1e6
+    return estimate(run.recipe).megabytes - PROGRAM_MEGABYTES - examples
+
+
+def _timed_turn(job: Job, seconds: float) -> tuple[bool, float]:
+    started = time.perf_counter()
+    return job.advance(seconds), time.perf_counter() - started
+
+
+def exit_with_parent() -> None:
+    """The parent holds the other end of standard input. However it dies, that end closes."""
     os.read(sys.stdin.fileno(), 1)
     os._exit(0)
 
 
 def main() -> None:
-    threading.Thread(target=exit_with_server, daemon=True).start()
-    # So that the first run starts at once. On the CPU, since a GPU may be there and not work.
-    Trainer(make_recipe(MNIST, "bn-5", device="cpu")).advance(0)
-    store, jobs, last_trouble = Store(), list[Job](), ""
-    while True:
+    parser = ArgumentParser()
+    parser.add_argument("--only", default="", help="train this search alone")
+    parser.add_argument("--idle", type=float, default=math.inf, help="end after so many seconds")
+    args = parser.parse_args()
+    threading.Thread(target=exit_with_parent, daemon=True).start()
+    if not args.only:  # so that the first run starts at once. A GPU may be there and not work
+        Trainer(make_recipe(MNIST, "bn-5", device="cpu", threads=1)).advance(0)
+    worker, last_trouble, busy_at = Worker(Store(), args.only), "", time.monotonic()
+    while worker.jobs or time.monotonic() - busy_at < args.idle:
         try:
-            jobs = work(store, jobs)
+            if worker.work():
+                busy_at = time.monotonic()
+            else:
+                time.sleep(IDLE_SECONDS)
         except LabError as error:
             if str(error) != last_trouble:
                 logging.getLogger(__name__).warning(last_trouble := str(error))
             time.sleep(1)
-        if not jobs:
-            time.sleep(IDLE_SECONDS)
 
 
 if __name__ == "__main__":
     with suppress(KeyboardInterrupt):
         main()
+    os._exit(0)  # without waiting for a turn to end, or for standard input

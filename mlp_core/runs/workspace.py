@@ -5,9 +5,8 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-import msgspec
-
 from mlp_core.data.datasets import is_available, load_split, require
+from mlp_core.data.description import Dataset
 from mlp_core.data.names import one_line
 from mlp_core.data.shelf import Shelf
 from mlp_core.errors import LabError
@@ -15,11 +14,13 @@ from mlp_core.models.files import to_safetensors
 from mlp_core.models.model import Card, Metrics, Model
 from mlp_core.paths import write_atomically
 from mlp_core.runs import queue
-from mlp_core.runs.run import ACTIVE, LOCAL, RESUMABLE, Run, Status
-from mlp_core.runs.store import NoSuchRun, Store, Transaction
+from mlp_core.runs.run import ACTIVE, LOCAL, RESUMABLE, Group, Run, Status
+from mlp_core.runs.store import ENTRY, NoSuchRun, Store, Transaction
 from mlp_core.training.recipe import MAX_LEARNING_RATE, MIN_LEARNING_RATE, Recipe
 
 MAX_NAME_LENGTH = 200  # a name made of changed settings must keep its last one
+
+_IN_ENTRY = f"owner = ?1 AND (id = ?2 OR {ENTRY} = ?2)"
 
 
 class Workspace:
@@ -39,61 +40,75 @@ class Workspace:
     def get(self, run_id: str) -> Run:
         return self._mine(self.store.get(run_id))
 
+    def entry(self, entry_id: str) -> list[Run]:
+        """The runs of a search in the order of their making, or the one run with that id."""
+        if found := self.store.select(_IN_ENTRY, self.owner, entry_id):
+            return found[::-1]
+        raise NoSuchRun
+
     def place_in_queue(self, run_id: str) -> int:
         """Counted from 1; 0 if the run is not waiting."""
-        line = [run.id for run in queue.waiting_line(self.store)]
+        line = [run.id for run in queue.waiting_line(queue.active(self.store))]
         return line.index(run_id) + 1 if run_id in line else 0
 
     def start(
-        self, recipes: Sequence[tuple[str, Recipe]], lesson: str = "", status: Status = "queued"
+        self,
+        recipes: Sequence[tuple[str, Recipe]],
+        group: Group | None = None,
+        status: Status = "queued",
     ) -> list[Run]:
         """Add named runs: all of them or, if there is no room, none."""
-        from mlp_core.training.devices import preferred_device  # listing runs needs no PyTorch
-
         runs, now = [], time.time()
+        search = group.id if group and group.kind == "search" else ""
         for name, recipe in recipes:
             if problems := recipe.problems():
                 raise LabError(" ".join(problems))
-            require(recipe.dataset)
-            preferred_device(recipe)
+            if recipe.device in ("cuda", "mps"):
+                from mlp_core.training.devices import preferred_device  # PyTorch is slow to load
+
+                preferred_device(recipe)
             run = Run(
-                id=secrets.token_hex(5),
+                id=new_id(),
                 owner=self.owner,
                 name=clean_name(name),
                 created=now,
                 dataset=recipe.dataset,
                 model=recipe.architecture.model,
                 recipe=recipe,
-                lesson=lesson,
-                megabytes=queue.megabytes_needed(recipe),
+                group=group,
+                megabytes=queue.megabytes_needed(recipe, bool(search)),
                 status=status,
                 queued_at=now,
             )
             runs.append(run)
+        datasets = {run.dataset for run in runs}
+        for dataset in datasets:
+            require(dataset)
         with self.store.writing() as tx:
             queue.check_room_on_disk(tx, self.owner, runs)
-            for run in runs:
-                require(run.dataset)  # again, now that no edit can clear this version away
+            for dataset in datasets:
+                require(dataset)  # again, now that no edit can clear this version away
             if status == "queued":
-                queue.check_room_in_queue(tx, self.owner, len(runs))
+                queue.check_room_in_queue(tx, self.owner, 1 if search else len(runs), search)
             return [tx.add(run) for run in runs]
+
+    def own_copy(self, given: Dataset) -> Dataset:
+        """One's own data set with the same content as that of a file, or else the file's."""
+        mine = [*Shelf(self.owner).datasets(), *(run.dataset for run in self.runs())]
+        same = (d for d in mine if d.fingerprint == given.fingerprint and is_available(d))
+        return next((d for d in same if d.reads_like(given) and d.classes == given.classes), given)
 
     def add_model(self, name: str, model: Model) -> Run:
         """Keep an uploaded model. Its accuracy is measured here, not taken from the file."""
         metrics = Metrics(model.card.metrics.step, model.card.metrics.train_seconds)
-        mine = [*Shelf(self.owner).datasets(), *(run.dataset for run in self.runs())]
-        same = (d for d in mine if d.fingerprint == model.dataset.fingerprint and is_available(d))
-        dataset = next(
-            (d for d in same if d.reads_like(model.dataset) and d.classes == model.dataset.classes),
-            model.dataset,
-        )
+        dataset = self.own_copy(model.dataset)
         if is_available(dataset):
             splits = load_split(dataset, "validation"), load_split(dataset, "test")
             scores = [model.accuracy(*split) for split in splits]
             metrics = Metrics(metrics.step, metrics.train_seconds, *scores)
         content = to_safetensors(model.with_card(Card(metrics, model.card.recipe)))
         run = Run(
-            id=secrets.token_hex(5),
+            id=new_id(),
             owner=self.owner,
             name=clean_name(name),
             created=time.time(),
@@ -110,24 +125,28 @@ class Workspace:
             write_atomically(self.store.checkpoint_path(run.id, "best"), content)
             return tx.add(run)
 
-    def pause(self, run_id: str) -> None:
-        with self._editing(run_id) as (tx, run):
-            if run.status == "running":
-                tx.put(run, request="pause")
-            elif run.status == "queued":
-                tx.put(run, status="paused", request=None, pause_at=None)
+    def pause(self, entry_id: str) -> None:
+        """A run, or all of a search."""
+        with self._editing_all(entry_id) as (tx, runs):
+            for run in runs:
+                if run.status == "running":
+                    tx.put(run, request="pause")
+                elif run.status == "queued":
+                    tx.put(run, status="paused", request=None, pause_at=None)
 
-    def resume(self, run_id: str) -> None:
-        with self._editing(run_id) as (tx, run):
-            if run.status in RESUMABLE:
-                self._enqueue(tx, run, pause_at=None)
-            elif run.status in ACTIVE and run.request != "stop":
-                tx.put(run, request=None, pause_at=None)
+    def resume(self, entry_id: str) -> None:
+        """A run, or all of a search but its diverged runs, which would only diverge again."""
+        with self._editing_all(entry_id) as (tx, runs):
+            halted = [run for run in runs if run.status in RESUMABLE]
+            self._enqueue(tx, [run for run in halted if run.id == entry_id or not run.diverged])
+            for run in runs:
+                if run.status in ACTIVE and run.request != "stop":
+                    tx.put(run, request=None, pause_at=None)
 
     def single_step(self, run_id: str) -> None:
         with self._editing(run_id) as (tx, run):
             if run.status == "paused":
-                self._enqueue(tx, run, pause_at=run.step + 1)
+                self._enqueue(tx, [run], pause_at=run.step + 1)
             elif run.status in ACTIVE and run.pause_at:  # the last click is still being served
                 tx.put(run, pause_at=run.pause_at + 1)
 
@@ -151,16 +170,30 @@ class Workspace:
         with self._editing(run_id) as (tx, run):
             tx.put(run, name=clean_name(name))
 
-    def delete(self, run_id: str) -> None:
-        self.store.delete(run_id if run_id in self.unreadable() else self.get(run_id).id)
+    def delete(self, *entry_ids: str) -> None:
+        """Runs and whole searches: all of them or, if one is not there, none."""
+        damaged = set(entry_ids) & set(self.unreadable())
+        sound = (run.id for each in entry_ids if each not in damaged for run in self.entry(each))
+        self.store.delete(*damaged, *sound)
 
-    def _enqueue(self, tx: Transaction, run: Run, pause_at: int | None) -> None:
-        if queue.out_of_time(run):
-            raise LabError(f"This run has used its {queue.TIME_LIMIT_SECONDS} s of training time.")
-        require(run.dataset)
-        queue.check_room_in_queue(tx, self.owner, 1)
-        run = msgspec.structs.replace(run, request=None, message="", pause_at=pause_at)
-        tx.put(run, status="queued", queued_at=time.time())
+    def _enqueue(self, tx: Transaction, runs: list[Run], pause_at: int | None = None) -> None:
+        """One run, or several of one search."""
+        if not runs:
+            return
+        first = min(runs, key=lambda run: run.seconds)
+        if reason := queue.out_of_time(tx, first):
+            raise LabError(reason)
+        require(first.dataset)
+        queue.check_room_in_queue(tx, self.owner, 1, first.entry if first.search else "")
+        wishes = {"request": None, "pause_at": pause_at, "queued_at": time.time()}
+        for run in runs:
+            tx.put(run, status="queued", message="", **wishes)
+
+    @contextmanager
+    def _editing_all(self, entry_id: str) -> Iterator[tuple[Transaction, list[Run]]]:
+        self.entry(entry_id)  # finds out which runs were killed
+        with self.store.writing() as tx:
+            yield tx, tx.select(_IN_ENTRY, self.owner, entry_id)
 
     @contextmanager
     def _editing(self, run_id: str) -> Iterator[tuple[Transaction, Run]]:
@@ -171,6 +204,10 @@ class Workspace:
         if run.owner != self.owner:
             raise NoSuchRun
         return run
+
+
+def new_id() -> str:
+    return secrets.token_hex(5)
 
 
 def clean_name(name: str) -> str:

@@ -59,9 +59,16 @@ class Batches:
         )
         return [(draw < kept) / kept for draw in draws]
 
-    def standardise(self, inputs: Tensor) -> Tensor:
-        """(input / scale − mean) / deviation, as rows."""
-        x = inputs.flatten(1).to(torch.float32, copy=True).mul_(self.gain)
+    def mixup_shares(self, step: int) -> Tensor:
+        """How much each example takes of another: at most half, so that its label still leads."""
+        recipe = self.recipe
+        rng = np.random.default_rng([recipe.seed, step, 0, 4])
+        draws = rng.beta(recipe.mixup, recipe.mixup, (recipe.batch_size, 1)).astype(np.float32)
+        return self._send(np.minimum(draws, 1 - draws))
+
+    def standardise(self, inputs: Tensor, copy: bool = True) -> Tensor:
+        """(input / scale − mean) / deviation, as rows. Without `copy`, it may use up `inputs`."""
+        x = inputs.flatten(1).to(torch.float32, copy=copy).mul_(self.gain)
         return x.add_(self.offset) if self.is_centred else x
 
     def _send(self, array: np.ndarray) -> Tensor:
@@ -84,7 +91,7 @@ class Batches:
             if full and recipe.dataset.synthetic_digits:
                 self._mix_in_synthetic(inputs, labels, rng)
             inputs = kind_of(recipe.dataset).augment(recipe.dataset, inputs, full, self.generator)
-        x = self.standardise(inputs)
+        x = self.standardise(inputs, copy=False)
         return list(zip(x.split(recipe.batch_size), labels.split(recipe.batch_size), strict=True))
 
     def _mix_in_synthetic(self, inputs: Tensor, labels: Tensor, rng: np.random.Generator) -> None:

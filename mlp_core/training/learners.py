@@ -12,15 +12,16 @@ from mlp_core.models.numpy_mlp import NumpyMLP, cross_entropy_gradient
 from mlp_core.models.torch_mlp import TorchMLP
 from mlp_core.training.optimisers import Array, views
 from mlp_core.training.recipe import Recipe
+from mlp_core.training.reports import Score
 
 
 class TorchLearner:
     """Gradients by autograd."""
 
     def __init__(self, recipe: Recipe, weights: Weights, device: str) -> None:
-        self.network = TorchMLP(recipe.architecture, weights).to(device).train()
+        self.network = TorchMLP(recipe.trained_architecture, weights).to(device).train()
         self.smoothing = recipe.label_smoothing
-        shapes = recipe.architecture.parameter_shapes()
+        shapes = recipe.trained_architecture.parameter_shapes()
         self.parameters = [self.network.get_parameter(name) for name in shapes]
         self.flat: Array = torch.cat([p.detach().flatten() for p in self.parameters])
         for parameter, view in zip(self.parameters, views(self.flat, shapes).values(), strict=True):
@@ -29,7 +30,10 @@ class TorchLearner:
     def gradient(
         self, x: Tensor, labels: Tensor, masks: Sequence[Tensor] = ()
     ) -> tuple[Tensor, Array]:
-        """The logits for a batch, and the flat gradient of its loss."""
+        """The logits for a batch, and the flat gradient of its loss.
+
+        Labels are classes, (batch,), or a share for each class, (batch, classes).
+        """
         logits = self.network(x, masks).float()
         loss = cross_entropy(logits, labels, label_smoothing=self.smoothing)
         gradients = torch.autograd.grad(loss, self.parameters)
@@ -41,8 +45,9 @@ class TorchLearner:
         self.network.train()
         return logits
 
-    def weights(self) -> Weights:
-        return {name: to_numpy(value) for name, value in self.network.state_dict().items()}
+    def weights(self, copy: bool = True) -> Weights:
+        """Without `copy`, the next step may change them."""
+        return {name: to_numpy(value, copy) for name, value in self.network.state_dict().items()}
 
     def convert(self, array: np.ndarray) -> Array:
         return torch.tensor(array, device=self.flat.device)
@@ -53,9 +58,9 @@ class NumpyLearner:
 
     def __init__(self, recipe: Recipe, weights: Weights, device: str) -> None:
         self.smoothing = recipe.label_smoothing
-        self.shapes = recipe.architecture.parameter_shapes()
+        self.shapes = recipe.trained_architecture.parameter_shapes()
         self.flat: Array = self._flatten(weights)
-        self.network = NumpyMLP(recipe.architecture.layers, views(self.flat, self.shapes))
+        self.network = NumpyMLP(recipe.trained_architecture.layers, views(self.flat, self.shapes))
 
     def gradient(
         self, x: Tensor, labels: Tensor, masks: Sequence[Tensor] = ()
@@ -69,8 +74,8 @@ class NumpyLearner:
     def logits(self, x: Tensor) -> Tensor:
         return torch.from_numpy(self.network.logits(x.double().numpy()))
 
-    def weights(self) -> Weights:
-        return {name: value.copy() for name, value in self.network.weights.items()}
+    def weights(self, copy: bool = True) -> Weights:
+        return {name: to_numpy(value, copy) for name, value in self.network.weights.items()}
 
     def convert(self, array: np.ndarray) -> Array:
         return array.copy()
@@ -79,6 +84,19 @@ class NumpyLearner:
         return np.concatenate([arrays[name].ravel() for name in self.shapes])
 
 
-def to_numpy(array: Array) -> np.ndarray:
-    """A copy that later steps cannot change."""
-    return torch.as_tensor(array).to("cpu", copy=True).numpy()
+def losses_of(logits: Tensor, labels: Tensor) -> Tensor:
+    """Each example's cross-entropy. With few classes, PyTorch is far quicker down the columns."""
+    return cross_entropy(logits.T[None], labels[None], reduction="none")[0]
+
+
+def score(logits: Tensor, labels: Tensor, losses: Tensor | None = None) -> Score:
+    """Loss and accuracy. Labels beyond the last row of logits are left out."""
+    labels = labels[: len(logits)]
+    losses = losses_of(logits, labels) if losses is None else losses
+    right = int((logits.max(dim=1).indices == labels).sum())
+    return Score(losses.mean().item(), right / len(labels))
+
+
+def to_numpy(array: Array, copy: bool = True) -> np.ndarray:
+    """By default a copy, which later steps cannot change."""
+    return torch.as_tensor(array).to("cpu", copy=copy).numpy()

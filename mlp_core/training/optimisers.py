@@ -108,10 +108,7 @@ def orthogonalise(matrix: Array) -> Array:
     x = matrix / ((matrix * matrix).sum(axis=(-2, -1), keepdims=True) ** 0.5 + EPSILON)
     for _ in range(NEWTON_SCHULZ_STEPS):
         gram = x @ x.mT
-        factor = (C * gram) @ gram + B * gram
-        diagonal = _library(factor).einsum("...ii->...i", factor)  # a view, not a copy
-        diagonal += A
-        x = factor @ x
+        x = A * x + (B * gram + C * gram @ gram) @ x
     return x
 
 

@@ -13,16 +13,15 @@ from mlp_core.data.collection import MAX_EXAMPLES
 from mlp_core.data.description import Dataset
 from mlp_core.errors import LabError
 from mlp_core.models.architecture import Architecture, parse_widths
-from mlp_core.setting import setting, settings_of
+from mlp_core.setting import DATA, EXPERT, LEARNING, NETWORK, setting, settings_of
 
 OptimiserName = Literal["sgd", "momentum", "adamw", "muon"]
 Schedule = Literal["constant", "drop", "cosine", "one-cycle"]
 Augmentation = Literal["none", "light", "full"]
 Device = Literal["auto", "cpu", "cuda", "mps"]
 
-MAX_STEPS = 2_000_000
+MAX_STEPS, MAX_COMPONENTS = 2_000_000, 1024
 MIN_LEARNING_RATE, MAX_LEARNING_RATE = 1e-6, 100.0
-LEARNING, DATA = "Learning", "Data and device"
 
 
 class Recipe(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -33,12 +32,22 @@ class Recipe(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
     init_scale: Annotated[
         float,
         setting(
-            "Network",
+            NETWORK,
             "Initial scale",
             "At 1, a layer's sums start out about as large as its inputs.",
             (0.0, 100.0, 0.1),
         ),
     ] = 1.0
+    init_beta: Annotated[
+        float,
+        setting(
+            EXPERT,
+            "Initial β",
+            "Where BatchNorm's shift starts. tanh is nearly straight at 0, and learns sooner "
+            "from a start in its bend.",
+            (-2.0, 2.0, 0.1),
+        ),
+    ] = 0.0
     optimiser: Annotated[
         OptimiserName,
         setting(
@@ -75,7 +84,7 @@ class Recipe(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
     repeats: Annotated[
         int,
         setting(
-            LEARNING,
+            EXPERT,
             "Passes an epoch",
             "A small set is shown many times between checks on validation.",
             (1, 1000, 1),
@@ -111,7 +120,7 @@ class Recipe(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
     label_smoothing: Annotated[
         float,
         setting(
-            LEARNING,
+            EXPERT,
             "Label smoothing",
             "Spreads this share of each label over all classes, against overconfidence.",
             (0.0, 0.5, 0.05),
@@ -132,6 +141,26 @@ class Recipe(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
             "synthetic digits. Photos are shifted and, where that keeps the class, mirrored.",
         ),
     ] = "none"
+    mixup: Annotated[
+        float,
+        setting(
+            EXPERT,
+            "Mixup",
+            "Blends each example and its label with another, against overfitting. At 0.2 most "
+            "blends are slight; at 1 all are equally likely.",
+            (0.0, 2.0, 0.1),
+        ),
+    ] = 0.0
+    whitening: Annotated[
+        int,
+        setting(
+            EXPERT,
+            "Whitening",
+            "Learns from this many principal components of the inputs, at more even sizes. The "
+            "saved network takes the inputs themselves. 0 is off.",
+            (0, MAX_COMPONENTS, 16),
+        ),
+    ] = 0
     label_noise: Annotated[
         float,
         setting(
@@ -151,7 +180,8 @@ class Recipe(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
         ),
     ] = 0
     device: Annotated[
-        Device, setting(DATA, "Device", "auto takes a GPU if one works and the network is large.")
+        Device,
+        setting(LEARNING, "Device", "auto takes a GPU if one works and the network is large."),
     ] = "auto"
     threads: Annotated[
         int, setting("", "Threads", "They decide the order of the sums.", (1, 16, 1))
@@ -162,7 +192,7 @@ class Recipe(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
     bfloat16: Annotated[
         bool,
         setting(
-            DATA, "16-bit sums", "Quicker on CPUs that have bfloat16. Weights stay in 32 bits."
+            EXPERT, "16-bit sums", "Quicker on CPUs that have bfloat16. Weights stay in 32 bits."
         ),
     ] = False
 
@@ -172,6 +202,12 @@ class Recipe(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
         fields = msgspec.structs.asdict(self) | msgspec.structs.asdict(self.architecture)
         basis = {"dataset": self.dataset.name, "model": self.architecture.model}
         return basis | {name: fields[name] for name in SETTINGS}
+
+    @property
+    def trained_architecture(self) -> Architecture:
+        """The network as training sees it: with whitening, its inputs are the components."""
+        in_size = self.whitening or self.architecture.in_size
+        return msgspec.structs.replace(self.architecture, in_size=in_size)
 
     @property
     def steps_per_epoch(self) -> int:
@@ -210,6 +246,8 @@ class Recipe(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
             f"{dataset.title} has only {dataset.train_size:,} training {dataset.noun}s.": (
                 self.train_size > dataset.train_size
             ),
+            f"Whitening cannot find {self.whitening:,} components in {dataset.in_size:,} inputs. "
+            "Lower it, or turn it off with 0.": self.whitening > dataset.in_size,
             f"A batch of {self.batch_size:,} is larger than the {shown:,} examples of an epoch. "
             "Lower the batch size.": self.batch_size > shown,
             f"That is {self.total_steps:,} steps, and the limit is {MAX_STEPS:,}. Train for fewer "
@@ -227,6 +265,10 @@ def parse_recipe(dataset: Dataset, settings: Mapping[str, object]) -> Recipe:
         near = difflib.get_close_matches(unknown[0], SETTINGS, 1)
         advice = f"Did you mean `{near[0]}`?" if near else f"There are: {', '.join(SETTINGS)}."
         raise LabError(f"There is no setting `{unknown[0]}`. {advice}")
+    settings = {  # people write .01, and msgspec reads only 0.01
+        name: f"0{value}" if str(value).startswith(".") else value
+        for name, value in settings.items()
+    }
     network = {n: value for n, value in settings.items() if n in Architecture.__struct_fields__}
     if widths := network.get("widths"):  # in place of the other two; TOML gives 8 as a number
         hidden = parse_widths(str(widths))

@@ -7,6 +7,7 @@ from mlp_core.models.architecture import Architecture
 from mlp_core.models.layers import Weights, mean_gap
 
 WATCHED_IMAGES = 1000  # the live validation curves use this many; each epoch's end uses them all
+WATCHED_PRODUCTS, FEWEST_WATCHED = 10**9, 100  # a wide network is watched on fewer
 SHOWN_IMAGES = 16
 WATCHED_UNITS = 4
 DIVERGED = "The loss diverged"  # how the stored message of such a run begins
@@ -51,6 +52,12 @@ class Report(msgspec.Struct, frozen=True):
     point: Point
     losses: np.ndarray  # one for each step since the last report
     probe: Probe
+
+
+def watched_count(architecture: Architecture) -> int:
+    """How many validation examples each point of the live curves is measured on, at most."""
+    affordable = WATCHED_PRODUCTS // architecture.parameter_count
+    return min(WATCHED_IMAGES, max(FEWEST_WATCHED, affordable))
 
 
 def probe_step(architecture: Architecture, step: int, before: Weights, after: Weights) -> Probe:

@@ -1,17 +1,14 @@
-"""The training loop."""
+"""The training loop. Start with `Trainer.take_step`: the rest watches, steers and saves it."""
 
 import logging
 import math
 import time
 from collections.abc import Iterator
-from contextlib import nullcontext
-from functools import cache
+from contextlib import AbstractContextManager, nullcontext
 
 import numpy as np
 import torch
-from threadpoolctl import ThreadpoolController
 from torch import Tensor
-from torch.nn.functional import cross_entropy
 
 from mlp_core.data.datasets import input_statistics, load_split
 from mlp_core.errors import LabError
@@ -20,20 +17,28 @@ from mlp_core.models.initialise import initial_weights
 from mlp_core.models.layers import Weights
 from mlp_core.models.model import ROWS_AT_ONCE, Card, Metrics, Model
 from mlp_core.training.batches import Batches
-from mlp_core.training.devices import available_devices, has_fast_bfloat16, preferred_device
-from mlp_core.training.fast.fused import FusedLearner, can_fuse
-from mlp_core.training.learners import NumpyLearner, TorchLearner, to_numpy
-from mlp_core.training.optimisers import OPTIMISERS, sign, views
+from mlp_core.training.devices import (
+    available_devices,
+    has_fast_bfloat16,
+    keep_freed_memory,
+    preferred_device,
+    use_threads,
+)
+from mlp_core.training.fast.choice import quickest_learner, quickest_optimiser
+from mlp_core.training.learners import losses_of, score, to_numpy
+from mlp_core.training.mixup import mix
+from mlp_core.training.optimisers import sign, views
 from mlp_core.training.recipe import Device, Recipe
 from mlp_core.training.reports import (
     DIVERGED,
     SHOWN_IMAGES,
-    WATCHED_IMAGES,
     Point,
     Report,
     Score,
     probe_step,
+    watched_count,
 )
+from mlp_core.training.whitening import BASIS, FIRST, UNFOLDED, basis_of, fold, unfold
 
 DIVERGED_LOSS = 1e8
 
@@ -65,35 +70,54 @@ class Trainer:
 
         self.device = device = device or choose_device(recipe)
         use_threads(recipe.threads)
+        keep_freed_memory()
         self.bfloat16 = recipe.bfloat16 and has_fast_bfloat16(device)
         self.batches = Batches(recipe, device)
         validation = load_split(recipe.dataset, "validation")
         self.val_inputs, self.val_labels = (torch.from_numpy(a).to(device) for a in validation)
-        self.watched = self.batches.standardise(self.val_inputs[:WATCHED_IMAGES])
 
-        architecture = recipe.architecture
-        weights = (
-            model.weights
-            if model
-            else initial_weights(architecture, recipe.seed, recipe.init_scale)
-        )
-        kind = (
-            NumpyLearner
-            if architecture.uses_numpy
-            else FusedLearner
-            if can_fuse(recipe)
-            else TorchLearner
-        )
-        self.learner = kind(recipe, weights, device)
+        architecture, state = recipe.trained_architecture, optimiser_state or {}
+        self.basis: np.ndarray | None = None
+        if recipe.whitening:
+            sample = recipe.dataset, recipe.train_size, recipe.whitening
+            self.basis = state[BASIS] if BASIS in state else basis_of(*sample)
+            self._whiten = torch.tensor(self.basis, device=device)
+        self.watched = self._prepare(self.val_inputs[: watched_count(architecture)])
+
+        self.learner = quickest_learner(recipe)(recipe, self._first_weights(model, state), device)
         shapes = architecture.parameter_shapes()
-        self.optimiser = OPTIMISERS[recipe.optimiser](self.learner.flat, shapes)
-        for name, value in (optimiser_state or {}).items():
-            if name in self.optimiser.state:
-                self.optimiser.state[name] = self.learner.convert(value)
-        parameters = views(self.learner.flat, shapes)
-        self.constrained = [parameters[name] for name in constrained_names(architecture)]
+        self.optimiser = quickest_optimiser(recipe)(self.learner.flat, shapes)
+        for name in self.optimiser.state.keys() & state.keys():
+            self.optimiser.state[name] = self.learner.convert(state[name])
+        self.parameters = views(self.learner.flat, shapes)
+        self.constrained = [self.parameters[name] for name in constrained_names(architecture)]
         matrix_size = sum(math.prod(shape) for shape in shapes.values() if len(shape) == 2)
         self.decayed = self.learner.flat[:matrix_size]  # biases, γ and β do not decay
+
+    def take_step(self) -> tuple[Tensor, Tensor]:
+        """One step of gradient descent. Nothing here waits for a GPU."""
+        recipe, batches, step = self.recipe, self.batches, self.step
+        x, labels = batches[step]
+        with self._precision():
+            # 1. The examples, and what the network should answer.
+            x, targets = self.whiten(x), labels
+            if recipe.mixup:
+                x, targets = mix(x, labels, batches.mixup_shares(step), recipe.dataset.out_size)
+            # 2. Forward and back: the slope of the loss along every parameter.
+            logits, gradient = self.learner.gradient(x, targets, batches.dropout_masks(step))
+            if recipe.l1:  # the slope of l1 · |w|
+                gradient[: len(self.decayed)] += recipe.l1 * sign(self.decayed)
+            # 3. Which way to go. For SGD, that is the gradient itself.
+            direction = self.optimiser.direction(gradient, step + 1)
+        # 4. The step downhill.
+        rate = self.learning_rate(step)
+        if recipe.weight_decay:
+            self.decayed *= 1 - rate * recipe.weight_decay
+        self.learner.flat -= rate * direction
+        for weights in self.constrained:
+            make_non_negative(weights)
+        self.step += 1
+        return logits, labels
 
     @property
     def finished(self) -> bool:
@@ -103,23 +127,6 @@ class Trainer:
         changes = [rate for since, rate in self.rate_changes if since <= step]
         rate = changes[-1] if changes else self.recipe.learning_rate
         return rate * self.recipe.schedule_factor(step)
-
-    def take_step(self) -> tuple[Tensor, Tensor]:
-        """One step of gradient descent. Nothing here waits for a GPU."""
-        x, labels = self.batches[self.step]
-        masks, rate = self.batches.dropout_masks(self.step), self.learning_rate(self.step)
-        self.step += 1
-        with torch.autocast("cpu", torch.bfloat16) if self.bfloat16 else nullcontext():
-            logits, gradient = self.learner.gradient(x, labels, masks)
-            if self.recipe.l1:  # the slope of l1 · |w|
-                gradient[: len(self.decayed)] += self.recipe.l1 * sign(self.decayed)
-            direction = self.optimiser.direction(gradient, self.step)
-        if self.recipe.weight_decay:
-            self.decayed *= 1 - rate * self.recipe.weight_decay
-        self.learner.flat -= rate * direction
-        for weights in self.constrained:
-            make_non_negative(weights)
-        return logits, labels
 
     @np.errstate(all="ignore")  # overflow is caught below, as divergence
     def advance(self, seconds: float, until_step: int | None = None) -> Report:
@@ -135,12 +142,13 @@ class Trainer:
             seen.append(self.take_step())
         before = self.learner.weights()
         seen.append(self.take_step())
-        probe = probe_step(self.recipe.architecture, self.step, before, self.learner.weights())
+        after = self.learner.weights(copy=False)
+        probe = probe_step(self.recipe.architecture, self.step, before, after)
 
         logits, labels = (torch.cat(tensors) for tensors in zip(*seen, strict=True))
-        losses = cross_entropy(logits, labels, reduction="none").view(len(seen), -1).mean(dim=1)
+        losses = losses_of(logits, labels)
         watched_logits = self.learner.logits(self.watched)
-        train, watched = _score(logits, labels), _score(watched_logits, self.val_labels)
+        train, watched = score(logits, labels, losses), score(watched_logits, self.val_labels)
         if not (train.loss < DIVERGED_LOSS and math.isfinite(watched.loss)):  # catches NaN too
             raise Diverged(
                 f"{DIVERGED} by step {self.step:,}: each step overshot further than the last. "
@@ -151,21 +159,21 @@ class Trainer:
         self.seconds += time.perf_counter() - started
         rate = self.learning_rate(self.step - 1)
         point = Point(self.step, self.seconds, rate, train, watched, validation, guesses)
-        return Report(point, to_numpy(losses.float()), probe)
+        return Report(point, to_numpy(losses.view(len(seen), -1).mean(dim=1).float()), probe)
 
     def run(self) -> Iterator[Report]:
         """Train to the end, keeping the best validation epoch in `best`."""
         while not self.finished:
             report = self.advance(seconds=1)
             best = self.best.card.metrics.val_accuracy if self.best else None
-            if (score := report.point.validation) and improves(score.accuracy, best):
-                self.best = self.model(score.accuracy)
+            if (validation := report.point.validation) and improves(validation.accuracy, best):
+                self.best = self.model(validation.accuracy)
             yield report
 
     def validate(self) -> Score:
         pieces = self.val_inputs.split(ROWS_AT_ONCE)
-        logits = torch.cat([self.learner.logits(self.batches.standardise(p)) for p in pieces])
-        return _score(logits, self.val_labels)
+        logits = torch.cat([self.learner.logits(self._prepare(p)) for p in pieces])
+        return score(logits, self.val_labels)
 
     def model(self, val_accuracy: float | None = None) -> Model:
         """A snapshot of the network as it is now."""
@@ -173,10 +181,39 @@ class Trainer:
         settings = recipe.settings | {"rate_changes": list(self.rate_changes)}
         card = Card(Metrics(self.step, self.seconds, val_accuracy), settings)
         mean, std = input_statistics(recipe.dataset)
-        return Model(recipe.dataset, recipe.architecture, self.learner.weights(), mean, std, card)
+        weights = self.learner.weights()
+        weights[FIRST] = self.fold(weights[FIRST])
+        return Model(recipe.dataset, recipe.architecture, weights, mean, std, card)
 
     def optimiser_state(self) -> Weights:
-        return {name: to_numpy(value) for name, value in self.optimiser.state.items()}
+        state = {name: to_numpy(value) for name, value in self.optimiser.state.items()}
+        if self.basis is not None:
+            state |= {BASIS: self.basis, UNFOLDED: to_numpy(self.parameters[FIRST])}
+        return state
+
+    def whiten(self, x: Tensor) -> Tensor:
+        return x if self.basis is None else (x @ self._whiten).float()
+
+    def fold(self, matrix: np.ndarray) -> np.ndarray:
+        """From a matrix of the learner's first layer to one for inputs that are not whitened."""
+        return matrix if self.basis is None else fold(matrix, self.basis)
+
+    def _prepare(self, inputs: Tensor) -> Tensor:
+        return self.whiten(self.batches.standardise(inputs))
+
+    def _precision(self) -> AbstractContextManager[object]:
+        return torch.autocast("cpu", torch.bfloat16) if self.bfloat16 else nullcontext()
+
+    def _first_weights(self, model: Model | None, state: Weights) -> Weights:
+        recipe = self.recipe
+        if not model:
+            start = recipe.seed, recipe.init_scale, recipe.init_beta
+            return initial_weights(recipe.trained_architecture, *start)
+        if self.basis is None:
+            return model.weights
+        if UNFOLDED in state:  # unfolding rounds, so an exact resume needs the matrix itself
+            return model.weights | {FIRST: state[UNFOLDED]}
+        return model.weights | {FIRST: unfold(model.weights[FIRST], self.basis)}
 
 
 def improves(val_accuracy: float | None, best: float | None) -> bool:
@@ -206,21 +243,3 @@ def choose_device(recipe: Recipe, earlier: Device | None = None) -> Device:
             "memory full. Choose auto or cpu."
         ) from error
     return device
-
-
-def use_threads(count: int) -> None:
-    """Set PyTorch's threads, and hold NumPy to one: two pools would spin against each other."""
-    if torch.get_num_threads() != count:
-        torch.set_num_threads(count)
-    _thread_pools().limit(limits=1)
-
-
-@cache
-def _thread_pools() -> ThreadpoolController:
-    return ThreadpoolController().select(internal_api="openblas")
-
-
-def _score(logits: Tensor, labels: Tensor) -> Score:
-    labels = labels[: len(logits)]
-    right = int((logits.argmax(dim=1) == labels).sum())
-    return Score(cross_entropy(logits, labels).item(), right / len(labels))

@@ -17,11 +17,21 @@ from mlp_core.training.optimisers import Array, views
 from mlp_core.training.recipe import Recipe
 
 aten = torch.ops.aten
+MINUS_ONE = torch.tensor(-1.0)
+MANY = 10_000  # numbers. With fewer, starting an operation costs more than doing it
+
+
+def _tanh(y: Tensor) -> Tensor:
+    """tanh(y) = 2 sigmoid(2y) − 1, which takes half as long as PyTorch's own on an AMD CPU."""
+    if not y.is_cpu or y.numel() < MANY:
+        return y.tanh_()
+    return torch.add(MINUS_ONE, y.add_(y).sigmoid_(), alpha=2, out=y)
+
 
 # The kernels of the activations that have them: one works in place, and one takes the gradient
 # back through it, given its output. A network with another activation trains by autograd.
 KERNELS: dict[ActivationName, tuple[Callable[..., Tensor], Callable[..., Tensor]]] = {
-    "tanh": (torch.tanh_, aten.tanh_backward.default),
+    "tanh": (_tanh, aten.tanh_backward.default),
     "sigmoid": (torch.sigmoid_, aten.sigmoid_backward.default),
     "relu": (torch.relu_, lambda delta, a: aten.threshold_backward(delta, a, 0)),
     "elu": (aten.elu_, lambda delta, a: aten.elu_backward(delta, 1, 1, 1, True, a)),
@@ -29,16 +39,10 @@ KERNELS: dict[ActivationName, tuple[Callable[..., Tensor], Callable[..., Tensor]
 }
 
 
-def can_fuse(recipe: Recipe) -> bool:
-    architecture = recipe.architecture
-    has_kernels = architecture.batchnorm and architecture.activation in KERNELS
-    return recipe.fused_batchnorm and has_kernels and not recipe.dropout
-
-
 class FusedLearner(TorchLearner):
     def __init__(self, recipe: Recipe, weights: Weights, device: str) -> None:
         super().__init__(recipe, weights, device)
-        architecture = recipe.architecture
+        architecture = recipe.trained_architecture
         self.architecture, self.w = architecture, self.network.state_dict()
         self.activate, self.back_through_activation = KERNELS[architecture.activation]
         self.flat_gradient = torch.zeros_like(self.flat)
@@ -55,17 +59,20 @@ class FusedLearner(TorchLearner):
         c, momentum = 1 - 1 / len(x), self.architecture.batchnorm_momentum
         outputs, kept = [x.bfloat16() if torch.is_autocast_enabled("cpu") else x], {}
         for i in self.architecture.norm_layers:
-            z = linear(outputs[-1], w[f"linear{i}.weight"], w[f"linear{i}.bias"])
+            z = linear(outputs[-1], w[f"linear{i}.weight"])
             gamma = w[f"norm{i}.gamma"] * c**0.5
             running = w[f"norm{i}.running_mean"], w[f"norm{i}.running_var"]
             y, *batch = torch.native_batch_norm(
                 z, gamma, w[f"norm{i}.beta"], *running, True, momentum, EPSILON * c
             )
+            running[0].add_(w[f"linear{i}.bias"], alpha=momentum)  # all that this bias changes
             kept[i] = z, gamma, *running, *batch
             outputs.append(self.activate(y))
         logits = linear(outputs[-1], w[f"linear{last}.weight"], w[f"linear{last}.bias"]).float()
 
-        delta = (logits.softmax(dim=1) - self.targets.index_select(0, labels)) / len(x)
+        is_mixed = labels.ndim == 2
+        targets = labels @ self.targets if is_mixed else self.targets.index_select(0, labels)
+        delta = (logits.softmax(dim=1) - targets) / len(x)
         # Only this bias has a gradient: BatchNorm subtracts the others away with the mean.
         gradients[f"linear{last}.bias"].copy_(delta.sum(dim=0))
         for i in range(last, 0, -1):
@@ -80,3 +87,13 @@ class FusedLearner(TorchLearner):
             if i > 1:
                 delta = delta @ w[f"linear{i}.weight"]
         return logits, self.flat_gradient
+
+    def logits(self, x: Tensor) -> Tensor:
+        """With the running statistics, BatchNorm is a gain and a shift, done in place."""
+        w, last = self.w, self.architecture.depth + 1
+        for i in self.architecture.norm_layers:
+            gain = w[f"norm{i}.gamma"] / (w[f"norm{i}.running_var"] + EPSILON).sqrt()
+            centre = w[f"norm{i}.running_mean"] - w[f"linear{i}.bias"]
+            z = linear(x, w[f"linear{i}.weight"]).sub_(centre)
+            x = self.activate(torch.addcmul(w[f"norm{i}.beta"], z, gain, out=z))
+        return linear(x, w[f"linear{last}.weight"], w[f"linear{last}.bias"])

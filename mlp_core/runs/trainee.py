@@ -1,0 +1,185 @@
+"""One run in the hands of a job: it obeys its owner, and keeps its reports and checkpoints."""
+
+import logging
+import time
+from collections.abc import Callable
+from contextlib import suppress
+
+import msgspec
+
+from mlp_core.errors import LabError
+from mlp_core.runs import queue
+from mlp_core.runs.checkpoints import Saved
+from mlp_core.runs.failures import explain
+from mlp_core.runs.keeper import Keeper
+from mlp_core.runs.run import Run, Status
+from mlp_core.runs.store import NoSuchRun, Store, Transaction
+from mlp_core.training.reports import Report
+from mlp_core.training.trainer import Trainer, choose_device
+
+CHECKPOINT_SECONDS = 15  # within a long epoch, and for a search's runs between epochs too
+FIRST_SECONDS = 1  # a single run's first checkpoint comes soon, so that other pages can show it
+MANY_PARAMETERS = 1_000_000  # from which a run too is saved by the clock alone
+SPARE_BYTES = 128 * 1024  # freed when the disk fills up, so that there is room to say so
+
+log = logging.getLogger(__name__)
+
+
+class Trainee:
+    """The methods stand in the order of a job's turn. Those that take `tx` are quick."""
+
+    trainer: Trainer
+
+    def __init__(self, store: Store, run: Run) -> None:
+        """Raises filelock's Timeout if someone else trains the run."""
+        self.store, self.run, self.keeper = store, run, Keeper(store, run)
+        self.spare = store.run_folder(run.id) / "spare"
+        self.report: Report | None = None
+        self.ending: tuple[Status, str] | None = None
+        self.error: Exception | None = None
+        self._save_at = time.monotonic() + (CHECKPOINT_SECONDS if run.search else FIRST_SECONDS)
+        self.lock = store.lock(run.id, timeout=0.3)
+        self.lock.acquire()
+
+    def restore(self, make_trainer: Callable[..., Trainer]) -> None:
+        run = self.run
+        assert run.recipe is not None
+        self.spare.write_bytes(bytes(SPARE_BYTES))
+        for leftover in self.spare.parent.glob(".*.part"):
+            leftover.unlink()
+        model, state = self.keeper.starting_point(run.recipe) or (None, None)
+        self.trainer = make_trainer(run.recipe, model, state, choose_device(run.recipe, run.device))
+        self.trainer.rate_changes = run.rate_changes
+        if self.trainer.step:  # a run that has to start over keeps its curves until it really does
+            self._rewind()
+
+    def listen(self, tx: Transaction) -> None:
+        run = self.run = tx.get(self.run.id)
+        self.report = None
+        if self.trainer.finished:
+            self.ending = "finished", ""
+        elif run.request == "stop":
+            self.ending = "stopped", ""
+        elif reason := queue.out_of_time(tx, run):
+            self.ending = "stopped", reason
+        elif run.request == "pause" or (run.pause_at and self.trainer.step >= run.pause_at):
+            self.ending = "paused", ""
+
+    def train(self, seconds: float, until_step: int | None) -> None:
+        if self.run.step != self.trainer.step:
+            self._rewind()
+        if self.run.new_rate:
+            self._change_rate()
+        halts = filter(None, (until_step, self.run.pause_at))
+        self.report = self.trainer.advance(seconds, min(halts, default=None))
+
+    def record_report(self, tx: Transaction) -> None:
+        """Before the checkpoint, so that a kill between the two leaves no gap in the curves."""
+        assert self.report is not None
+        trainer, accuracy = self.trainer, self.report.point.watched.accuracy
+        progress = {"step": trainer.step, "seconds": trainer.seconds, "watched_accuracy": accuracy}
+        self.run = tx.put(tx.get(self.run.id), **progress, **self._known())
+        tx.add_report(self.run.id, self.report)
+
+    def save(self) -> None:
+        trainer, is_due = self.trainer, time.monotonic() > self._save_at
+        validation = self.report.point.validation if self.report else None
+        by_the_clock = self.run.search or len(trainer.learner.flat) >= MANY_PARAMETERS
+        if self.ending:
+            self._save_for_good(self.ending[0])
+        elif is_due or (validation and not by_the_clock and not trainer.finished):
+            self.keeper.save(self._snapshot(validation.accuracy if validation else None))
+            self._save_at = time.monotonic() + CHECKPOINT_SECONDS
+        elif validation:  # many short epochs would spend their time on the disk
+            self.keeper.hold(self._snapshot(validation.accuracy))
+
+    @property
+    def has_news(self) -> bool:
+        return bool(self.ending) or self.keeper.metrics != self.run.checkpoints
+
+    def record_news(self, tx: Transaction) -> None:
+        run = msgspec.structs.replace(tx.get(self.run.id), **self._known())
+        if self.ending:
+            status, message = self.ending
+            stepping = run.pause_at is not None and run.pause_at > self.trainer.step
+            changed_mind = run.request != "pause" and (run.pause_at is None or stepping)
+            if status == "paused" and (run.request == "stop" or changed_mind):
+                run = msgspec.structs.replace(run, status="queued")  # clicked while it was saving
+            else:
+                run = msgspec.structs.replace(
+                    run,
+                    status=status,
+                    request=None,
+                    pause_at=None,
+                    message=self._message(message),
+                    seconds=self.trainer.seconds or run.seconds,
+                )
+        self.run = tx.put(run)
+
+    def fail(self, error: Exception) -> None:
+        vars(self).pop("trainer", None)  # its memory may be what ran out
+        with suppress(Exception):
+            self.keeper.close(finished=False)
+        with suppress(OSError):
+            self.spare.unlink(missing_ok=True)
+        failure = {"status": "failed", "request": None, "pause_at": None}
+        outcome = {"message": self._message(explain(error)), "checkpoints": self.keeper.metrics}
+        self.run = msgspec.structs.replace(self.run, **failure, **outcome)
+        try:
+            self.store.update(self.run.id, **failure, **outcome)
+        except NoSuchRun:
+            pass  # deleted while it trained
+        except LabError:
+            log.warning("Run %s failed, and shows as interrupted: %s", self.run.id, error)
+
+    def release(self) -> None:
+        with suppress(OSError):
+            self.spare.unlink(missing_ok=True)
+        self.lock.release()
+        with suppress(LabError):
+            if not self.store.has(self.run.id):  # deleted: Windows kept the open lock until now
+                self.store.remove_files(self.run.id)
+
+    def _rewind(self) -> None:
+        """Forget the steps after the checkpoint. They are about to be taken again."""
+        trainer = self.trainer
+        with self.store.writing() as tx:
+            tx.drop_reports_after(self.run.id, trainer.step)
+            run = tx.get(self.run.id)
+            steps_to_go = run.pause_at and max(1, run.pause_at - run.step)
+            state = {"step": trainer.step, "seconds": trainer.seconds} | self._known()
+            self.run = tx.put(run, pause_at=steps_to_go and trainer.step + steps_to_go, **state)
+
+    def _change_rate(self) -> None:
+        """The change is stored with its step before it acts, so that a resumed run repeats it."""
+        step = self.trainer.step
+        with self.store.writing() as tx:
+            run = tx.get(self.run.id)
+            earlier = [change for change in run.rate_changes if change[0] < step]
+            self.run = tx.put(run, rate_changes=[*earlier, (step, run.new_rate)], new_rate=None)
+        self.trainer.rate_changes = self.run.rate_changes
+
+    def _save_for_good(self, status: Status) -> None:
+        trainer = self.trainer
+        if trainer.step and status == "paused":  # untrained weights are no checkpoint
+            self.keeper.save(self._snapshot())
+        elif trainer.step and status == "stopped":
+            self.keeper.hold(self._snapshot(trainer.validate().accuracy))
+        if status != "paused":
+            self.keeper.close(trainer.finished)
+
+    def _snapshot(self, val_accuracy: float | None = None) -> Saved:
+        state = {} if self.trainer.finished else self.trainer.optimiser_state()
+        return Saved(self.trainer.model(val_accuracy), state)
+
+    def _known(self) -> dict[str, object]:
+        """What the job has found out, and the store may not say yet."""
+        checkpoints = dict(self.keeper.metrics)
+        return {
+            "device": self.trainer.device,
+            "checkpoints": checkpoints,
+            "message": self._message(),
+        }
+
+    def _message(self, ending: str = "") -> str:
+        return " ".join([ending, *self.keeper.notices]).strip()
