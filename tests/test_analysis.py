@@ -219,9 +219,8 @@ def test_the_gap_on_the_pages_is_the_gap_that_training_records():
     before, probe = trainer.model(), trainer.advance(0).probe
     running = {name: w for name, w in trainer.model().weights.items() if "running" in name}
     model = replace(before, weights=before.weights | running)
-    measured = normalisation.norm_statistics(
-        model, load_split(MNIST, "train").inputs[:320], training=True
-    )
+    blocks = layers.trace(model, load_split(MNIST, "train").inputs[:320], batch_size=320)
+    measured = normalisation.norm_statistics(model, blocks)
     assert [layer.gap for layer in measured] == pytest.approx(
         [n.gap for n in probe.norms], rel=2e-3
     )

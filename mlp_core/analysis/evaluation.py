@@ -8,8 +8,11 @@ from mlp_core.analysis.statistics import Bin, confusion_matrix, cross_entropy, r
 from mlp_core.data.datasets import load_split
 from mlp_core.models.model import Model
 from mlp_core.models.numpy_mlp import softmax
+from mlp_core.paths import ASSETS
 
 ROBUSTNESS_IMAGES = 2000
+ATTACK = "attack"  # the name of a curve, beside those of perturb.ROBUSTNESS
+STORED_ATTACKS = ASSETS / "results" / "attacks.json"
 
 
 class Evaluation(msgspec.Struct, frozen=True):
@@ -41,15 +44,22 @@ class Evaluation(msgspec.Struct, frozen=True):
 
 
 def evaluate(model: Model) -> Evaluation:
+    changes = ROBUSTNESS if model.dataset.is_pictures else {}
+    curves = {change: robustness(model, change) for change in changes}
+    test_logits = model.logits(load_split(model.dataset, "test").inputs)
+    return msgspec.structs.replace(score(model, test_logits), robustness=curves)
+
+
+def score(model: Model, test_logits: np.ndarray, most: int | None = None) -> Evaluation:
+    """All but the robustness. `most` limits the training and the validation examples."""
     dataset = model.dataset
     size = model.card.recipe.get("train_size")
     size = size if isinstance(size, int) and size > 0 else dataset.train_size
-    train = load_split(dataset, "train").take(slice(size))
+    train = load_split(dataset, "train").take(slice(size)).take(slice(most))
     validation, test = load_split(dataset, "validation"), load_split(dataset, "test")
-    train_logits, test_logits = model.logits(train.inputs), model.logits(test.inputs)
+    validation, train_logits = validation.take(slice(most)), model.logits(train.inputs)
     answers = test_logits.argmax(axis=1)
     correct = answers == test.labels
-    images, labels = test.take(slice(ROBUSTNESS_IMAGES))
     return Evaluation(
         train_loss=cross_entropy(train_logits, train.labels),
         train_accuracy=float((train_logits.argmax(axis=1) == train.labels).mean()),
@@ -57,13 +67,21 @@ def evaluate(model: Model) -> Evaluation:
         test_loss=cross_entropy(test_logits, test.labels),
         confusion=confusion_matrix(test.labels, answers, dataset.out_size).tolist(),
         reliability=reliability(softmax(test_logits).max(axis=1), correct),
-        robustness={
-            name: [model.accuracy(change(images, level), labels) for level in levels]
-            for name, (change, levels) in ROBUSTNESS.items()
-            if dataset.is_pictures
-        },
+        robustness={},
         packed_correct=np.packbits(correct).tobytes(),
     )
+
+
+def robustness(model: Model, change: str, count: int = ROBUSTNESS_IMAGES) -> list[float]:
+    """The accuracy on the first test images, at each level of one of perturb.ROBUSTNESS."""
+    images, labels = load_split(model.dataset, "test").take(slice(count))
+    apply, levels = ROBUSTNESS[change]
+    return [model.accuracy(apply(images, level), labels) for level in levels]
+
+
+def stored_attacks() -> dict[str, list[float]]:
+    """`accuracy_under_attack` by model ID, for shipped models whose data must be downloaded."""
+    return msgspec.json.decode(STORED_ATTACKS.read_bytes(), type=dict[str, list[float]])
 
 
 def stored_evaluation(model: Model) -> Evaluation | None:

@@ -66,7 +66,7 @@ def saturated_share(model: Model, output: np.ndarray) -> float:
 
 def dead_share(model: Model, output: np.ndarray) -> float:
     """The share of units that are on a flat end for every image, and so cannot learn."""
-    return float(np.mean([saturated_share(model, unit) == 1 for unit in output.T]))
+    return float(ACTIVATIONS[model.architecture.activation].is_flat(output).all(axis=0).mean())
 
 
 def most_helpful(model: Model, image: np.ndarray, layer: int, count: int) -> list[Unit]:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mlp_core.analysis.layers import trace
+from mlp_core.analysis.layers import Block, trace
 from mlp_core.data.description import Split
 from mlp_core.models.activations import ACTIVATIONS, ActivationName
 from mlp_core.models.layers import EPSILON, mean_gap
@@ -28,16 +28,17 @@ class NormStatistics(NamedTuple):
     def gap(self) -> float:
         return mean_gap(self.batch_mean, self.batch_var, self.running_mean)
 
+    def of_units(self, units: slice) -> "NormStatistics":
+        return NormStatistics(*(numbers[units] for numbers in self))
 
-def norm_statistics(
-    model: Model, images: np.ndarray, training: bool = False
-) -> list[NormStatistics]:
-    """What each layer has stored, beside what reaches it from these images."""
-    layers, result = trace(model, images, len(images) if training else None), []
+
+def norm_statistics(model: Model, blocks: list[Block]) -> list[NormStatistics]:
+    """What each layer has stored, beside what reached it in a forward pass."""
+    result = []
     for i in model.architecture.norm_layers:
         names = ("running_mean", "running_var", "gamma", "beta")
         mean, var, gamma, beta = (model.weights[f"norm{i}.{name}"] for name in names)
-        x = layers[i - 1].x
+        x = blocks[i - 1].x
         result.append(NormStatistics(mean, var, x.mean(axis=0), x.var(axis=0, ddof=1), gamma, beta))
     return result
 
@@ -60,8 +61,8 @@ def worked_sums(
 
 def reestimate(model: Model, images: np.ndarray) -> Model:
     """A copy whose running statistics are those of these images. It needs no labels."""
-    weights = dict(model.weights)
-    for i, layer in enumerate(norm_statistics(model, images, training=True), start=1):
+    weights, in_training_mode = dict(model.weights), trace(model, images, len(images))
+    for i, layer in enumerate(norm_statistics(model, in_training_mode), start=1):
         weights |= {
             f"norm{i}.running_mean": layer.batch_mean,
             f"norm{i}.running_var": layer.batch_var,

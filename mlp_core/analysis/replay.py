@@ -63,6 +63,8 @@ def replay(run: Run, start: Saved | None, step: int) -> Replayed:
     before, rate = trainer.learner.weights()[FIRST], trainer.learning_rate(trainer.step)
     trainer.optimiser = witness = _Witness(trainer.optimiser)
     trainer.take_step()
-    gradient = views(witness.gradient, recipe.architecture.parameter_shapes())[FIRST]
+    gradient = views(witness.gradient, recipe.trained_architecture.parameter_shapes())[FIRST]
     change = trainer.learner.weights()[FIRST] - before
-    return Replayed(step, rate, Split(inputs, labels), before, gradient, change)
+    return Replayed(
+        step, rate, Split(inputs, labels), *map(trainer.fold, (before, gradient, change))
+    )

@@ -1,0 +1,200 @@
+"""Small changes to an input that are chosen to make a network wrong.
+
+Training asks how the loss moves with each weight. The same backward pass, one layer further, says
+how it moves with each input. Stepping every input a little that way, several times over, is
+projected gradient descent (Madry et al., arXiv 1706.06083).
+"""
+
+from bisect import bisect_left
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+
+from mlp_core.analysis.traits import is_grey
+from mlp_core.caching import remembered
+from mlp_core.data.datasets import is_available, load_split
+from mlp_core.data.description import REACH, Dataset
+from mlp_core.data.kinds import points
+from mlp_core.models.model import Model
+from mlp_core.models.numpy_mlp import softmax
+
+STEPS = 12
+LAST_STEP = 0.1  # of the strength. The first step is all of it, and each is a fixed share smaller
+NUDGE = 1e-2  # of a point, to see how its features move
+GRID = 5  # places a side, from the best of which a point sets out
+RIVALS = 9  # the likeliest other classes, each of which is tried where any of them would do
+EXAMPLES_ATTACKED = 300  # for an accuracy
+
+
+class Strengths(NamedTuple):
+    """The most that any one input may change: in pixel values, or in its column's deviations."""
+
+    step: float
+    most: float
+    charted: list[float]
+    unit: str
+
+
+FOR_WRITING = Strengths(1, 128, [0, 4, 8, 12, 16, 24, 32], "of 255")
+FOR_PHOTOS = Strengths(1, 32, [0, 1, 2, 3, 4, 6, 8], "of 255")
+FOR_ROWS = Strengths(0.01, 4.0, [0, 0.05, 0.1, 0.2, 0.3, 0.5, 0.75, 1], "deviations")
+
+
+class Goal(NamedTuple):
+    """To have the answer be `label`, or to have it be anything else. One label an input."""
+
+    labels: np.ndarray
+    towards: bool
+
+    def lead(self, logits: np.ndarray) -> np.ndarray:
+        """Positive where the goal is reached: how far ahead the wanted answer's logit is."""
+        own = logits[np.arange(len(logits)), self.labels]
+        lead = (own - self._rivals(logits).max(axis=1)) * (1 if self.towards else -1)
+        reached = (logits.argmax(axis=1) == self.labels) == self.towards  # a tie goes to the first
+        return np.where(reached, np.maximum(lead, np.finfo(np.float32).tiny), lead)
+
+    def slope(self, logits: np.ndarray) -> np.ndarray:
+        """∂lead/∂logits, with log Σ exp for the maximum, so that near rivals count too."""
+        slope = -softmax(self._rivals(logits))
+        slope[np.arange(len(logits)), self.labels] = 1
+        return slope if self.towards else -slope
+
+    def _rivals(self, logits: np.ndarray) -> np.ndarray:
+        return np.where(np.arange(logits.shape[1]) == self.labels[:, None], -np.inf, logits)
+
+
+def strengths_for(dataset: Dataset) -> Strengths:
+    if not dataset.is_pictures:
+        return FOR_ROWS
+    return FOR_WRITING if is_grey(dataset) else FOR_PHOTOS
+
+
+def input_gradient(model: Model, values: list[np.ndarray], delta: np.ndarray) -> np.ndarray:
+    """From ∂score/∂logits to ∂score/∂input, (N, in_size). `values` is a forward pass."""
+    network = model.network
+    delta = network.backward(values, delta)[0]
+    delta = network.layers[0].backward(model.weights, values[0], values[1], delta)
+    return delta / (model.dataset.scale * model.input_std)
+
+
+def attack(
+    model: Model, inputs: np.ndarray, goal: Goal, strength: float, just_enough: bool = False
+) -> tuple[np.ndarray, np.ndarray]:
+    """Valid inputs within `strength` that come nearest to the goal, and whether each reaches it.
+
+    With `just_enough`, an input is left alone as soon as it does.
+    """
+    dataset = model.dataset
+    start, reach, low, high = _room(model, inputs, strength)
+    x = _best_on_a_grid(model, goal, low, high) if dataset.cloud else start.copy()
+    best, best_lead = _as_inputs(dataset, start).copy(), np.full(len(x), -np.inf)
+    rows = np.arange(len(x))  # those that are still being changed
+    for size in (*np.geomspace(1, LAST_STEP, STEPS).tolist(), 0):
+        tried, aim = _as_inputs(dataset, x[rows]), goal._replace(labels=goal.labels[rows])
+        values = model.network.forward(model.standardise(tried))
+        lead = aim.lead(values[-1])
+        better = lead > best_lead[rows]
+        best[rows[better]], best_lead[rows[better]] = tried[better], lead[better]
+        going_on = (lead <= 0) | (not just_enough)
+        if not (size and strength and going_on.any()):
+            break
+        slope = input_gradient(model, values, aim.slope(values[-1]))
+        slope = _along_the_plane(dataset, x[rows], slope) if dataset.cloud else slope
+        rows, slope = rows[going_on], slope[going_on]
+        x[rows] = (x[rows] + size * reach * np.sign(slope)).clip(low[rows], high[rows])
+    return best.reshape(inputs.shape), best_lead > 0
+
+
+def fool(
+    model: Model, values: np.ndarray, goal: Goal, strength: float, just_enough: bool = False
+) -> tuple[np.ndarray, bool]:
+    """`attack` on one input. The way to the runner-up can lead past a class that is nearer."""
+    (result,), (fooled,) = attack(model, values[None], goal, strength, just_enough)
+    if fooled or goal.towards:
+        return result, bool(fooled)
+    ranked = np.argsort(-model.unchecked_logits(values[None])[0])
+    rivals = ranked[ranked != goal.labels[0]][:RIVALS]
+    copies = values[None].repeat(len(rivals), axis=0)
+    results, reached = attack(model, copies, Goal(rivals, towards=True), strength, just_enough)
+    return (results[reached.argmax()], True) if reached.any() else (result, False)
+
+
+def least_strength(model: Model, values: np.ndarray, goal: Goal) -> float | None:
+    """By halving: a strength at which `fool` works, and fails a step below."""
+    step, most, *_ = strengths_for(model.dataset)
+
+    def strength(steps: int) -> float:
+        return round(steps * step, 6)
+
+    def works(steps: int) -> bool:
+        return fool(model, values, goal, strength(steps), just_enough=True)[1]
+
+    top = round(most / step)
+    steps = bisect_left(range(top + 1), True, key=works)
+    return strength(steps) if steps <= top else None
+
+
+def accuracy_under_attack(model: Model) -> list[float]:
+    """On the first test examples, at each charted strength. What falls to one falls to the next."""
+    inputs, labels = load_split(model.dataset, "test").take(slice(EXAMPLES_ATTACKED))
+    count, accuracies = len(labels), []
+    right = model.logits(inputs).argmax(axis=1) == labels
+    for strength in strengths_for(model.dataset).charted:
+        if strength and right.any():
+            goal = Goal(labels[right], towards=False)
+            right[right] = ~attack(model, inputs[right], goal, strength, just_enough=True)[1]
+        accuracies.append(int(right.sum()) / count)
+    return accuracies
+
+
+def movable(dataset: Dataset) -> np.ndarray:
+    """Which of a row's inputs may change: a category has no little more or less."""
+    return np.array([not c.categories for c in dataset.columns for _ in c.categories or [0]])
+
+
+def _room(model: Model, inputs: np.ndarray, strength: float) -> tuple[np.ndarray, ...]:
+    """The numbers that can be moved, how far each may go, and their lowest and highest values."""
+    dataset, start = model.dataset, inputs.reshape(len(inputs), -1).astype(np.float32)
+    if dataset.is_pictures:
+        reach, (low, high) = np.array(strength), np.array([0, 255])
+    elif dataset.cloud:
+        start, reach = start[:, :2], strength * model.input_std[:2]
+        low, high = np.array([-REACH, REACH])
+    else:
+        reach = strength * model.input_std * movable(dataset)
+        low, high = _seen(dataset) if is_available(dataset) else np.array([-np.inf, np.inf])
+    ends = (start - reach).clip(min=low), (start + reach).clip(max=high)
+    room = reach, np.minimum(ends[0], start), np.maximum(ends[1], start)
+    return start, *(part.astype(np.float32) for part in room)
+
+
+@remembered
+def _seen(dataset: Dataset) -> np.ndarray:
+    """Each column's range in training, which keeps a length from going below 0."""
+    inputs = load_split(dataset, "train").inputs
+    return np.array([inputs.min(axis=0), inputs.max(axis=0)])
+
+
+def _as_inputs(dataset: Dataset, x: np.ndarray) -> np.ndarray:
+    """Pixels are whole numbers, and a point's features follow from its place."""
+    if dataset.cloud:
+        return points.encode(dataset, x)
+    return x.round() if dataset.is_pictures else x
+
+
+def _best_on_a_grid(model: Model, goal: Goal, low: np.ndarray, high: np.ndarray) -> np.ndarray:
+    """In two dimensions the slope often leads past a nearer border, and looking about is cheap."""
+    shares = np.array(list(product(np.linspace(0, 1, GRID, dtype=np.float32), repeat=2)))
+    places = low + shares[:, None] * (high - low)  # (GRID², N, 2)
+    leads = [goal.lead(model.unchecked_logits(_as_inputs(model.dataset, xy))) for xy in places]
+    return places[np.argmax(leads, axis=0), np.arange(len(low))]
+
+
+def _along_the_plane(dataset: Dataset, places: np.ndarray, slope: np.ndarray) -> np.ndarray:
+    """The chain rule once more, from the features to x and y."""
+    moves = [
+        points.encode(dataset, places + nudge) - points.encode(dataset, places - nudge)
+        for nudge in NUDGE * np.eye(2)
+    ]
+    return np.stack([(slope * move).sum(axis=1) for move in moves], axis=1) / (2 * NUDGE)

@@ -1,0 +1,137 @@
+"""From a user's file to what models make of it. `mlp-lab predict` prints these."""
+
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple, TypeVar
+
+import msgspec
+import numpy as np
+
+from mlp_core.analysis.familiarity import unfamiliar
+from mlp_core.data.datasets import is_available
+from mlp_core.data.description import Dataset
+from mlp_core.data.kinds import Reader, kind_of
+from mlp_core.data.kinds.ink.symbols import SymbolReader, read_symbols
+from mlp_core.errors import LabError
+from mlp_core.models.model import Model
+from mlp_core.models.numpy_mlp import softmax
+from mlp_core.runs.run import LOCAL
+
+INPUTS_AT_ONCE = 200
+
+T = TypeVar("T")
+
+
+class Prediction(NamedTuple):
+    """A model's answer for one input. For several digits, `label` and `probabilities` are None."""
+
+    text: str  # the class name, or all digits in reading order
+    label: int | None
+    probabilities: np.ndarray | None
+    confidence: float  # the probability of `text`: of several digits, the product of theirs
+    unfamiliar: bool  # it, or one of its digits, is unlike the training data
+
+
+class Answered(NamedTuple):
+    place: str  # what to add to the file's name, such as ":12"
+    truth: str | None  # the label, if the file has one
+    predictions: list[Prediction]  # one for each model, or none after an error
+    error: str = ""
+
+
+class _Read(NamedTuple):
+    place: str
+    parts: list[np.ndarray]  # one model input, or one for each digit
+    truth: str | None = None
+    error: str = ""
+
+
+def predict_file(models: Sequence[Model], path: Path, drawings: bool = False) -> Iterator[Answered]:
+    """Each input of a picture, a table or a drawings file, in order. A bad one stops no other."""
+    if drawings and any(model.dataset.kind != "ink" for model in models):
+        raise LabError("Only a model of ink reads drawings.")
+    # A model of digits has a number split for it, and a model of other symbols has it whole.
+    groups = [[m for m in models if m.dataset.is_digits is split] for split in (True, False)]
+    groups = [group for group in groups if group]
+    order = [model for group in groups for model in group]
+    places = [order.index(model) for model in models]
+    for answers in zip(*(_answer(group, path, drawings) for group in groups), strict=True):
+        if failed := next((answer for answer in answers if answer.error), None):
+            yield failed
+        else:
+            predictions = [p for answer in answers for p in answer.predictions]
+            yield answers[0]._replace(predictions=[predictions[place] for place in places])
+
+
+def with_examples(dataset: Dataset) -> Dataset:
+    """An exported model names no owner, but its data set may be on this computer's own shelf."""
+    own = msgspec.structs.replace(dataset, owner=LOCAL)
+    return own if not is_available(dataset) and is_available(own) else dataset
+
+
+def _answer(models: list[Model], path: Path, drawings: bool) -> Iterator[Answered]:
+    datasets = {model: with_examples(model.dataset) for model in models}
+    for batch in _batches(_inputs(models[0].dataset, path, drawings)):
+        parts = [part for read in batch for part in read.parts]
+        inputs, columns = np.array(parts), []
+        verdicts: dict[Dataset, list[bool]] = {}
+        for model in models if parts else []:
+            if (dataset := datasets[model]) not in verdicts:
+                verdicts[dataset] = unfamiliar(dataset, inputs, model).tolist()
+            columns.append(_predictions(model, inputs, verdicts[dataset]))
+        start = 0
+        for place, own, truth, error in batch:
+            rows = slice(start, start := start + len(own))
+            joined = [_joined(column[rows]) for column in columns if own]
+            yield Answered(place, truth, joined, error)
+
+
+def _predictions(model: Model, inputs: np.ndarray, verdicts: list[bool]) -> list[Prediction]:
+    p = softmax(model.unchecked_logits(inputs).astype(np.float64))
+    labels, confidences = p.argmax(axis=1).tolist(), p.max(axis=1).tolist()
+    texts = (model.dataset.classes[label] for label in labels)
+    return list(map(Prediction, texts, labels, p, confidences, verdicts))
+
+
+def _joined(digits: list[Prediction]) -> Prediction:
+    if len(digits) == 1:
+        return digits[0]
+    texts, _, _, confidences, verdicts = zip(*digits, strict=True)
+    return Prediction("".join(texts), None, None, math.prod(confidences), any(verdicts))
+
+
+def _inputs(dataset: Dataset, path: Path, drawings: bool) -> Iterator[_Read]:
+    def symbols(read: SymbolReader) -> tuple[list[np.ndarray], str | None]:
+        found, truth = read()
+        return [symbol.image for symbol in found], truth
+
+    def single(read: Reader) -> tuple[list[np.ndarray], str | None]:
+        values, truth = read()
+        return [values], truth
+
+    if dataset.kind == "ink":
+        readers = ((at, partial(symbols, r)) for at, r in read_symbols(dataset, path, drawings))
+    else:
+        readers = ((at, partial(single, r)) for at, r in kind_of(dataset).read(dataset, path))
+    for place, read in readers:
+        try:
+            yield _Read(place, *read())
+        except LabError as error:
+            yield _Read(place, [], error=str(error))
+
+
+def _batches(items: Iterable[T]) -> Iterator[list[T]]:
+    """If a file breaks off, what came before is still answered."""
+    batch: list[T] = []
+    try:
+        for item in items:
+            batch.append(item)
+            if len(batch) == INPUTS_AT_ONCE:
+                yield batch
+                batch = []
+    except LabError:
+        yield batch
+        raise
+    yield batch
