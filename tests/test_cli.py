@@ -49,7 +49,7 @@ def test_predict_answers_in_input_order_and_goes_on_after_a_bad_file(lab, tmp_pa
 def test_predict_uses_the_four_shipped_models_of_a_data_set(lab):
     sample = min((ASSETS / "cifar10-samples").glob("*.png"))
     status, records, _ = lab("predict --json --dataset cifar10", sample)
-    assert (status, [record["model"] for record in records]) == (0, SHIPPED[4:])
+    assert (status, [record["model"] for record in records]) == (0, SHIPPED[4:8])
 
 
 @pytest.mark.parametrize("pack", [bytes, gzip.compress])

@@ -245,7 +245,7 @@ def test_a_reading_quotes_what_its_charts_draw(workspace):
     history = workspace.store.history(run.id)
     figures, curve = figures_of("a", history), Curve(Style("a", "red"), run.recipe, history, "a")
     for quantity in ("loss", "accuracy"):
-        validation, training = overlay_figure([curve], quantity, False, True)["data"]
+        validation, training = overlay_figure([[curve]], quantity, False, True)["data"]
         assert validation["y"][-1] == figures[f"a.val_{quantity}"]
         assert training["y"][-1] == figures[f"a.train_{quantity}"]
     assert figures["a.val_accuracy"] == run.checkpoints["last"].val_accuracy

@@ -2,6 +2,7 @@
 
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from importlib.util import find_spec
 
 import numpy as np
 import pytest
@@ -85,7 +86,7 @@ def test_every_network_trains_is_evaluated_and_exports(
     assert (run.status, trained.logits(inputs).shape) == ("finished", (count, count))
     assert evaluate(trained).accuracy == run.best.test_accuracy > 0.6
     monkeypatch.chdir(tmp_path)
-    for kind in FORMATS:
+    for kind in (kind for kind in FORMATS if kind != "onnx" or find_spec("onnxruntime")):
         (tmp_path / f"m.{kind}").write_bytes(export_model(trained, kind))
         exec(loading_code(trained, f"m.{kind}"), names := {})
         np.testing.assert_allclose(names["logits"](inputs), trained.logits(inputs), atol=1e-3)

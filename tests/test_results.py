@@ -1,14 +1,16 @@
 """The stored experiments belong to today's recipes."""
 
+from collections import Counter
+
 import msgspec
 import numpy as np
 import pytest
 
-from mlp_core.data.sources.shipped import CIFAR10, MNIST
-from mlp_core.experiments.label_noise import SHARES, Trial, noise_recipe, run_trial
+from mlp_core.data.sources.shipped import MNIST
+from mlp_core.experiments.label_noise import Trial, file_name, sweeps, trial_of
 from mlp_core.experiments.reproduce import REPORTED, Reproduction, reproduce, window_means
 from mlp_core.paths import ASSETS
-from tests.helpers import recipe_of
+from tests.helpers import finish, recipe_of, start
 
 
 def stored(name, kind):
@@ -39,15 +41,15 @@ def test_a_stored_reproduction_can_be_measured_again():
     assert fresh.loss_curves[model] == pytest.approx(before.loss_curves[model], abs=0.005)
 
 
-def test_a_stored_label_noise_trial_can_be_measured_again():
-    trials = {recipe_of(trial.recipe): trial for trial in stored("label-noise.json", list[Trial])}
-    assert list(trials) == [
-        noise_recipe(dataset, convex, share, seed)
-        for dataset in (MNIST, CIFAR10)
-        for convex in (True, False)
-        for share in SHARES
-        for seed in range(3)
-    ]
-    recipe = noise_recipe(MNIST, True, 0.4, 0)
-    fresh, before = (msgspec.structs.astuple(t)[1:] for t in (run_trial(recipe), trials[recipe]))
-    assert fresh == pytest.approx(before, abs=0.02)
+@pytest.mark.parametrize("wide", [False, True])
+def test_the_stored_label_noise_trials_are_those_of_the_sweeps(wide):
+    recipes = [recipe_of(trial.recipe) for trial in stored(file_name(wide), list[Trial])]
+    assert Counter(recipes) == Counter(recipe for plan in sweeps(wide) for _, recipe in plan.runs())
+
+
+def test_a_stored_label_noise_trial_can_be_measured_again(workspace):
+    trials = {recipe_of(trial.recipe): trial for trial in stored(file_name(False), list[Trial])}
+    recipe = next(r for r in trials if (r.dataset, r.label_noise) == (MNIST, 0.4))
+    fresh = trial_of(workspace.store, finish(workspace, start(workspace, recipe)))
+    now, before = (msgspec.structs.astuple(t)[1:] for t in (fresh, trials[recipe]))
+    assert now == pytest.approx(before, abs=0.02)

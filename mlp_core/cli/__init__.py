@@ -41,23 +41,38 @@ def build_parser() -> argparse.ArgumentParser:
     )
 
     train = command("train", "train a network, or resume a run", json=True)
-    train.add_argument("--dataset", metavar="NAME", help="one that `mlp-lab data` lists")
-    train.add_argument("--model", choices=NETWORKS)
-    train.add_argument("--preset", choices=PRESETS)
+    search = command("search", "train every combination of some settings, and rank them", json=True)
+    for sub in train, search:
+        sub.add_argument("--dataset", metavar="NAME", help="one that `mlp-lab data` lists")
+        sub.add_argument("--model", choices=NETWORKS)
+        sub.add_argument("--preset", choices=PRESETS)
+        sub.add_argument(
+            "--set", action="append", metavar="KEY=VALUE", help="any other setting, e.g. depth=3"
+        )
     train.add_argument("--epochs", type=int)
     train.add_argument("--seed", type=int)
     train.add_argument("--device", choices=get_args(Device))
-    train.add_argument(
-        "--set", action="append", metavar="KEY=VALUE", help="any other setting, e.g. depth=3"
-    )
     train.add_argument("--name")
     train.add_argument("--resume", metavar="RUN")
+    search.add_argument("--vary", action="append", metavar="KEY=A,B,C", help="repeatable")
+    search.add_argument("--seeds", type=int, metavar="N", help="for each combination; default: 1")
+    search.add_argument("--resume", metavar="SEARCH", help="its id, or that of one of its runs")
 
     command("runs", "list your runs", json=True)
 
-    export = command("export", "write a model (.safetensors, .npz, .pth) or a run's metrics (.csv)")
-    export.add_argument("id", metavar="ID")
-    export.add_argument("file", type=Path, metavar="FILE")
+    export = command("export", "write a model, its training code, a run's metrics or a hand-in")
+    export.add_argument(
+        "id", metavar="ID", help="a model or a search; for a hand-in, also several, with commas"
+    )
+    export.add_argument(
+        "file",
+        type=Path,
+        metavar="FILE",
+        help=".safetensors, .npz, .onnx or .pth; .py for the code; .csv; .zip for a hand-in",
+    )
+    export.add_argument(
+        "--force", action="store_true", help="replace a .py or .zip that MLP Lab did not write"
+    )
     export.add_argument(
         "--evaluate", action="store_true", help="store the Compare page's figures in the file"
     )

@@ -1,15 +1,17 @@
 """mlp-lab predict"""
 
+import atexit
+import gc
+import sys
 from argparse import Namespace
 from collections import Counter
-from collections.abc import Iterator
 from pathlib import Path
 
 from threadpoolctl import threadpool_limits
 
+from mlp_core.analysis.familiarity import memory_if_any
+from mlp_core.analysis.prediction import Prediction, predict_file, with_examples
 from mlp_core.cli.output import print_json
-from mlp_core.data.description import Dataset
-from mlp_core.data.kinds import Reader, ink, kind_of
 from mlp_core.data.sources.shipped import MNIST, is_shipped
 from mlp_core.errors import LabError
 from mlp_core.models.architecture import NETWORKS
@@ -20,42 +22,38 @@ from mlp_core.runs.registry import find_model
 from mlp_core.runs.store import Store
 from mlp_core.runs.workspace import Workspace
 
+OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
-@threadpool_limits.wrap(1)  # one input at a time gains nothing from more
+
+@threadpool_limits.wrap(1)  # these small sums gain nothing from more
 def run(args: Namespace) -> int:
+    # Searching the libraries' objects for garbage, as they load and at exit, took a quarter of
+    # the time for one picture.
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)
     if bool(args.files) == bool(args.drawings):
         raise LabError("Give either pictures or tables, or --drawings FILE.")
-    models, dataset = _models(args)
+    models = _models(args)
     status, labelled, right = 0, 0, Counter[str]()
-    for name, read in _inputs(args, dataset):
-        shown = name if name.isprintable() else ascii(name)
-        try:
-            values, truth = read()
-        except LabError as error:
-            status = 2
-            if args.json:
-                print_json({"input": name, "error": str(error)})
-            else:
-                print(f"{shown}  error: {error}")
-            continue
-        labelled += truth is not None
-        for model_id, model in models.items():
-            p = model.probabilities(values[None])[0]
-            label = int(p.argmax())
-            text = model.dataset.classes[label]
-            right[model_id] += text == truth
-            if args.json:
-                record = {"input": name, "model": model_id, "label": label, "text": text}
-                print_json({**record, "probabilities": p.tolist()})
-            else:
-                print(f"{shown}  {model_id:20}  {text}  {percent(p[label])}")
+    for file in args.files or [args.drawings]:
+        answers = predict_file(list(models.values()), Path(file), bool(args.drawings))
+        for place, truth, predictions, error in answers:
+            name = file + place
+            if error:
+                status = 2
+                _print_error(name, error, args.json)
+                continue
+            labelled += truth is not None
+            for model_id, prediction in zip(models, predictions, strict=True):
+                right[model_id] += prediction.text == truth
+                _print_answer(name, model_id, prediction, args.json)
     if labelled and not args.json:
         for model_id, count in right.items():
             print(f"{model_id}: {count:,} of {labelled:,} right ({percent(count / labelled, 2)})")
     return status
 
 
-def _models(args: Namespace) -> tuple[dict[str, Model], Dataset]:
+def _models(args: Namespace) -> dict[str, Model]:
     """Unless a data set is named, the first model decides it."""
     named = OwnData(Workspace(Store())).find(args.dataset) if args.dataset else None
     if named and not is_shipped(named) and set(args.model or NETWORKS) & set(NETWORKS):
@@ -69,11 +67,30 @@ def _models(args: Namespace) -> tuple[dict[str, Model], Dataset]:
             raise LabError(f"{model_id} is a {model.dataset.name} model, not {dataset.name}.")
     if args.drawings and dataset.kind != "ink":
         raise LabError(f"{ids[0]} is a {dataset.name} model, which does not read drawings.")
-    return models, models[ids[0]].dataset
+    for model_id, model in models.items():
+        if not memory_if_any(with_examples(model.dataset)):
+            rest = "nothing is" if dataset.is_pictures else "only values far from the mean are"
+            missing = f"The training examples of {model_id} are not here"
+            print(f"{missing}, so {rest} marked as unfamiliar.", file=sys.stderr)
+    return models
 
 
-def _inputs(args: Namespace, dataset: Dataset) -> Iterator[tuple[str, Reader]]:
-    read = ink.read_drawings if args.drawings else kind_of(dataset).read
-    for name in args.files or [args.drawings]:
-        for place, reader in read(dataset, Path(name)):
-            yield name + place, reader
+def _print_answer(name: str, model_id: str, answer: Prediction, as_json: bool) -> None:
+    if as_json:
+        p = None if answer.probabilities is None else answer.probabilities.tolist()
+        record = {"input": name, "model": model_id, "label": answer.label, "text": answer.text}
+        print_json({**record, "probabilities": p, "unfamiliar": answer.unfamiliar})
+    else:
+        mark = "  unfamiliar" * answer.unfamiliar
+        print(f"{_shown(name)}  {model_id:20}  {answer.text}  {percent(answer.confidence)}{mark}")
+
+
+def _print_error(name: str, error: str, as_json: bool) -> None:
+    if as_json:
+        print_json({"input": name, "error": error})
+    else:
+        print(f"{_shown(name)}  error: {error}")
+
+
+def _shown(name: str) -> str:
+    return name if name.isprintable() else ascii(name)

@@ -6,13 +6,12 @@ from argparse import Namespace
 from tqdm import tqdm
 
 from mlp_core.cli.output import print_runs
+from mlp_core.cli.recipes import recipe_from
 from mlp_core.errors import LabError
 from mlp_core.runs.job import Job
-from mlp_core.runs.own_data import OwnData
 from mlp_core.runs.run import RESUMABLE, Run
 from mlp_core.runs.store import Store
 from mlp_core.runs.workspace import Workspace
-from mlp_core.training.presets import Preset, make_recipe
 
 SETTINGS = ("dataset", "model", "preset", "epochs", "seed", "device", "set", "name")
 
@@ -54,12 +53,7 @@ def _start(workspace: Workspace, args: Namespace) -> Run:
     changes = {
         n: getattr(args, n) for n in ("epochs", "seed", "device") if getattr(args, n) is not None
     }
-    for setting in args.set or ():
-        key, equals, value = setting.partition("=")
-        if not equals or key in ("dataset", "model", "preset"):
-            raise LabError(f"--set takes a setting and its value, such as depth=3, not {setting}.")
-        changes[key] = value
-    preset: Preset = args.preset or "default"
-    recipe = make_recipe(OwnData(workspace).find(args.dataset), args.model, preset, **changes)
+    recipe = recipe_from(workspace, args, **changes)
+    name = args.name or f"{args.model} {args.preset or 'default'}"
     # Paused, not queued, so that the app's worker leaves it to this process.
-    return workspace.start([(args.name or f"{args.model} {preset}", recipe)], status="paused")[0]
+    return workspace.start([(name, recipe)], status="paused")[0]

@@ -30,7 +30,7 @@ def keep(workspace: Workspace, name: str, film: Film, frame: int) -> Run:
                 for report in (report for report in film.reports if report.point.step <= step):
                     tx.add_report(run.id, report)
             keeper.save(saved)
-            keeper.test(finished)
+            keeper.close(finished)
             return store.update(
                 run.id,
                 status="finished" if finished else "stopped",

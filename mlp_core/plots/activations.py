@@ -61,13 +61,22 @@ def update_ratios(probes: Sequence[Probe]) -> Figure:
         for i, name in enumerate(names)
     ]
     traces.append(line([steps[0], steps[-1]], [1e-3] * 2, "guide: 1e-3", GREY, "dash"))
-    return figure(traces, "step", log_axis("update / weight", dtick=1))
+    return figure(traces, "step", log_axis("update / weight"))
 
 
 def incoming_weights(weights: np.ndarray, layer: int) -> Figure:
-    colours = [POSITIVE if weight > 0 else NEGATIVE for weight in weights]
-    trace = bars(np.arange(1, len(weights) + 1), weights, "weight", colours)
-    return figure([trace], f"unit of layer {layer - 1}", "weight", height=200)
+    """Two filled outlines, which look like bars: Plotly is slow to draw thousands of those."""
+    units = np.arange(1, len(weights) + 1)
+    traces = [
+        line(units, part, "weight", colour, width=0, fill="tozeroy", fillcolor=colour)
+        for part, colour in ((weights.clip(min=0), POSITIVE), (weights.clip(max=0), NEGATIVE))
+    ]
+    for trace in traces:
+        trace["line"]["shape"], trace["showlegend"] = "hvh", False
+    across = axis(
+        f"unit of layer {layer - 1}", tickformat=",d", dtick=1 if len(units) < 8 else None
+    )
+    return figure(traces, across, axis("weight", nticks=5), height=135)
 
 
 def projection_figure(
@@ -100,4 +109,4 @@ def projection_figure(
     )
     few = len(classes) <= NAMED_CLASSES
     names = names if few else names[-1:]
-    return figure(traces, x_title, y_title, annotations=names, height=520, showlegend=few)
+    return figure(traces, x_title, y_title, annotations=names, height=440, showlegend=few)

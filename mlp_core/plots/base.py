@@ -6,18 +6,17 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from mlp_core.models.architecture import ModelName
-
 Figure = dict[str, Any]
 Trace = dict[str, Any]
 Values = Sequence[Any] | np.ndarray
 
 # Mid-tones, which read on a light and on a dark page. No meaning rests on red against green.
-MODEL_COLOURS: dict[ModelName, str] = {
+MODEL_COLOURS: dict[str, str] = {
     "single-layer": "#d98a00",
     "bn-5": "#2f83e0",
     "ioc-nn": "#00a088",
     "numpy-mlp": "#cf5fa5",
+    "wide": "#c0392b",
 }
 RUN_COLOURS = ("#7c6cf0", "#e2622b", "#1fa9d6", "#9a9a1c", "#a9714b", "#73849c")
 POSITIVE, NEGATIVE, GREY = "#ee7d1a", "#3b8fe8", "#8a8fa3"
@@ -57,6 +56,9 @@ def figure(
 ) -> Figure:
     """An axis is its title, or what `axis` returns."""
     x_axis, y_axis = (axis(a) if isinstance(a, str) else a for a in (x, y))
+    for along, one in ("x", x_axis), ("y", y_axis):
+        if one.get("type") == "log":
+            one["nticks"] = _log_ticks([trace[along] for trace in traces])
     for place, trace in enumerate(traces):
         trace.setdefault("uid", f"t{place}")
     return {"data": traces, "layout": {"xaxis": x_axis, "yaxis": y_axis, "height": 280} | layout}
@@ -71,11 +73,7 @@ def percent_axis(title: str, **options: Any) -> dict[str, Any]:
 
 
 def log_axis(title: str, log: bool = True, **options: Any) -> dict[str, Any]:
-    scale = (
-        {"type": "log", "tickformat": "~g", "minorloglabels": "complete", "nticks": 3}
-        if log
-        else {}
-    )
+    scale = {"type": "log", "tickformat": "~g", "minorloglabels": "complete"} if log else {}
     return axis(title, **scale, **options)
 
 
@@ -119,6 +117,19 @@ def guide(value: float, along: str, colour: str = GREY, label: str = "") -> dict
     text = {"text": label, "textposition": "end", "textangle": 0, "font": {"size": 12}}
     style = {"color": colour, "dash": "dash", "width": 1.5}
     return {"type": "line", f"{across}ref": "paper", "line": style, "label": text} | place
+
+
+def _log_ticks(series: list[Values]) -> int:
+    """The `nticks` with which Plotly labels a log axis neither once nor in a crowd.
+
+    By the decades there are to a tick, it marks every digit (under 0.3), 1, 2 and 5 (under 0.7) or
+    only some powers of ten. Within one decade it marks even steps. Unlike ticks at fixed places,
+    these follow a zoom.
+    """
+    values = np.concatenate([[], *(np.asarray(part, float) for part in series)])
+    logs = np.log10(values[np.isfinite(values) & (values > 0)])
+    decades = np.ptp(logs) if len(logs) else 0
+    return 3 if decades < 1.3 else int(np.clip(decades / 0.67, 4, 7))
 
 
 def _trace(kind: str, x: Values, y: Values, name: str) -> Trace:

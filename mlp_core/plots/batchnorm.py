@@ -6,6 +6,8 @@ from typing import Literal
 import numpy as np
 
 from mlp_core.analysis.normalisation import NormStatistics
+from mlp_core.models.layers import EPSILON
+from mlp_core.numbers import percent
 from mlp_core.plots.base import (
     GREY,
     LAYER_LEGEND,
@@ -30,18 +32,22 @@ from mlp_core.training.reports import Probe
 
 Moment = Literal["mean", "var"]
 WORDS: dict[Moment, str] = {"mean": "mean", "var": "variance"}
+HEIGHT = 285  # with a row of controls above, a chart ends within a projector's 720 pixels
 
 
-def running_against_batch(layers: Sequence[NormStatistics], moment: Moment) -> Figure:
+def running_against_batch(
+    layers: Sequence[NormStatistics], moment: Moment, height: int = HEIGHT
+) -> Figure:
     """A dot for every unit of every layer, and the diagonal on which the two agree."""
     x = [getattr(layer, f"running_{moment}") for layer in layers]
     y = [getattr(layer, f"batch_{moment}") for layer in layers]
-    span = [float(np.concatenate(x).min()), float(np.concatenate(x).max())]
+    running = np.concatenate(x).clip(min=EPSILON if moment == "var" else -np.inf)
+    span = [float(running.min()), float(running.max())]
     diagonal = line(span, span, "equal", GREY, "dash", 1, showlegend=False)
     x_axis, y_axis = (
         log_axis(f"{kind} {WORDS[moment]}", moment == "var") for kind in ("running", "batch")
     )
-    return figure([*_by_layer(x, y), diagonal], x_axis, y_axis, height=320, legend=LAYER_LEGEND)
+    return figure([*_by_layer(x, y), diagonal], x_axis, y_axis, height=height, legend=LAYER_LEGEND)
 
 
 def gamma_against_beta(layers: Sequence[NormStatistics]) -> Figure:
@@ -51,17 +57,17 @@ def gamma_against_beta(layers: Sequence[NormStatistics]) -> Figure:
         "γ (scale)",
         "β (shift)",
         shapes=[guide(1, "x"), guide(0, "y")],
-        height=320,
+        height=HEIGHT,
         legend=LAYER_LEGEND,
     )
 
 
-def by_unit(series: dict[str, np.ndarray], title: str, colour: str) -> Figure:
-    """Two numbers for each unit of a layer: bars for the first, dots for the second."""
+def by_unit(series: dict[str, np.ndarray], skipped: int, title: str, colour: str) -> Figure:
+    """Two numbers for each unit after the `skipped`: bars for the first, dots for the second."""
     (first, a), (second, b) = series.items()
-    units = np.arange(1, len(a) + 1)
+    units = skipped + np.arange(1, len(a) + 1)
     traces = [bars(units, a, first, colour), dots(units, b, second, POSITIVE, "diamond", 5)]
-    return figure(traces, "unit", title, hovermode="x unified", height=260)
+    return figure(traces, "unit", title, hovermode="x unified", height=HEIGHT)
 
 
 def stage(values: np.ndarray, marked: float, title: str, colour: str) -> Figure:
@@ -69,9 +75,9 @@ def stage(values: np.ndarray, marked: float, title: str, colour: str) -> Figure:
     span = min(float(values.min()), marked), max(float(values.max()), marked)
     outline = histogram(values, title, colour, span) | {"fill": "tozeroy"}
     shapes = [guide(marked, "x", POSITIVE, f"input: {marked:.3g}")]
-    margin = {"l": 52, "r": 30, "t": 26, "b": 44}
+    margin = {"l": 52, "r": 30, "t": 22, "b": 40}
     return figure(
-        [outline], title, percent_axis("examples"), shapes=shapes, height=240, margin=margin
+        [outline], title, percent_axis("examples"), shapes=shapes, height=180, margin=margin
     )
 
 
@@ -79,16 +85,22 @@ def accuracy_by_batch_size(
     curves: dict[str, dict[int, float]], evaluation: float, size: int, colour: str
 ) -> Figure:
     traces = [
-        dotted_line(list(points), list(points.values()), Style(name, shade), place)
+        dotted_line(
+            list(points),
+            list(points.values()),
+            Style(f"{name}: {percent(points.get(size))}", shade),
+            place,
+        )
         for place, ((name, points), shade) in enumerate(
             zip(curves.items(), (colour, POSITIVE), strict=True)
         )
     ]
     sizes = list(next(iter(curves.values())))
-    traces.append(line([1, sizes[-1]], [evaluation] * 2, "evaluation mode", GREY, "dot"))
+    name = f"evaluation mode: {percent(evaluation)}"
+    traces.append(line([1, sizes[-1]], [evaluation] * 2, name, GREY, "dot"))
     x = axis("batch size", type="log", tickvals=[1, *sizes])
     y = percent_axis("accuracy", range=[0, 1.04])
-    return figure(traces, x, y, shapes=[guide(size, "x")], height=330)
+    return figure(traces, x, y, shapes=[guide(size, "x")], height=HEIGHT)
 
 
 def gaps(series: Mapping[str, Sequence[NormStatistics]], colours: Sequence[str]) -> Figure:
@@ -96,7 +108,7 @@ def gaps(series: Mapping[str, Sequence[NormStatistics]], colours: Sequence[str])
         bars(np.arange(1, len(layers) + 1), [layer.gap for layer in layers], name, colour)
         for (name, layers), colour in zip(series.items(), colours, strict=False)
     ]
-    return figure(traces, axis("layer", dtick=1), "gap, in deviations", height=320)
+    return figure(traces, axis("layer", dtick=1), "gap, in deviations", height=270)
 
 
 def convergence(
@@ -110,7 +122,7 @@ def convergence(
         dots(steps, batch, "one batch", POSITIVE, size=5),
         line(steps, running, "running", colour),
     ]
-    return figure(traces, log_axis("step", dtick=1), WORDS[moment], uirevision=f"{layer} {unit}")
+    return figure(traces, log_axis("step"), WORDS[moment], uirevision=f"{layer} {unit}")
 
 
 def gap_over_training(probes: Sequence[Probe]) -> Figure:
@@ -121,7 +133,7 @@ def gap_over_training(probes: Sequence[Probe]) -> Figure:
     ]
     return figure(
         traces,
-        log_axis("step", dtick=1),
+        log_axis("step"),
         "gap, in deviations",
         uirevision="gap",
         legend=LAYER_LEGEND,

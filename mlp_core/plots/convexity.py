@@ -22,6 +22,9 @@ from mlp_core.plots.base import (
 )
 
 BLEND = "t: from the first input (0) to the second (1)"
+HEIGHT, WEIGHTS_HEIGHT = 340, 290
+WITHIN_THE_AXIS = 0.995  # of the weights. A few large ones would squeeze all others into two bins
+MOST_SORTED = 100_000
 
 
 def logit_and_chord(segment: Segment, label: int, t: float, colour: str) -> Figure:
@@ -29,7 +32,7 @@ def logit_and_chord(segment: Segment, label: int, t: float, colour: str) -> Figu
         line(segment.t, segment.chords[:, label], "chord", GREY, "dash"),
         line(segment.t, segment.logits[:, label], "logit", colour, width=3),
     ]
-    return figure(traces, BLEND, "logit", shapes=[guide(t, "x")], height=250)
+    return figure(traces, BLEND, "logit", shapes=[guide(t, "x")], height=HEIGHT)
 
 
 def height_above_chords(segment: Segment, classes: Sequence[str], t: float) -> Figure:
@@ -43,16 +46,21 @@ def height_above_chords(segment: Segment, classes: Sequence[str], t: float) -> F
         BLEND,
         "logit − chord",
         shapes=shapes,
-        height=320,
+        height=HEIGHT,
         showlegend=len(classes) <= NAMED_CLASSES,
     )
 
 
 def weight_histogram(weights: np.ndarray, style: Style) -> Figure:
-    reach = float(np.abs(weights).max())
+    sample = weights[:: 1 + len(weights) // MOST_SORTED]
+    reach = float(np.quantile(np.abs(sample), WITHIN_THE_AXIS))
     outline = histogram(weights, *style, (-reach, reach)) | {"fill": "tozeroy"}
     return figure(
-        [outline], "weight", percent_axis("share of weights"), shapes=[guide(0, "x")], height=220
+        [outline],
+        "weight",
+        percent_axis("share of weights"),
+        shapes=[guide(0, "x")],
+        height=WEIGHTS_HEIGHT,
     )
 
 
@@ -70,4 +78,6 @@ def constraint_rule() -> Figure:
         ),
         line(before[40:], after[40:], "not negative: stays w", GREY),
     ]
-    return figure(traces, "w after the gradient step", log_axis("w after the rule", dtick=1))
+    return figure(
+        traces, "w after the gradient step", log_axis("w after the rule"), height=WEIGHTS_HEIGHT
+    )

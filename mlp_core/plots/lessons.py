@@ -17,7 +17,9 @@ def lesson_figure(
     lesson: Lesson, curves: Sequence[Curve], quantity: Quantity, figures: Figures
 ) -> Figure:
     """`figures` is empty until the runs end. The page names the runs, so there is no legend."""
-    figure = overlay_figure(curves, quantity, lesson.highest_loss is None, lesson.draws_training)
+    figure = overlay_figure(
+        [[curve] for curve in curves], quantity, lesson.highest_loss is None, lesson.draws_training
+    )
     layout = figure["layout"]
     layout |= {"height": HEIGHT, "showlegend": False}
     solid = [trace for trace in figure["data"] if "marker" in trace]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from mlp_core.experiments.label_noise import SHARES, Trial
+from mlp_core.experiments.label_noise import Trial
 from mlp_core.experiments.reproduce import LOSS_WINDOW
 from mlp_core.plots.base import (
     GREY,
@@ -17,7 +17,7 @@ from mlp_core.plots.base import (
     percent_axis,
 )
 
-TWINS = {True: Style("ioc-nn", MODEL_COLOURS["ioc-nn"]), False: Style("unconstrained twin", GREY)}
+TWINS = {True: Style("convex", MODEL_COLOURS["ioc-nn"]), False: Style("free twin", GREY)}
 
 
 def original_loss_plot(curves: dict[str, list[float]]) -> Figure:
@@ -33,14 +33,23 @@ def noise_figure(trials: Sequence[Trial], metric: str) -> Figure:
     for place, (convex, style) in enumerate(TWINS.items()):
         values = noise_values(trials, metric, convex)
         spread = {"type": "data", "array": values.std(axis=1, ddof=1), "thickness": 1}
-        traces.append(dotted_line(SHARES, values.mean(axis=1), style, place, error_y=spread))
+        traces.append(
+            dotted_line(shares_of(trials), values.mean(axis=1), style, place, error_y=spread)
+        )
     y = percent_axis("accuracy", rangemode="tozero")
-    return figure(traces, "share p of random training labels", y, height=300)
+    return figure(traces, "share p of random training labels", y, height=250)
 
 
 def noise_values(trials: Sequence[Trial], metric: str, convex: bool) -> np.ndarray:
     """(shares, seeds)"""
     mine = [trial for trial in trials if trial.recipe["convex"] == convex]
     return np.array(
-        [[getattr(t, metric) for t in mine if t.recipe["label_noise"] == p] for p in SHARES]
+        [
+            [getattr(t, metric) for t in mine if t.recipe["label_noise"] == p]
+            for p in shares_of(trials)
+        ]
     )
+
+
+def shares_of(trials: Sequence[Trial]) -> list[float]:
+    return sorted({trial.recipe["label_noise"] for trial in trials})

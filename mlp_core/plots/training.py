@@ -1,6 +1,7 @@
 """Curves of runs, live or finished."""
 
 from collections.abc import Callable, Sequence
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -39,11 +40,12 @@ def loss_figure(curve: Curve, log: bool) -> Figure:
     raw = (kept + 1) / curve.recipe.steps_per_epoch, losses[kept]
     watched = _points(curve, lambda p: p.watched.loss)
     index, smoothed = smooth(watched[1], 4)
+    faint: Trace = {"width": 1, "opacity": 0.45, "showlegend": False}
     traces = [
-        line(*raw, "training, raw", GREY, width=1, opacity=0.4),
-        line(*_training(curve, "loss"), "training", GREY),
-        line(*watched, "validation, raw", colour, width=1, opacity=0.5),
-        line(watched[0][index], smoothed, "validation", colour),
+        line(*raw, "training, raw", GREY, legendgroup="training", **faint),
+        line(*_training(curve, "loss"), "training", GREY, legendgroup="training"),
+        line(*watched, "validation, raw", colour, legendgroup="validation", **faint),
+        line(watched[0][index], smoothed, "validation", colour, legendgroup="validation"),
         _epoch_ends(curve, "loss"),
     ]
     return _over_epochs(traces, [curve], log_axis("loss", log), f"{curve.uid}{log}", 330)
@@ -64,27 +66,64 @@ def rate_figure(curve: Curve) -> Figure:
 
 
 def overlay_figure(
-    curves: Sequence[Curve], quantity: Quantity, log: bool, training: bool
+    bundles: Sequence[Sequence[Curve]], quantity: Quantity, log: bool, training: bool
 ) -> Figure:
-    """Validation curves of several runs and, if asked, their training curves, dotted."""
-    traces = []
-    for place, curve in enumerate(curves):
+    """Validation curves and, if asked, training curves, dotted. A bundle is drawn as its mean."""
+    traces, curves = [], [bundle[0] for bundle in bundles]
+    for place, (curve, bundle) in enumerate(zip(curves, bundles, strict=True)):
         name, colour = curve.style
         repeats = sum(earlier.style.colour == colour for earlier in curves[:place])
-        x, y, sizes = _by_epoch(curve, quantity, "validation")
+        x, y, sd, sizes = _averaged(bundle, quantity, "validation")
         dash = DASHES[(0, 1, 3)[repeats % 3]]
         shared = {"legendgroup": curve.uid}
         marked = {"mode": "lines+markers", "marker": {"size": sizes, "line": {"width": 0}}}
+        if len(bundle) > 1:
+            traces += [edge | shared for edge in band(x, y, sd, colour)]
         traces.append(line(x, y, name, colour, dash, 2.5, uid=f"v{curve.uid}", **shared, **marked))
         if training:
-            x, y, _ = _by_epoch(curve, quantity, "train")
+            x, y, *_ = _averaged(bundle, quantity, "train")
             dotted = line(x, y, f"{name}, training", colour, "dot", 1.5)
             traces.append(dotted | shared | {"uid": f"t{curve.uid}", "showlegend": False})
     title = f"{quantity} (dotted: training)" if training else f"validation {quantity}"
     scale = log_axis(title, log) if quantity == "loss" else percent_axis(title)
-    result = _over_epochs(traces, curves, scale, f"{quantity}{log}", 400)
+    result = _over_epochs(traces, curves, scale, f"{quantity}{log}", 280)
     result["layout"]["showlegend"] = True
     return result
+
+
+def band(x: np.ndarray, mean: np.ndarray, sd: np.ndarray, colour: str) -> list[Trace]:
+    """From mean − sd to mean + sd, in pieces between the gaps."""
+    known = np.flatnonzero(~np.isnan(mean))
+    look: Trace = {
+        "fill": "toself",
+        "fillcolor": f"{colour}30",
+        "showlegend": False,
+        "hoverinfo": "skip",
+    }
+    return [
+        line(
+            np.r_[x[i], x[i][::-1]],
+            np.r_[(mean + sd)[i], (mean - sd)[i][::-1]],
+            "",
+            colour,
+            width=0,
+            **look,
+        )
+        for i in np.split(known, np.flatnonzero(np.diff(known) > 1) + 1)
+    ]
+
+
+def _averaged(
+    bundle: Sequence[Curve], quantity: Quantity, part: str
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, list[int]]:
+    """The mean and its standard deviation, at the steps at which every run was measured."""
+    each = [_by_epoch(curve, quantity, part) for curve in bundle]
+    x = reduce(np.intersect1d, [x for x, _, _ in each])
+    y = np.array([values[np.isin(at, x)] for at, values, _ in each])
+    sd = y.std(axis=0, ddof=1) if len(bundle) > 1 else 0 * x
+    sizes = np.array(each[0][2], int)[np.isin(each[0][0], x)]
+    kept = thin(mean := y.mean(axis=0), 2000)
+    return x[kept], mean[kept], sd[kept], sizes[kept].tolist()
 
 
 def _over_epochs(
@@ -120,8 +159,7 @@ def _by_epoch(
     rows.sort(key=lambda row: row[0])
     x = np.array([step for step, _, _ in rows]) / curve.recipe.steps_per_epoch
     y = np.array([getattr(score, quantity) for _, score, _ in rows])
-    kept = thin(y, 2000)
-    return x[kept], y[kept], [rows[i][2] for i in kept]
+    return x, y, [size for _, _, size in rows]
 
 
 def _training(curve: Curve, quantity: Quantity) -> Series:

@@ -5,8 +5,8 @@ from itertools import groupby
 
 from mlp_core.experiments.lessons.lesson import Lesson
 from mlp_core.runs import queue
-from mlp_core.runs.run import LOCAL, Run
-from mlp_core.runs.workspace import Workspace
+from mlp_core.runs.run import LOCAL, Group, Run
+from mlp_core.runs.workspace import Workspace, new_id
 
 SPARE = 4  # of a visitor's runs, left free for what a lesson invites them to try
 
@@ -16,7 +16,7 @@ Attempt = list[Run]  # the runs of one click, in the lesson's order
 def attempts(workspace: Workspace) -> list[Attempt]:
     """The newest first."""
     runs = (run for run in workspace.runs() if run.lesson)
-    return [list(click)[::-1] for _, click in groupby(runs, lambda run: (run.created, run.lesson))]
+    return [list(click)[::-1] for _, click in groupby(runs, lambda run: run.group)]
 
 
 def latest(workspace: Workspace, lesson: Lesson) -> Attempt:
@@ -34,7 +34,7 @@ def in_the_way(workspace: Workspace, lesson: Lesson, course: Iterable[Lesson]) -
     Only finished runs that a lesson can make again are offered, and none that was renamed or
     steered. Repeats go first, and then the lessons that were run longest ago.
     """
-    excess = len(workspace.runs()) + len(lesson.runs) - queue.STORED_LIMIT
+    excess = len({run.entry for run in workspace.runs()}) + len(lesson.runs) - queue.STORED_LIMIT
     if workspace.owner == LOCAL or excess + SPARE <= 0:
         return []
     made = {(each.title, run.name) for each in course for run in each.runs.values()}
@@ -59,4 +59,4 @@ def begin(workspace: Workspace, lesson: Lesson, making_room: Iterable[Run] = ())
     for run in making_room:
         if run in unchanged:
             workspace.delete(run.id)
-    workspace.start(lesson.named_recipes(), lesson.title)
+    workspace.start(lesson.named_recipes(), Group(id=new_id(), kind="lesson", title=lesson.title))

@@ -1,0 +1,96 @@
+"""The program's text. The templates leave out whatever a recipe does not use.
+
+No text of a user's goes into it but the file's name, as a literal: names are in the data file.
+"""
+
+import re
+import zlib
+from functools import cache
+from itertools import groupby
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from mlp_core.data.datasets import BUILT_IN
+from mlp_core.data.kinds import ink
+from mlp_core.data.kinds.ink import warp
+from mlp_core.experiments.script.course import Course
+from mlp_core.experiments.script.data_file import data_name, uses_synthetic_digits
+from mlp_core.models import convex, layers
+from mlp_core.models.activations import ACTIVATIONS
+from mlp_core.models.architecture import Architecture
+from mlp_core.models.layers import Layer, Linear, Norm
+from mlp_core.training import batches, optimisers
+
+OWN_DATA = {"ink": "writing", "photo": "photos", "table": "table", "points": "points"}
+SEAL = "\n# Written by MLP Lab, which will not replace this file once it is edited: {:08x}\n"
+TORCH_BETAS = (0.9, 0.999)  # Adam's defaults, which the program need not repeat
+
+
+def training_script(course: Course, stem: str = "train") -> str:
+    """In ASCII, which every editor and console on Windows reads alike."""
+    recipe, dataset, net = course.recipe, course.recipe.dataset, course.recipe.trained_architecture
+    dropout, betas = bool(recipe.dropout and net.depth), (optimisers.BETA_1, optimisers.BETA_2)
+    augments = recipe.augmentation != "none" and dataset.is_pictures
+    only_adam = recipe.optimiser == "muon" and not net.depth  # Muon is for hidden layers
+    text = (
+        _templates()
+        .get_template("train.py.jinja")
+        .render(
+            course=course,
+            r=recipe,
+            net=net,
+            numpy=net.uses_numpy,
+            title=dataset.title
+            if dataset in BUILT_IN.values()
+            else f"your {OWN_DATA[dataset.kind]}",
+            stem=stem,
+            data_name=data_name(stem),
+            activation=ACTIVATIONS[net.activation],
+            torch_blocks=_torch_blocks(net, dropout),
+            dropout=dropout,
+            augmentation=augments and dataset.kind,
+            synthetic=uses_synthetic_digits(recipe),
+            optimiser="adamw" if only_adam else recipe.optimiser,
+            betas=f", betas={betas}" * (betas != TORCH_BETAS),
+        )
+    )
+    text = re.sub(r"\n{4,}", "\n\n\n", text)
+    return text + SEAL.format(zlib.crc32(text.encode()))
+
+
+def is_unedited_script(content: bytes) -> bool:
+    """Git on Windows may have changed its line ends."""
+    content, length = content.replace(b"\r\n", b"\n"), len(SEAL.format(0))
+    return content[-length:] == SEAL.format(zlib.crc32(content[:-length])).encode()
+
+
+def _torch_blocks(net: Architecture, dropout: bool) -> list[list[str]]:
+    def code(layer: Layer) -> str:
+        if isinstance(layer, Linear) and layer.block in net.norm_layers:
+            return layer.torch_code().replace(")", ", bias=False)")
+        return f"BatchNorm({layer.size})" if isinstance(layer, Norm) else layer.torch_code()
+
+    return [
+        [*map(code, block), *["Dropout()"] * (dropout and number <= net.depth)]
+        for number, block in groupby(net.layers, lambda layer: layer.block)
+    ]
+
+
+@cache
+def _templates() -> Environment:
+    """They take their constants from the modules that the trainer uses."""
+    templates = Environment(
+        loader=PackageLoader(__package__),
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        keep_trailing_newline=True,
+    )
+    modules = batches, convex, ink, layers, optimisers, warp
+    templates.globals |= {module.__name__.rpartition(".")[2]: module for module in modules}
+    templates.filters["literal"] = _literal
+    return templates
+
+
+def _literal(text: str) -> str:
+    """In double quotes, like the program's other strings."""
+    return '"' + ascii(text)[1:-1].replace('"', r"\"") + '"'

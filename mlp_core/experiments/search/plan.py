@@ -1,0 +1,102 @@
+"""From lists of values to the runs that try every combination of them."""
+
+import math
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import product
+from typing import Any, NamedTuple
+
+from mlp_core.errors import LabError
+from mlp_core.runs import queue
+from mlp_core.runs.run import LOCAL, Group, Run
+from mlp_core.runs.workspace import Workspace, new_id
+from mlp_core.setting import as_text
+from mlp_core.training.estimate import Estimate, estimate
+from mlp_core.training.recipe import SETTINGS, Recipe, parse_recipe
+
+Settings = dict[str, Any]
+
+MAX_SEEDS = 20
+FIXED = ("seed", "device", "threads")  # they say where and how often, and not what, to train
+RUN_SECONDS = 0.05  # to set a run up, and to store it
+
+
+class Plan(NamedTuple):
+    basis: Recipe  # for all that is not varied. Seeds count up from its seed
+    varied: dict[str, list[Any]]
+    seeds: int
+
+    def runs(self) -> list[tuple[str, Recipe]]:
+        """Seed by seed, so that every combination has a first result early. None is impossible."""
+        named = [(describe(each), changed(self.basis, each)) for each in grid(self.varied)]
+        seeds = range(self.basis.seed, self.basis.seed + self.seeds)
+        return [
+            (f"{recipe.architecture.model} {name} seed={seed}", changed(recipe, {"seed": seed}))
+            for seed in seeds
+            for name, recipe in named
+            if not recipe.problems()
+        ]
+
+    def estimate(self) -> Estimate:
+        """With all of this machine's workers on it. The memory is that of the largest run."""
+        each = [estimate(recipe) for _, recipe in self.runs()]
+        workers = min(queue.worker_count(), len(each))
+        seconds = sum(one.seconds + RUN_SECONDS for one in each) / workers
+        return Estimate(seconds, max(one.megabytes for one in each))
+
+
+def make_plan(
+    basis: Recipe, lists: Mapping[str, Sequence[object]], seeds: int = 1, owner: str = LOCAL
+) -> Plan:
+    """Values may be text. A combination that cannot be trained is left out, and marked later."""
+    if not lists:
+        raise LabError("A search needs a setting to vary.")
+    if not 1 <= seeds <= MAX_SEEDS:
+        raise LabError(f"A search takes 1 to {MAX_SEEDS} seeds.")
+    limit = queue.LOCAL_SEARCH_LIMIT if owner == LOCAL else queue.SEARCH_LIMIT
+    if (count := seeds * math.prod(len(set(values)) for values in lists.values())) > limit:
+        raise LabError(f"That is {count:,} runs, and a search may have {limit:,}. List fewer.")
+    if (basis.architecture.widths or "widths" in lists) and lists.keys() & {"depth", "width"}:
+        raise LabError("`widths` stands in place of `depth` and `width`. Use one or the other.")
+    plan = Plan(basis, {name: _values(basis, name, lists[name]) for name in lists}, seeds)
+    if not plan.runs():
+        first = changed(basis, next(grid(plan.varied)))
+        raise LabError(f"None of the combinations can be trained. {first.problems()[0]}")
+    return plan
+
+
+def begin(workspace: Workspace, plan: Plan) -> list[Run]:
+    over = ", ".join(SETTINGS[name].label.lower() for name in plan.varied)
+    title = f"{plan.basis.architecture.model} search over {over}"
+    group = Group(id=new_id(), kind="search", title=title, varied=plan.varied, seeds=plan.seeds)
+    return workspace.start(plan.runs(), group)
+
+
+def split_list(text: str) -> list[str]:
+    """Commas or spaces part the values. With semicolons between them, a comma is a decimal one."""
+    return re.findall(r"[^\s;,]+", text.replace(",", ".") if ";" in text else text)
+
+
+def grid(varied: Mapping[str, Sequence[Any]]) -> Iterator[Settings]:
+    return (dict(zip(varied, values, strict=True)) for values in product(*varied.values()))
+
+
+def changed(recipe: Recipe, changes: Mapping[str, object]) -> Recipe:
+    settings = {name: value for name, value in recipe.settings.items() if name != "dataset"}
+    return parse_recipe(recipe.dataset, settings | dict(changes))
+
+
+def describe(settings: Settings) -> str:
+    return " ".join(f"{name}={as_text(value)}" for name, value in settings.items())
+
+
+def _values(basis: Recipe, name: str, given: Sequence[object]) -> list[Any]:
+    """Checked, typed, each once, and numbers in rising order."""
+    if name == "seed":
+        raise LabError("The seed is not varied like a setting. Give the number of seeds.")
+    if name in (*FIXED, "model", "dataset"):
+        raise LabError(f"A search cannot vary `{name}`. Start one search for each.")
+    if not given:
+        raise LabError(f"List at least one value for `{name}`.")
+    values = list(dict.fromkeys(changed(basis, {name: value}).settings[name] for value in given))
+    return sorted(values) if SETTINGS[name].span else values

@@ -1,0 +1,147 @@
+"""Find the models in a file that a student or a learning platform sent.
+
+Only models and their summaries are read, and only into memory. Code is never opened.
+"""
+
+import io
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
+from pathlib import PurePosixPath
+from typing import NamedTuple
+
+from mlp_core.data.sources.images.files import File, in_upload, in_zip, is_hidden, open_zip
+from mlp_core.errors import LabError
+from mlp_core.experiments.script.data_file import data_name
+from mlp_core.handins.making import CLAIMS, MODEL, SUMMARY
+from mlp_core.models.files import ZIP_ENTRY, ZIP_START, from_bytes
+from mlp_core.models.model import Model
+
+MAX_DEPTH, MAX_FOLDERS = 4, 20  # ZIPs within ZIPs, and folders within folders in each
+MAX_ENTRIES = 20_000  # in one ZIP
+MAX_READ_MB = 500  # from one file, unpacked. The time to measure models grows with their size
+MODELS = (".safetensors", ".npz")
+CAUSES = {
+    ".pth": "A .pth file can run code, so it is never opened.",
+    ".onnx": "An ONNX file cannot be measured here.",
+    **dict.fromkeys((".rar", ".7z", ".tar", ".gz", ".tgz"), "Of archives, only a ZIP is opened."),
+}
+NO_MODEL = "There is no .safetensors or .npz model in it."
+
+Claims = tuple[float | None, float | None]  # validation and test
+
+
+class Found(NamedTuple):
+    path: tuple[str, ...]  # through folders and ZIPs
+    model: Model | None = None
+    claims: Claims = (None, None)
+    problem: str = ""  # why there is no model
+
+
+def find_models(name: str, content: bytes) -> Iterator[Found]:
+    """At least one result. They come one at a time, so that one model is in memory at a time."""
+    file = in_upload(name, content)
+    yield from _Search().open(file.path, file, depth=0)
+
+
+def only_model(name: str, content: bytes) -> Model:
+    """The model in a file that is one, or is one hand-in."""
+    first, *others = islice(find_models(name, content), 2)
+    if others:
+        raise LabError("The ZIP holds several models or hand-ins. Add one of them.")
+    if not first.model:
+        raise LabError(first.problem)
+    return first.model
+
+
+class _Search:
+    def __init__(self) -> None:
+        self.bytes_left = MAX_READ_MB * 2**20
+
+    def open(
+        self, path: tuple[str, ...], file: File, depth: int, summary: File | None = None
+    ) -> Iterator[Found]:
+        try:
+            if cause := CAUSES.get(_suffix(file)):
+                raise LabError(cause)
+            content = self._read(file)
+            is_zip = content.startswith(ZIP_START) and _suffix(file) != ".npz"
+            if is_zip or _suffix(file) == ".zip":
+                yield from self._among(path, self._listed(content, depth), depth + 1)
+            else:
+                model = from_bytes(content)
+                yield Found(path, model, self._claims(model, summary))
+        except LabError as error:
+            yield Found(path, problem=str(error))
+
+    def _among(self, path: tuple[str, ...], files: list[File], depth: int) -> Iterator[Found]:
+        """One folder: a hand-in, a wrapping around one, or a class's hand-ins."""
+        here = {file.path[0]: file for file in files if len(file.path) == 1}
+        if MODEL in here:  # beside it may be the weights and the data of a train.py that was run
+            yield from self.open(path, here[MODEL], depth, here.get(SUMMARY))
+            return
+        entries = defaultdict(list)
+        for file in files:
+            entries[file.path[0]].append(file)
+        promising = {name for name, inside in entries.items() if any(map(_may_hold_model, inside))}
+        if not promising:
+            yield Found(path, problem=_why_none(files))
+        for name, inside in entries.items():
+            if len(promising) > 1 and name not in promising:  # a student who sent something else
+                yield Found((*path, name), problem=_why_none(inside))
+            elif name in promising and name in here:
+                yield from self.open((*path, name), here[name], depth, here.get(SUMMARY))
+            elif name in promising:
+                yield from self._among(
+                    (*path, name), [File(f.path[1:], f.read) for f in inside], depth
+                )
+
+    def _listed(self, content: bytes, depth: int) -> list[File]:
+        if depth == MAX_DEPTH:
+            raise LabError(f"It is packed in more than {MAX_DEPTH} ZIPs, one inside the other.")
+        if content.count(ZIP_ENTRY) > MAX_ENTRIES:  # even listing a million of them takes long
+            raise LabError(f"The ZIP holds more than {MAX_ENTRIES:,} files, which is the limit.")
+        try:
+            files, _ = in_zip(open_zip(io.BytesIO(content)))
+        except LabError as error:  # what follows the cause is advice on importing pictures
+            raise LabError(str(error).partition(". ")[0].removesuffix(".") + ".") from error
+        return [f for f in files if len(f.path) <= MAX_FOLDERS and not any(map(is_hidden, f.path))]
+
+    def _read(self, file: File) -> bytes:
+        if self.bytes_left < 0:
+            raise LabError(f"Its ZIP unpacks to more than {MAX_READ_MB} MB. Add it by itself.")
+        content = file.read()
+        self.bytes_left -= len(content)
+        return content
+
+    def _claims(self, model: Model, summary: File | None) -> Claims:
+        """What the summary tells a reader or, without one, what the model's file says."""
+        text, metrics = b"", model.card.metrics
+        with suppress(LabError):
+            text = self._read(summary) if summary else b""
+        said = (
+            re.search(rf"(?m)^{claim}: *(\d{{1,3}}(\.\d+)?) *%".encode(), text) for claim in CLAIMS
+        )
+        validation, test = (
+            float(match[1]) / 100 if match else stored
+            for match, stored in zip(
+                said, (metrics.val_accuracy, metrics.test_accuracy), strict=True
+            )
+        )
+        return validation, test
+
+
+def _suffix(file: File) -> str:
+    return PurePosixPath(file.path[-1]).suffix.lower()
+
+
+def _may_hold_model(file: File) -> bool:
+    is_the_programs = file.path[-1].endswith((data_name(""), "-weights.npz"))
+    return _suffix(file) in (*MODELS, ".zip") and not is_the_programs
+
+
+def _why_none(files: list[File]) -> str:
+    causes = (CAUSES.get(_suffix(file)) for file in files)
+    return f"{NO_MODEL} {next(filter(None, causes), '')}".strip()

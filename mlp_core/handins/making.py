@@ -1,0 +1,147 @@
+"""Pack runs as a hand-in: the table, the plots, the best model and its code."""
+
+import csv
+import io
+import zipfile
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from mlp_core.data.datasets import is_available, load_split
+from mlp_core.errors import LabError
+from mlp_core.experiments.script.course import course_of_run
+from mlp_core.experiments.script.data_file import data_megabytes, data_name
+from mlp_core.experiments.script.saving import STEM, add_script
+from mlp_core.experiments.search.plan import describe
+from mlp_core.experiments.search.results import Combination, combinations, runs_csv, verdict
+from mlp_core.handins.figures import Entry, curves, over_settings
+from mlp_core.models.export import export_model, loading_code
+from mlp_core.models.model import Model
+from mlp_core.runs.registry import run_model
+from mlp_core.runs.run import ACTIVE, Run
+from mlp_core.runs.store import Store
+from mlp_core.setting import as_text
+
+SUMMARY, MODEL = "README.txt", "model.safetensors"
+MARK = b"A hand-in, written by MLP Lab"  # the archive's comment, which ends the file
+CLAIMS = ("Validation accuracy", "Test accuracy")  # lines of the summary
+DECIMALS = 6  # of a share, in a table
+MOST_DATA_MB = 1  # so that a whole class's hand-ins fit into one upload
+
+CONTENTS = {
+    "runs.csv": "Every run, with its settings. Only the chosen one has a test accuracy.",
+    "combinations.csv": "Each combination of settings, the best first, over its seeds.",
+    "search.svg": "Validation accuracy over the settings that were varied.",
+    "accuracy.svg": "Accuracy during training. A browser opens the plots.",
+    "loss.svg": "Loss during training.",
+    MODEL: "The chosen run's model.",
+    "predict.py": "Loads that model, and prepares an input for it.",
+    f"{STEM}.py": "Trains that model again, without MLP Lab.",
+    data_name(STEM): f"The examples that {STEM}.py reads.",
+}
+
+
+def obstacle(runs: Sequence[Run]) -> str:
+    """Why these runs make no hand-in; empty if they do."""
+    if any(run.status in ACTIVE for run in runs):
+        return "Some of these runs are still training. Wait for them, or stop them."
+    if len({run.dataset.fingerprint for run in runs}) > 1:
+        return "A hand-in compares runs on one version of one data set, and these have several."
+    if all(run.best.val_accuracy is None for run in runs):
+        return "A hand-in needs a run with a validation accuracy."
+    return ""
+
+
+def hand_in(store: Store, runs: Sequence[Run]) -> bytes:
+    """The model is the best on validation. In a search, it is the best of the best combination."""
+    if reason := obstacle(runs):
+        raise LabError(reason)
+    search = runs[0].search if len({run.entry for run in runs}) == 1 < len(runs) else None
+    ranked = combinations(runs) if search else []
+    files: dict[str, str | bytes] = {}
+    if search and ranked[0].validation:
+        chosen = ranked[0].best_run
+        entries: list[Entry] = [(describe(c.settings), c.runs) for c in ranked if c.runs]
+        choice = f"{describe(ranked[0].settings)} has the best mean on validation"
+        choice += f", {ranked[0].validation}. {verdict(ranked)}"
+        files["combinations.csv"] = _combinations_csv(ranked)
+        files["search.svg"] = over_settings(ranked, search.varied)
+    else:
+        ordered = sorted(
+            runs, key=lambda run: (run.best.val_accuracy is None, -(run.best.val_accuracy or 0))
+        )
+        chosen, entries = ordered[0], [(f"#{run.number} {run.name}", [run]) for run in ordered]
+        choice = f"It is the best of {len(runs)} runs on validation." * (len(runs) > 1)
+    model = _tested(run_model(store, chosen))
+    files["runs.csv"] = runs_csv(
+        [_scored(run, model if run.id == chosen.id else None) for run in runs]
+    )
+    files |= curves(store, entries)
+    files |= {MODEL: export_model(model, "safetensors"), "predict.py": loading_code(model, MODEL)}
+
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.comment = MARK
+        for name, file in files.items():
+            archive.writestr(name, file)
+        remark = _add_code(archive, store, chosen)
+        summary = _summary(chosen, model, choice, archive.namelist(), remark)
+        archive.writestr(SUMMARY, summary.replace("\n", "\r\n"))
+    return content.getvalue()
+
+
+def _tested(model: Model) -> Model:
+    """The runs of a search have not seen the test set."""
+    metrics = model.card.metrics
+    if metrics.test_accuracy is None and is_available(model.dataset):
+        metrics = replace(metrics, test_accuracy=model.accuracy(*load_split(model.dataset, "test")))
+    return model.with_card(replace(model.card, metrics=metrics))
+
+
+def _scored(run: Run, tested: Model | None) -> Run:
+    """As the table shows it: with the test accuracy of the chosen model, and of no other."""
+    score = tested.card.metrics.test_accuracy if tested else None
+    return replace(run, checkpoints={"best": replace(run.best, test_accuracy=score)})
+
+
+def _combinations_csv(ranked: Sequence[Combination]) -> bytes:
+    """It holds settings and numbers only, so no cell can be taken for a formula."""
+    file = io.StringIO()
+    writer = csv.writer(file)
+    writer.writerow([*ranked[0].settings, "status", "seeds", "val_accuracy", "val_accuracy_sd"])
+    for cell in ranked:
+        if cell.state != "deleted":
+            scores = [x and round(x, DECIMALS) for x in cell.validation or (None, None)]
+            writer.writerow(
+                [*map(as_text, cell.settings.values()), cell.state, len(cell.scores), *scores]
+            )
+    return file.getvalue().encode("utf-8-sig")
+
+
+def _add_code(archive: zipfile.ZipFile, store: Store, run: Run) -> str:
+    """Returns what had to be left out, and why."""
+    try:
+        course = course_of_run(store, run)
+    except LabError as error:  # an upload from elsewhere
+        return f"There is no {STEM}.py. {error}"
+    with_data = is_available(run.dataset) and data_megabytes(course.recipe) <= MOST_DATA_MB
+    add_script(archive, course, with_data)
+    if with_data:
+        return ""
+    return (
+        f"The examples that {STEM}.py reads are left out, to keep this file small. Where MLP Lab "
+        f"has the data set, this writes them:\n\n    mlp-lab export {MODEL} {STEM}.py"
+    )
+
+
+def _summary(run: Run, model: Model, choice: str, names: list[str], remark: str) -> str:
+    scores = model.card.metrics.val_accuracy, model.card.metrics.test_accuracy
+    claims = [f"{claim}: {s:.2%}" for claim, s in zip(CLAIMS, scores, strict=True) if s is not None]
+    paragraphs = [
+        f"A hand-in from MLP Lab: {run.model} on {run.dataset.title}",
+        f"The chosen run is #{run.number}, {run.name}\n{choice}".strip(),
+        "\n".join(claims),
+        "\n".join(f"{name:19}{about}" for name, about in CONTENTS.items() if name in names),
+        remark,
+    ]
+    return "\n\n".join(filter(None, paragraphs)) + "\n"

@@ -1,0 +1,291 @@
+"""Hand-ins: what a student packs, and what a lecturer makes of them as they really arrive."""
+
+import csv
+import io
+import pickle
+import runpy
+import zipfile
+from dataclasses import replace
+from xml.etree import ElementTree
+
+import msgspec
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from mlp_core import LabError, load_model
+from mlp_core.cli import main
+from mlp_core.data.datasets import BUILT_IN, load_split
+from mlp_core.experiments.search.plan import begin, make_plan
+from mlp_core.experiments.search.results import combinations
+from mlp_core.handins import checking, finding, svg
+from mlp_core.handins.checking import Register, remarks
+from mlp_core.handins.finding import only_model
+from mlp_core.handins.making import hand_in
+from mlp_core.models.export import export_model
+from mlp_core.models.files import from_bytes
+from mlp_core.runs.workspace import Workspace
+from tests.every_kind import NASTY, small_set
+from tests.helpers import assert_same_weights, brief, finish, start
+
+SPIRAL = BUILT_IN["spiral"]
+
+
+def quick(dataset=SPIRAL, network="numpy-mlp", **changes):
+    return brief(dataset, network, **{"repeats": 1, "batch_size": 64} | changes)
+
+
+def zipped(files, method=zipfile.ZIP_DEFLATED):
+    with zipfile.ZipFile(content := io.BytesIO(), "w", method) as archive:
+        for name, file in files.items():
+            archive.writestr(name, file)
+    return content.getvalue()
+
+
+def unzipped(content, folder=""):
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        return {folder + name: archive.read(name) for name in archive.namelist()}
+
+
+def rows_of(content):
+    return list(csv.DictReader(io.StringIO(content.decode("utf-8-sig"))))
+
+
+def words_in(picture):
+    root = ElementTree.fromstring(picture)
+    assert b"nan" not in picture and b"href" not in picture and len(picture) < 50_000
+    return [text.text for text in root.iter("{http://www.w3.org/2000/svg}text")]
+
+
+def searched(workspace, lists, seeds=2):
+    runs = begin(workspace, make_plan(quick(optimiser="sgd"), lists, seeds))
+    for run in runs:  # a job takes along the runs that see the same batches
+        if workspace.get(run.id).status == "queued":
+            finish(workspace, run)
+    return workspace.entry(runs[0].entry)
+
+
+def checked(workspace, files):
+    register = Register(workspace)
+    list(register.add(list(files.items())))
+    twins = register.twins()
+    return {row.name: " ".join(remarks(row, twins[row.name])) for row in register.rows}
+
+
+@pytest.fixture
+def work(workspace):
+    """Gives a student's hand-in for a seed."""
+
+    def of(seed, dataset=SPIRAL):
+        return hand_in(
+            workspace.store, [finish(workspace, start(workspace, quick(dataset, seed=seed)))]
+        )
+
+    return of
+
+
+def test_ticked_runs_give_the_table_the_plots_the_best_model_and_its_code(
+    workspace, tmp_path, monkeypatch, capsys
+):
+    dataset, names = small_set(workspace, "table"), ["=1+1 <b>&\uffff", NASTY]
+    recipes = [quick(dataset, learning_rate=rate) for rate in (1e-6, 0.03)]
+    poor, good = (
+        finish(workspace, start(workspace, *each)) for each in zip(recipes, names, strict=True)
+    )
+    assert main(["export", f"{poor.id},{good.id}", str(tmp_path / "work.zip")]) == 0
+    files = unzipped((tmp_path / "work.zip").read_bytes())
+    assert_same_weights(from_bytes(files["model.safetensors"]), load_model(good.id))
+    table = [(row["name"][:2], row["test_accuracy"]) for row in rows_of(files["runs.csv"])]
+    assert table == [("'=", ""), (good.name[:2], str(good.best.test_accuracy))]
+    for name in "accuracy.svg", "loss.svg":
+        assert f"#{poor.number} =1+1 <b>&" in words_in(files[name])
+    assert all(name.encode() in files["README.txt"] for name in files.keys() - {"README.txt"})
+
+    monkeypatch.chdir(tmp_path)
+    for name, content in files.items():
+        (tmp_path / name).write_bytes(content)
+    runpy.run_path("train.py")
+    assert f"test accuracy {good.best.test_accuracy:.2%}" in capsys.readouterr().out
+    assert runpy.run_path("predict.py")["classes"] == list(dataset.classes)
+
+
+def test_a_search_gives_its_heat_map_and_tests_only_its_winner(workspace):
+    lists = {"learning_rate": [0.01, 0.3, 100], "width": [2, 8], "batchnorm": [False, True]}
+    runs = searched(workspace, lists)
+    ranked, files = combinations(runs), unzipped(hand_in(workspace.store, runs))
+    model = from_bytes(files["model.safetensors"])
+    assert_same_weights(model, load_model(ranked[0].best_run.id))
+    tested = {
+        row["run"]: row["test_accuracy"]
+        for row in rows_of(files["runs.csv"])
+        if row["test_accuracy"]
+    }
+    assert tested == {ranked[0].best_run.id: str(model.accuracy(*load_split(SPIRAL, "test")))}
+    first = rows_of(files["combinations.csv"])[0]
+    assert float(first["val_accuracy"]) == pytest.approx(np.mean(ranked[0].scores), abs=1e-6)
+    words = words_in(files["search.svg"])
+    assert words.count("impossible") == 6 and "diverged" in words
+    assert {f"{cell.validation.mean:.2%}" for cell in ranked if cell.validation} <= set(words)
+
+
+def test_a_search_is_exported_as_its_winner(workspace, tmp_path):
+    runs = searched(workspace, {"learning_rate": [1e-6, 0.3]})
+    file = str(tmp_path / "winner.npz")
+    assert main(["export", runs[0].entry, file]) == 0
+    assert_same_weights(load_model(file), load_model(combinations(runs)[0].best_run.id))
+
+
+def test_one_setting_gives_a_line_with_a_band(workspace):
+    runs = searched(workspace, {"activation": ["relu", "tanh", "none"]})
+    picture = unzipped(hand_in(workspace.store, runs))["search.svg"]
+    assert {"Activation", "relu", "tanh", "none"} <= set(words_in(picture))
+    assert b"<polygon" in picture
+
+
+@settings(max_examples=60)
+@given(st.lists(st.floats(0, 1e8, width=32), min_size=1, max_size=5), st.booleans())
+def test_any_curve_lies_inside_its_frame_with_ticks_to_read_it_by(values, percent):
+    line = svg.Line("name", "red", np.arange(1, len(values) + 1), np.array(values))
+    root = ElementTree.fromstring(svg.line_chart("title", [line], "x", "y", percent))
+    heights = [float(dot.get("cy")) for dot in root.iterfind("{*}circle")]
+    assert len(heights) == len(values) and svg.TOP <= min(heights) <= max(heights) <= svg.BOTTOM
+    ticks = [text.text for text in root.iterfind("{*}text[@text-anchor='end']")]
+    assert 2 <= len(set(ticks)) == len(ticks) <= 8
+
+
+def test_runs_that_make_no_hand_in_say_why(workspace, tmp_path, capsys):
+    done, other = (finish(workspace, start(workspace, quick(d))) for d in (SPIRAL, BUILT_IN["xor"]))
+    cases = {"still training": [done, start(workspace)], "one data set": [done, other], "needs": []}
+    for cause, runs in cases.items():
+        with pytest.raises(LabError, match=cause):
+            hand_in(workspace.store, runs)
+    (mine := tmp_path / "mine.zip").write_bytes(b"mine")
+    assert [main(["export", done.id, str(mine), *more]) for more in ([], ["--force"], [])] == [
+        2,
+        0,
+        0,
+    ]
+    assert "mine.zip exists" in capsys.readouterr().err
+
+
+def test_an_upload_can_be_handed_in_and_large_data_is_left_out(workspace):
+    run = workspace.add_model("borrowed", load_model("mnist/single-layer"))
+    content = hand_in(workspace.store, [run])
+    assert b"mlp-lab export model.safetensors train.py" in unzipped(content)["README.txt"]
+    assert len(content) < 100_000
+    assert checked(workspace, {"a.zip": content}) == {
+        "a.zip": "Same weights as the shipped mnist/single-layer."
+    }
+
+
+def test_a_class_gets_one_table_and_nothing_is_stored(workspace, work, home):
+    ada, bob = work(1), work(2)
+    model = only_model("ada.zip", ada)
+    files = unzipped(bob)
+    files["README.txt"] = files["README.txt"].replace(b"Test accuracy: ", b"Test accuracy: 99.5% ")
+    sent = [("hand-in.zip", ada)] * 2 + [
+        ("=cmd.zip", zipped(files)),
+        ("x.npz", export_model(model, "npz")),
+    ]
+    sent += [("0.zip", work(3))] * 41  # more than a visitor may store
+    before, register = sorted(home.rglob("*")), Register(Workspace(workspace.store, "a-visitor"))
+    list(register.add(sent))
+    list(register.add(sent[:2]))
+    assert sorted(home.rglob("*")) == before
+    rows = {row["hand_in"]: row for row in rows_of(register.to_csv())}
+    assert len(rows) == 45
+    measured = model.accuracy(*load_split(SPIRAL, "test"))
+    assert float(rows["x.npz"]["measured_test_accuracy"]) == pytest.approx(measured)
+    assert rows["x.npz"]["remarks"] == "Same weights as hand-in.zip, hand-in.zip (2)."
+    assert rows["0.zip"]["remarks"].endswith("and 37 more.")
+    assert rows["'=cmd.zip"]["claimed_test_accuracy"] == "0.995"
+    assert rows["'=cmd.zip"]["remarks"] == "The claim differs from what was measured."
+
+
+def test_hand_ins_as_students_send_them(workspace, work, tmp_path):
+    class Bomb:
+        def __reduce__(self):
+            return open, (str(tmp_path / "ran"), "w")
+
+    works = [work(seed) for seed in range(6)]
+    model = only_model("m.zip", works[4])
+    mac = unzipped(works[0], "work/") | {"__MACOSX/work/._model.safetensors": b"fork"}
+    mac |= {"work/train.py": f"open({str(tmp_path / 'ran')!r}, 'w')", "work/train-weights.npz": b""}
+    platform = {
+        "Émilie_1_file/work.zip": zipped(mac),
+        "Bob_2_file/hand-in.zip": works[1],
+        "Bob_2_file/report.pdf": b"%PDF",
+        "Cy_3_file/report.pdf": b"%PDF",
+        "Di_4_file/work.rar": b"Rar!",
+        "Ed_5_file/hand-in.zip": works[2][:2000],
+        **unzipped(works[3], "Flo_6_file\\work\\"),
+    }
+    pickled = io.BytesIO()
+    np.savez(pickled, metadata=np.array([Bomb()], object))
+    damaged = unzipped(works[5])
+    damaged["model.safetensors"] = damaged["model.safetensors"][:-4] + b"1234"
+    sent = {
+        "class.zip": (zipped(platform), ""),
+        "bare.safetensors": (export_model(model, "safetensors"), ""),
+        "torch.pth": (pickle.dumps(Bomb()), "can run code"),
+        "torch.safetensors": (export_model(model, "pth"), "no .safetensors"),
+        "pickled.npz": (pickled.getvalue(), "damaged"),
+        "onnx.zip": (zipped({"m.onnx": b""}), "ONNX"),
+        "flipped.zip": (zipped(damaged), "checksum"),
+        "huge.zip": (zipped({"model.safetensors": bytes(51 * 2**20)}), "limit of 50 MB"),
+        "odd.zip": (zipped(unzipped(works[5]), zipfile.ZIP_BZIP2), "unusual way"),
+        "empty.zip": (zipped({}), "no .safetensors"),
+        "nothing.zip": (b"", "damaged"),
+        "cifar.npz": (export_model(load_model("cifar10/single-layer"), "npz"), "CIFAR-10 is not"),
+    }
+    expected = {name: cause for name, (_, cause) in sent.items() if name != "class.zip"} | {
+        "class.zip/Émilie_1_file/work.zip/work": "",
+        "class.zip/Bob_2_file/hand-in.zip": "",
+        "class.zip/Cy_3_file": "no .safetensors",
+        "class.zip/Di_4_file": "only a ZIP",
+        "class.zip/Ed_5_file/hand-in.zip": "cut short",
+        "class.zip/Flo_6_file/work": "",
+    }
+    found = checked(workspace, {name: content for name, (content, _) in sent.items()})
+    assert found.keys() == expected.keys()
+    for name, cause in expected.items():
+        assert cause in found[name] if cause else found[name] == "", name
+    assert not (tmp_path / "ran").exists()
+    with pytest.raises(LabError, match="several"):
+        only_model("class.zip", zipped(platform))
+
+
+def test_own_data_is_measured_where_the_lecturer_has_the_same(workspace, work):
+    dataset, lecturer = small_set(workspace, "table"), Workspace(workspace.store, "lecturer")
+    sent = {"a.zip": work(0, dataset)}
+    assert "You do not have its data set" in checked(lecturer, sent)["a.zip"]
+    small_set(lecturer, "table")
+    assert checked(lecturer, sent) == {"a.zip": ""}
+    model = only_model("a.zip", sent["a.zip"])
+    forged = replace(model, dataset=msgspec.structs.replace(model.dataset, classes=("a", "b", "c")))
+    assert "You do not have" in checked(lecturer, {"b.npz": export_model(forged, "npz")})["b.npz"]
+
+
+def test_past_a_limit_the_rest_is_refused(workspace, work, monkeypatch):
+    nested = content = work(0)
+    for _ in range(finding.MAX_DEPTH):
+        nested = zipped({"a.zip": nested})
+    assert "one inside the other" in str(checked(workspace, {"a.zip": nested}))
+    three = zipped({f"{name}.zip": content for name in "abc"})
+    monkeypatch.setattr(checking, "MAX_ROWS", 2)
+    with pytest.raises(LabError, match="takes 2 hand-ins"):
+        checked(workspace, {"class.zip": three})
+    monkeypatch.setattr(checking, "MAX_ROWS", 3)
+    monkeypatch.setattr(finding, "MAX_READ_MB", (len(three) + 1.1 * len(content)) / 2**20)
+    assert "unpacks to more than" in checked(workspace, {"class.zip": three})["class.zip/c.zip"]
+
+
+def test_a_damaged_hand_in_always_gives_a_row(workspace, work):
+    sound, rng = zipped({"a/work.zip": work(0)}, zipfile.ZIP_STORED), np.random.default_rng(0)
+    inner = unzipped(sound)["a/work.zip"]
+    for original in [sound, inner] * 100:
+        content = np.frombuffer(original, np.uint8).copy()
+        places = rng.integers(-700, 100, 3)  # where the lists of members are
+        content[places] = rng.integers(256, size=3)
+        assert checked(workspace, {"a.zip": content.tobytes()})
