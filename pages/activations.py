@@ -1,19 +1,28 @@
 from functools import partial
 
+import streamlit as st
+
 from mlp_core.ui.activations.health import health
 from mlp_core.ui.activations.network import network
 from mlp_core.ui.activations.projection import projection
 from mlp_core.ui.kit import address
 from mlp_core.ui.kit.choosers import choose_model
 from mlp_core.ui.kit.cifar_offer import offer_download
+from mlp_core.ui.kit.components import web_file
 from mlp_core.ui.kit.datasets import choose_dataset
 from mlp_core.ui.kit.layout import sections, toolbar
 from mlp_core.ui.shell import open_page
 
 open_page("Activations", "A unit's activation is the number that it passes on to the next layer.")
+st.html(f"<style>{web_file('network.css')}</style>")
 with toolbar():
     dataset = choose_dataset()
-    choice = choose_model("Model", dataset, write=lambda new: address.put(model=new, silenced=None))
+    choice = choose_model(
+        "Model",
+        dataset,
+        write=lambda new: address.put(model=new, silenced=None),
+        label_visibility="collapsed",
+    )
 tabs = {"Network": network, "Layer health": health, "Projection": projection}
 sections({title: partial(view, choice) for title, view in tabs.items()})
 offer_download(dataset, "Batches come from the twenty samples, so the figures are rough.")

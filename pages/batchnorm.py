@@ -1,5 +1,7 @@
 from functools import partial
 
+import streamlit as st
+
 from mlp_core.ui.batchnorm.convergence import convergence
 from mlp_core.ui.batchnorm.modes import modes
 from mlp_core.ui.batchnorm.one_unit import one_unit
@@ -8,6 +10,7 @@ from mlp_core.ui.batchnorm.statistics import statistics
 from mlp_core.ui.inputs.current import show_current_input
 from mlp_core.ui.kit.choosers import choose_model
 from mlp_core.ui.kit.cifar_offer import offer_download
+from mlp_core.ui.kit.components import web_file
 from mlp_core.ui.kit.datasets import choose_dataset
 from mlp_core.ui.kit.layout import sections, toolbar
 from mlp_core.ui.shell import open_page
@@ -15,9 +18,9 @@ from mlp_core.ui.shell import open_page
 open_page(
     "BatchNorm",
     "BatchNorm brings each unit's sum to mean 0 and variance 1 over the batch, then scales it by a "
-    "learned γ and shifts it by a learned β. For use after training, it keeps a running average of "
-    "those means and variances.",
+    "learned γ and shifts it by β. After training, running averages stand in for the batch.",
 )
+st.html(f"<style>{web_file('inspect.css')}</style>")
 with toolbar():
     dataset = choose_dataset()
     choice = choose_model(
@@ -25,8 +28,8 @@ with toolbar():
     )
     chosen = show_current_input(dataset)
 tabs = {
-    "Statistics": statistics,
     "One unit": one_unit,
+    "Statistics": statistics,
     "Train or evaluate": modes,
     "Shifted inputs": shifted,
     "Convergence": convergence,

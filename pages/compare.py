@@ -1,10 +1,13 @@
 from functools import partial
 
+import streamlit as st
+
 from mlp_core.data.datasets import is_available, require
 from mlp_core.ui.compare import figures, mistakes
 from mlp_core.ui.kit import address, library
 from mlp_core.ui.kit.choosers import choose_models
 from mlp_core.ui.kit.cifar_offer import offer_download
+from mlp_core.ui.kit.components import web_file
 from mlp_core.ui.kit.datasets import choose_dataset
 from mlp_core.ui.kit.errors import Untrained
 from mlp_core.ui.kit.layout import sections, toolbar
@@ -43,3 +46,4 @@ else:
 offer_download(
     dataset, "The figures were saved with the shipped models; the pictures are the twenty samples."
 )
+st.html(f"<style>{web_file('compare.css')}</style>")

@@ -1,8 +1,13 @@
 from functools import partial
 
-from mlp_core.ui.convexity import views
+import streamlit as st
+
+from mlp_core.ui.convexity.between import between
+from mlp_core.ui.convexity.violations import violations
+from mlp_core.ui.convexity.weights import weights
 from mlp_core.ui.kit.choosers import choose_model
 from mlp_core.ui.kit.cifar_offer import offer_download
+from mlp_core.ui.kit.components import web_file
 from mlp_core.ui.kit.datasets import choose_dataset
 from mlp_core.ui.kit.errors import explained
 from mlp_core.ui.kit.layout import sections, toolbar
@@ -14,6 +19,7 @@ open_page(
     "every logit is shaped like a bowl: between any two inputs it stays on or below the straight "
     "line that joins its ends.",
 )
+st.html(f"<style>{web_file('inspect.css')}</style>")
 with toolbar():
     dataset = choose_dataset()
     choices = []
@@ -35,9 +41,9 @@ with toolbar():
             )
         )
 tabs = {
-    f"Between two {dataset.noun}s": views.between,
-    "Count violations": views.violations,
-    "Weights": views.weights,
+    f"Between two {dataset.noun}s": between,
+    "Count violations": violations,
+    "Weights": weights,
 }
 if choices:
     sections({title: partial(view, choices) for title, view in tabs.items()})

@@ -1,19 +1,28 @@
+from functools import partial
+
 import streamlit as st
 
+from mlp_core.ui.doubt.notice import load_style
 from mlp_core.ui.inputs import ink
-from mlp_core.ui.inputs.current import choose_source, read_input, received
+from mlp_core.ui.inputs.current import follow_input, offer_source
+from mlp_core.ui.inputs.number import choose_symbol
+from mlp_core.ui.inputs.relay import slot
 from mlp_core.ui.kit import address, library
 from mlp_core.ui.kit.choosers import choose_models
 from mlp_core.ui.kit.cifar_offer import offer_download
+from mlp_core.ui.kit.components import web_file
 from mlp_core.ui.kit.datasets import choose_dataset
-from mlp_core.ui.kit.errors import Untrained, explained
+from mlp_core.ui.kit.errors import Untrained
 from mlp_core.ui.kit.layout import narrow_and_wide, toolbar
-from mlp_core.ui.kit.markup import tag
-from mlp_core.ui.predict.cards import cards, warm_up
+from mlp_core.ui.predict.answers import answers, warm_up
+from mlp_core.ui.predict.cards import explain_cards
 from mlp_core.ui.predict.correction import offer_correction
 from mlp_core.ui.shell import open_page
 
 open_page("Predict", "Draw or pick an input, and small neural networks answer side by side.")
+
+st.html(f"<style>{web_file('cards.css')}</style>")
+load_style()
 
 with toolbar():
     dataset = choose_dataset()
@@ -27,25 +36,16 @@ if not choices:
     )
 
 left, right = narrow_and_wide()
-with left:
-    source, place = choose_source(dataset)
-    if source is ink.DRAW:
+with right, st.container(key="answers", gap="xsmall"):
+    slot("answers", choose_symbol)
+    explain_cards(dataset, choices)
+with left, st.container(gap="xsmall"):
+    offer = offer_source(dataset)
+    if offer.source is ink.DRAW:
         offer_correction(dataset)
-    pixels = st.container()
-    if source in (ink.DRAW, ink.UPLOAD):
+    if offer.source in (ink.DRAW, ink.UPLOAD):
         ink.centring_switch(dataset)
-
-
-@st.fragment  # a stroke reruns only this, and every element in it costs time
-@explained()
-def answer() -> None:
-    chosen = read_input(dataset, source)
-    invitation = f"{source.invitation(dataset)}. The answers appear here."
-    right.html(cards(dataset, choices, chosen, invitation))
-    pixels.html(received(chosen, dataset) if chosen else tag("span"))
-
-
-with place:
-    answer()
+invitation = f"{offer.source.invitation(dataset)}. The answers appear here."
+follow_input(dataset, offer, partial(answers, dataset, choices, invitation))
 offer_download(dataset, "The gallery shows the twenty samples that come with the app.")
 warm_up()

@@ -1,10 +1,17 @@
 from mlp_core.ui.kit.layout import sections
-from mlp_core.ui.runs.manage import manage
-from mlp_core.ui.runs.overlay import overlay
+from mlp_core.ui.runs.handin import check_hand_ins
+from mlp_core.ui.runs.listing import all_runs
 from mlp_core.ui.runs.transfer import download, upload
 from mlp_core.ui.shell import open_page
 
 open_page(
-    "Runs", "Everything you have trained: lay the curves over each other, or take a model home."
+    "Runs", "Everything you have trained. Tick runs to overlay them, or click one to open it."
 )
-sections({"Overlay": overlay, "Manage": manage, "Download": download, "Upload": upload})
+sections(
+    {
+        "Your runs": all_runs,
+        "Download": download,
+        "Upload": upload,
+        "Check hand-ins": check_hand_ins,
+    }
+)

@@ -11,7 +11,8 @@ from mlp_core.data.kinds import Kind
 from mlp_core.ui.inputs import Look
 from tests.helpers import ROOT
 
-ORDER = ["data", "models", "training", "runs", "analysis", "experiments", "plots", "ui", "cli"]
+ORDER = ["data", "models", "training", "runs", "analysis", "experiments", "plots"]
+ORDER += ["handins", "ui", "cli"]
 
 
 def imports(folder):

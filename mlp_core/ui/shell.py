@@ -8,8 +8,8 @@ import streamlit as st
 from streamlit.navigation.page import StreamlitPage
 
 from mlp_core.paths import APP_ROOT, ASSETS
-from mlp_core.runs.supervisor import ensure_worker
-from mlp_core.training.trainer import use_threads
+from mlp_core.runs.supervisor import ensure_workers
+from mlp_core.training.devices import use_threads
 from mlp_core.ui.kit import address, visitor
 from mlp_core.ui.kit.components import component, web_file
 from mlp_core.ui.kit.errors import drop_seen_refusal, explained
@@ -25,6 +25,7 @@ PAGES = {  # title, icon and group in the top bar
     "batchnorm": ("BatchNorm", "tune", "Look inside"),
     "activations": ("Activations", "hub", "Look inside"),
     "convexity": ("Convexity", "line_curve", "Look inside"),
+    "fool": ("Fool it", "theater_comedy", "Look inside"),
     "compare": ("Compare", "leaderboard", "Compare"),
     "results": ("Results", "science", "Compare"),
 }
@@ -45,7 +46,7 @@ def run_app() -> None:
     address.arrive(page.url_path or "predict")
     with explained():
         page.run()
-    ensure_worker()  # last, so that it does not compete with the first page
+    ensure_workers()  # last, so that it does not compete with the first page
 
 
 def open_page(title: str, introduction: str) -> None:

@@ -129,7 +129,8 @@ def test_a_mistake_of_ones_own_run_opens_with_that_run(visit, runs):
     shows_model(page, "Model", "mine")
 
 
-def test_a_diverged_run_is_marked_and_shows_what_it_recorded(visit, runs):
+def test_a_diverged_run_is_marked_and_shows_what_it_recorded(visit, runs, monkeypatch):
+    monkeypatch.setattr("mlp_core.runs.trainee.FIRST_SECONDS", 600)  # however slow the computer
     run = stored(runs, **WILD)
     assert (run.diverged, run.checkpoints) == (True, {})
     expect(visit("train").locator(".lab-status")).to_have_text("diverged")
@@ -173,4 +174,4 @@ def test_an_upload_error_does_not_outlast_its_file(visit):
 
 def test_runs_that_differ_only_in_threads_are_not_called_the_same(visit, runs):
     stored(runs), stored(runs, threads=2)
-    expect(visit("runs").locator("th")).to_have_text(["Where they differ", "Threads"])
+    expect(visit("runs").locator(".lab-table th")).to_have_text(["Where they differ", "Threads"])

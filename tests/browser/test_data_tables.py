@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 from mlp_core.data.sources import tables
 from mlp_core.training.presets import make_recipe
 from tests.browser.driver import choose, enter, press, settle, upload
-from tests.helpers import finish, start
+from tests.helpers import finish
 
 NEW = "data?view=A+table&new=true"
 MARKUP = "<img src=x>**b**"
@@ -60,7 +60,8 @@ def test_an_upload_is_explained_and_its_names_stay_text(visit, data):
 
 def test_predict_answers_for_the_form_and_for_an_uploaded_row(visit, data, runs):
     dataset = data.add("penguins", tables.read_path(tables.EXAMPLE, "species").collection)
-    finish(runs, start(runs, make_recipe(dataset, "single-layer", device="cpu")))
+    recipe = make_recipe(dataset, "single-layer", device="cpu")
+    finish(runs, runs.start([("a run", recipe)], status="paused")[0])
     page = visit("?dataset=penguins")
     answer = page.locator(".lab-card .answer strong")
     for name, value in (("length", 33), ("depth", 21)):

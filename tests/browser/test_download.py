@@ -12,11 +12,14 @@ from tests.hub import CONTENT, DIGEST, LABELS, Hub
 
 BUTTON = "Download CIFAR-10 (144 MB)"
 APP = """
+import numpy
+from mlp_core.analysis.familiarity import Memory
 from mlp_core.cli import main
 from mlp_core.data.sources import cifar, download
 download.URL, download.SHA256 = {url!r}, dict.fromkeys(cifar.FILES, {digest!r})
 download.constants.HF_HUB_DOWNLOAD_TIMEOUT = 600  # a test may stall the download
 cifar.ROWS = dict.fromkeys(cifar.FILES, {rows})
+Memory.nearest = lambda *_: numpy.arange(4)  # it knows the real examples, of which these are none
 main(["serve"])
 """
 
@@ -95,4 +98,4 @@ def test_with_no_network_the_download_says_where_the_files_go(visit, home):
             press(page, BUTTON)
             expect(page.get_by_role("alert")).to_contain_text("could not be reached")
             expect(page.get_by_role("alert")).to_contain_text(f"put them in {home / 'cifar10'}")
-            expect(page.locator(".lab-card[data-label]")).to_have_count(4)
+            expect(page.locator(".lab-card[data-label]")).to_have_count(5)

@@ -9,8 +9,9 @@ from playwright.sync_api import expect
 
 from mlp_core.experiments.lessons.files import lesson_files, load_lesson
 from mlp_core.runs.queue import STORED_LIMIT
+from mlp_core.runs.run import Group
 from mlp_core.runs.store import Store
-from mlp_core.runs.workspace import Workspace
+from mlp_core.runs.workspace import Workspace, new_id
 from mlp_core.training.trainer import Trainer
 from mlp_core.ui.kit.visitor import COOKIE
 from tests.browser.driver import choose, press, settle
@@ -28,7 +29,8 @@ def report():
 
 def as_if_run(workspace, lesson, report):
     """Finished runs with one borrowed epoch each, for tests of the page and not of the training."""
-    for run in workspace.start(lesson.named_recipes(), lesson.title, status="paused"):
+    group = Group(id=new_id(), kind="lesson", title=lesson.title)
+    for run in workspace.start(lesson.named_recipes(), group, status="paused"):
         point = msgspec.structs.replace(report.point, step=run.recipe.total_steps)
         with workspace.store.writing() as tx:
             tx.add_report(run.id, msgspec.structs.replace(report, point=point))

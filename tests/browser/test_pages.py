@@ -94,7 +94,6 @@ def test_markup_in_a_name_stays_text_everywhere(visit, runs):
     go_to(page, "Runs")
     expect(page.locator(".legendtext")).to_contain_text(name)
     expect(page.locator(markup)).to_have_count(0)
-    press(page, "Manage")
     press(page, "Delete")
     expect(page.get_by_role("dialog")).to_contain_text(name)
     expect(page.locator(markup)).to_have_count(0)

@@ -13,11 +13,17 @@ from tests.browser.driver import choose, draw, go_to, press, settle, upload
 from tests.pictures import DIGITS, VARIANTS
 
 
+def answered(page):
+    """Wait for the answer to the drawing as it is now: those on the way there may be the same."""
+    page.wait_for_function("!window.labPen?.isWaiting()")
+
+
 def card(page, model="bn-5"):
     return page.locator(f'.lab-card[data-model="{model}"]')
 
 
 def says(page, label):
+    answered(page)
     expect(card(page)).to_have_attribute("data-label", str(label))
 
 
@@ -69,17 +75,6 @@ def test_draw_undo_and_clear(visit):
     says(page, 3)
 
 
-def test_pen_up_presses_the_canvas_own_send_button(visit):
-    """pen.js relies on names that are private to streamlit-drawable-canvas."""
-    page = visit()
-    send = page.locator('.dc-toolbar button[aria-label="Update the app with this drawing"]')
-    send.evaluate("button => button.addEventListener('click', () => { window.sent = true; })")
-    draw(page, DIGITS[7])
-    page.wait_for_function("window.sent")
-    says(page, 7)
-    expect(page.locator(".dc-toolbar")).to_be_hidden()
-
-
 def test_a_finger_draws_on_a_phone_and_the_answer_is_in_view(visit):
     page = visit(phone=True)
     box = page.locator("canvas.upper-canvas").bounding_box()
@@ -118,6 +113,7 @@ def test_the_drawing_follows_the_visitor_from_page_to_page(visit):
     press(page, "Clear")
     expect(page.locator(".lab-received")).to_contain_text("a test image")
     draw(page, DIGITS[5])
+    answered(page)
     expect(page.locator("[data-answer]")).to_have_attribute("data-answer", "5")
     go_to(page, "Predict")
     says(page, 5)
@@ -139,6 +135,8 @@ def test_the_galleries(visit):
     first.click()
     says(page, 8)
     expect(card(page)).to_contain_text("✓ right")
+    expect(page.locator(".lab-summary")).to_contain_text("The true label is 8.")
+    expect(page.get_by_text("20 of 974 test images")).to_be_visible()
     press(page, "CIFAR-10 photos")
     expect(page.get_by_role("button", name="Download CIFAR-10")).to_be_visible()
     page.get_by_role("button", name="ship", exact=True).first.click()

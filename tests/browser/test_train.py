@@ -17,8 +17,9 @@ def has_status(page, status):
     expect(page.locator(".lab-status")).to_have_attribute("data-status", status)
 
 
-def has_name(page, name):
+def open_run(page, name):
     """While another run is being drawn, its box stands beside the old one for a moment."""
+    page.locator(".lab-sheet").get_by_role("button", name=name).click()
     boxes = """[...document.querySelectorAll('input[aria-label="Name"]')]"""
     page.wait_for_function(f"name => {boxes}.map((box) => box.value).join('|') == name", arg=name)
     settle(page)
@@ -128,19 +129,14 @@ def test_overlay_rename_download_upload_delete_and_repeat(visit, runs):
     narrow, wide = (finish(runs, run) for run in runs.start(recipes, status="paused"))
     page = visit("runs")
     expect(page.locator(".legendtext")).to_have_count(2)
-    expect(page.locator("th")).to_have_text(["Where they differ", "Units a layer"])
+    expect(page.locator(".lab-table th")).to_have_text(["Where they differ", "Units a layer"])
     page.get_by_text("Training curves too").click()
-    press(page, "Manage")
     for old, new in ("narrow", "narrower"), ("wide", "broad"):
-        choose(page, "Run", old)
-        has_name(page, old)
+        open_run(page, old)
         enter(page, "Name", new)
-        expect(page.locator("td", has_text=new)).to_be_visible()
-        expect(page.get_by_role("combobox", name="Run")).to_have_value(re.compile(new))
-    press(page, "Overlay")
+        expect(page.locator(".lab-sheet td", has_text=new)).to_be_visible()
     expect(page.locator(".legendtext")).to_have_text([re.compile("broad"), re.compile("narrower")])
     expect(page.get_by_label("Training curves too")).to_be_checked()
-    press(page, "Manage")
     with page.expect_download() as download:
         press(page, "Metrics (CSV)")
     assert len(download.value.path().read_text().splitlines()) == 21
@@ -158,9 +154,10 @@ def test_overlay_rename_download_upload_delete_and_repeat(visit, runs):
     expect(page.get_by_text("was added to your runs")).to_be_visible()
     assert runs.runs()[0].best.test_accuracy == wide.best.test_accuracy
 
-    press(page, "Manage")
-    choose(page, "Run", "narrow")
-    has_name(page, "narrower")
+    press(page, "Your runs")
+    for name in ("back", "broad"):  # quickly, one after the other
+        page.get_by_role("checkbox", name=name).uncheck()
+    expect(page.get_by_text("1 ticked")).to_be_visible()
     press(page, "Delete")
     press(page, "Keep it")
     expect(page.get_by_role("dialog")).to_have_count(0)
@@ -169,7 +166,7 @@ def test_overlay_rename_download_upload_delete_and_repeat(visit, runs):
     press(page, "Delete for good")
     expect(page.locator("td", has_text="narrow")).to_have_count(0)
     assert [run.name for run in runs.runs()] == ["back", "broad"]
-    choose(page, "Run", "broad")
+    expect(page.get_by_text("0 ticked")).to_be_visible()
     press(page, "Repeat with changes")
     expect(page).to_have_url(re.compile("train.*width=40"))
 
@@ -180,13 +177,14 @@ def test_a_run_survives_kills_of_the_worker_and_the_server(visit, home, workspac
         page = visit(link, on=server)
         press(page, "Start")
         wait_for_updates(page, 2)
-        server.workers()[0].kill()
+        for worker in server.workers():
+            worker.kill()
         has_status(page, "interrupted")
         press(page, "Resume")
         has_status(page, "running")
-        (worker,) = server.workers()
+        workers = server.workers()
         page.close()
-    wait_until(lambda: not is_alive(worker))
+    wait_until(lambda: workers and not any(map(is_alive, workers)))
     with Server(home) as server:
         page = visit("train", on=server)
         has_status(page, "interrupted")

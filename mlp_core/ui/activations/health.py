@@ -4,8 +4,11 @@ import numpy as np
 import streamlit as st
 
 from mlp_core.analysis.layers import dead_share, gradients, saturated_share
+from mlp_core.caching import remembered
 from mlp_core.models.activations import SATURATED
+from mlp_core.models.model import Model
 from mlp_core.plots import activations as plots
+from mlp_core.plots.base import Figure
 from mlp_core.ui.kit.choosers import choose_model
 from mlp_core.ui.kit.components import chart
 from mlp_core.ui.kit.errors import explained
@@ -37,42 +40,49 @@ def health(choice: Choice) -> None:
 
 def _health(choice: Choice, side: int) -> None:
     model = choice.model
-    images, labels = pool(model.dataset).take(slice(BATCH))
-    outputs, slopes = gradients(model, images, labels, training=True)
-    count = len(model.architecture.active_layers)
-    outputs = outputs[:count]
-    sizes = [np.log10(np.abs(slope) + 1e-20) for slope in slopes[:count]]
-    values, all_sizes = (np.concatenate(arrays, axis=1) for arrays in (outputs, sizes))
-    text(
-        named(choice.style),
-        f": one training-mode batch of {len(labels)} test {model.dataset.noun}s",
-    )
+    count = min(BATCH, len(pool(model.dataset).labels))
+    activations, slopes, flat = _figures(model, count)
+    text(named(choice.style), f": one training-mode batch of {count} test {model.dataset.noun}s")
     chart(
-        plots.layer_histograms(outputs, "activation", (float(values.min()), float(values.max()))),
+        activations,
         f"activations-{side}",
         "Activations",
         "Healthy layers keep a spread of values; peaks at ±1 (tanh) or 0 (ReLU) are normal. "
         "Trouble is a layer with nothing but such a peak, or one that narrows towards 0.",
     )
     chart(
+        slopes,
+        f"gradients-{side}",
+        "Gradients",
+        "If early layers lie far left of late ones, the gradient is vanishing on its way back.",
+    )
+    chart(
+        flat,
+        f"flat-{side}",
+        "Saturated and dead",
+        f"Saturated: on a flat part, as where |tanh| > {SATURATED} or ReLU is 0. Dead: so for "
+        "every input.",
+    )
+
+
+@remembered
+def _figures(model: Model, count: int) -> tuple[Figure, Figure, Figure]:
+    outputs, slopes = gradients(model, *pool(model.dataset).take(slice(count)), training=True)
+    layers = len(model.architecture.active_layers)
+    outputs = outputs[:layers]
+    sizes = [np.log10(np.abs(slope) + 1e-20) for slope in slopes[:layers]]
+    values, all_sizes = (np.concatenate(arrays, axis=1) for arrays in (outputs, sizes))
+    shares = (
+        [share(model, output) for output in outputs] for share in (saturated_share, dead_share)
+    )
+    return (
+        plots.layer_histograms(outputs, "activation", (float(values.min()), float(values.max()))),
         plots.layer_histograms(
             sizes,
             "log10 |∂loss / ∂activation|",
             (float(np.percentile(all_sizes, 0.5)), float(all_sizes.max())),
         ),
-        f"gradients-{side}",
-        "Gradients",
-        "If early layers lie far left of late ones, the gradient is vanishing on its way back.",
-    )
-    shares = (
-        [share(model, output) for output in outputs] for share in (saturated_share, dead_share)
-    )
-    chart(
         plots.flat_shares(*shares),
-        f"flat-{side}",
-        "Saturated and dead",
-        f"Saturated: on a flat part, as where |tanh| > {SATURATED} or ReLU is 0. Dead: so for "
-        "every input.",
     )
 
 

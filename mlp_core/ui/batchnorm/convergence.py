@@ -19,13 +19,14 @@ def convergence(choice: Choice, chosen: Input) -> None:
     with toolbar():
         layer = choose_layer(architecture.depth)
         units = range(1, min(WATCHED_UNITS, architecture.sizes[layer]) + 1)
-        unit = controls.segments("Unit", "unit", units, 1) - 1
-    m = architecture.batchnorm_momentum
-    st.latex(
-        rf"\text{{running}} \leftarrow {1 - m:g} \cdot \text{{running}}"
-        rf" + {m:g} \cdot \text{{batch}}",
-        width="content",
-    )
+        unit = controls.segments(f"Unit ({len(units)} are recorded)", "unit", units, 1) - 1
+        m = architecture.batchnorm_momentum
+        with st.container(key="formula", width="content"):
+            st.latex(
+                rf"\text{{running}} \leftarrow {1 - m:g} \cdot \text{{running}}"
+                rf" + {m:g} \cdot \text{{batch}}",
+                width="content",
+            )
 
     def charts(_: object) -> None:
         if not (probes := probes_of(choice)):
@@ -36,7 +37,7 @@ def convergence(choice: Choice, chosen: Input) -> None:
                 plots.convergence(probes, layer, unit, "mean", colour),
                 "converging-mean",
                 "One unit's mean",
-                "It starts from 0 and chases the batches, which move as the weights do.",
+                "It starts from 0 and chases the batches, which move as the network learns.",
             )
             chart(
                 plots.convergence(probes, layer, unit, "var", colour),

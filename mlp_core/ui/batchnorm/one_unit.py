@@ -3,19 +3,21 @@
 import numpy as np
 import streamlit as st
 
-from mlp_core.analysis.layers import trace
-from mlp_core.analysis.normalisation import (
-    worked_sums,
-)
+from mlp_core.analysis.layers import Block, trace
+from mlp_core.analysis.normalisation import worked_sums
+from mlp_core.caching import remembered
 from mlp_core.models.layers import EPSILON
 from mlp_core.plots import batchnorm as plots
 from mlp_core.ui.inputs import Input
 from mlp_core.ui.kit import controls
 from mlp_core.ui.kit.components import chart
-from mlp_core.ui.kit.inspection import choose_layer, pool_trace
+from mlp_core.ui.kit.effort import ModelKey, affordable
+from mlp_core.ui.kit.inspection import choose_layer, pool
 from mlp_core.ui.kit.layout import toolbar
 from mlp_core.ui.kit.library import Choice
-from mlp_core.ui.kit.markup import text
+from mlp_core.ui.kit.markup import tag, text
+
+LONGEST_SUM = 18  # the characters of three numbers that fit a column at full size
 
 
 def one_unit(choice: Choice, chosen: Input) -> None:
@@ -24,7 +26,12 @@ def one_unit(choice: Choice, chosen: Input) -> None:
     with toolbar():
         i = choose_layer(architecture.depth)
         unit = controls.number("Unit", "unit", (1, architecture.sizes[i], 1), 1, width=140) - 1
-    own, many = trace(model, chosen.values[None])[i - 1], pool_trace(model)[i - 1]
+        count = affordable(len(pool(model.dataset).labels), model)
+        text(
+            f"One unit, step by step. The sums and the dashed lines are for your input. The "
+            f"histograms are of {count:,} test {model.dataset.noun}s."
+        )
+    own, many = trace(model, chosen.values[None])[i - 1], _block(ModelKey.of(choice), i, count)
     names = ("running_mean", "running_var", "gamma", "beta")
     learned = (float(model.weights[f"norm{i}.{name}"][unit]) for name in names)
     sums = worked_sums(architecture.activation, float(own.x[0, unit]), *learned)
@@ -43,8 +50,8 @@ def one_unit(choice: Choice, chosen: Input) -> None:
             "x̂",
             "Less the running mean μ, over the running deviation: centred near 0.",
             rf"\hat x &= \frac{{x - \mu}}{{\sqrt{{\sigma^2 + \epsilon}}}} \\"
-            rf"&= \frac{{{x} - ({mean})}}{{\sqrt{{{var} + {EPSILON:.5f}}}}} \\"
-            rf"&= \mathbf{{{x_hat}}}",
+            rf"&= \frac{{{x} - ({mean})}}{{\sqrt{{{var} + {EPSILON:.5f}}}}}"
+            rf"= \mathbf{{{x_hat}}}",
         ),
         (
             "γx̂ + β",
@@ -58,16 +65,21 @@ def one_unit(choice: Choice, chosen: Input) -> None:
             rf"a &= {f}(y) \\ &= {f}({y}) \\ &= \mathbf{{{out}}}",
         ),
     )
-    text(
-        f"One unit's values over {len(many.x):,} test {model.dataset.noun}s. The dashed line and "
-        "the sums are for your input.",
-        muted=True,
-    )
+    size = r"\footnotesize" * (max(len(x + mean + x_hat), len(gamma + x_hat + beta)) > LONGEST_SUM)
     with st.grid(4, min_column_width=250):
         for step, (title, look_for, formula) in enumerate(stages, start=1):
             figure = plots.stage(
                 many[step][:, unit], float(own[step][0, unit]), title, choice.style.colour
             )
-            with st.container():
-                chart(figure, f"stage-{step}", f"{step}. {title}", look_for)
-                st.latex(rf"\begin{{aligned}}{formula}\end{{aligned}}")
+            with st.container(gap="xsmall"):
+                words = tag("b", f"{step}. {title}"), tag("span.lab-muted", look_for)
+                st.html(tag("div.lab-chart-head.lab-step", *words))
+                with st.container(key=f"formula-{step}"):
+                    st.latex(rf"{size}\begin{{aligned}}{formula}\end{{aligned}}")
+                chart(figure, f"stage-{step}")
+
+
+@remembered
+def _block(key: ModelKey, layer: int, count: int) -> Block:
+    model = key.model
+    return trace(model, pool(model.dataset).inputs[:count])[layer - 1]

@@ -1,37 +1,46 @@
 """What a change of light does to the running statistics."""
 
+from typing import NamedTuple
+
 import numpy as np
 import streamlit as st
 
-from mlp_core.analysis.normalisation import (
-    norm_statistics,
-    reestimate,
-)
+from mlp_core.analysis.layers import trace
+from mlp_core.analysis.normalisation import NormStatistics, norm_statistics, reestimate
 from mlp_core.analysis.perturb import add_noise, relight
+from mlp_core.models.model import Model
 from mlp_core.numbers import percent
 from mlp_core.plots import batchnorm as plots
 from mlp_core.plots.base import GREY, NEGATIVE, POSITIVE
-from mlp_core.ui.inputs import Input, gallery, thumbnail
+from mlp_core.ui.batchnorm.statistics import as_dots
+from mlp_core.ui.inputs import Input
 from mlp_core.ui.kit import controls
 from mlp_core.ui.kit.components import chart
+from mlp_core.ui.kit.effort import affordable
 from mlp_core.ui.kit.inspection import pool
 from mlp_core.ui.kit.layout import narrow_and_wide
 from mlp_core.ui.kit.library import Choice
-from mlp_core.ui.kit.markup import note, text, tiles
+from mlp_core.ui.kit.markup import Html, note, tag, text
+from mlp_core.ui.kit.pictures import picture
 
 FEWEST_TO_REESTIMATE = 50
+
+
+class _Case(NamedTuple):
+    layers: list[NormStatistics]
+    accuracy: float
+    own: np.ndarray  # the visitor's input, in this light
+    answer: str
 
 
 def shifted(choice: Choice, chosen: Input) -> None:
     model = choice.model
     if not model.dataset.is_pictures:
-        note(
-            "This view changes the light in pictures, so it has no meaning for "
-            f"{model.dataset.noun}s."
-        )
+        noun = model.dataset.noun
+        note(f"This view changes the light in pictures, so it has no meaning for {noun}s.")
         return
     images, labels = pool(model.dataset)
-    half = max(2, len(labels) // 2)
+    half = affordable(max(2, len(labels) // 2), model, passes=3)
     left, right = narrow_and_wide()
     with left:
         text(
@@ -42,58 +51,65 @@ def shifted(choice: Choice, chosen: Input) -> None:
         contrast = controls.slider("Contrast", "contrast", (0.1, 2.0, 0.1), 0.5)
         noise = controls.slider("Noise", "noise", (0, 120, 10), 0)
         invert = controls.toggle("Invert", "invert")
-        enough = half >= FEWEST_TO_REESTIMATE
-        repair = enough & controls.toggle(
-            "Re-estimate the statistics",
-            "reestimate",
-            help="On a copy of the model, from other shifted images, without their labels.",
-            disabled=not enough,
-        )
-        if not enough:
-            text(
-                f"Statistics from {half} images would be too rough to help. Re-estimating needs "
-                f"{2 * FEWEST_TO_REESTIMATE} test images.",
-                muted=True,
-            )
+        repair = _wants_repair(half)
 
     def shift(pixels: np.ndarray) -> np.ndarray:
         return add_noise(relight(pixels, brightness, contrast, invert), noise)
 
-    changed, own = shift(images), shift(chosen.values[None])
-    cases = {"As they were": (model, images, chosen.values[None]), "Shifted": (model, changed, own)}
-    if repair:
-        cases["Re-estimated"] = reestimate(model, changed[half:]), changed, own
-    measured = {name: norm_statistics(m, x[:half]) for name, (m, x, _) in cases.items()}
-    scores = {
-        name: (m.unchecked_logits(x[:half]).argmax(axis=1) == labels[:half]).mean()
-        for name, (m, x, _) in cases.items()
+    changed, own = shift(images[: 2 * half]), shift(chosen.values[None])[0]
+    cases = {
+        "As they were": _measure(model, images[:half], labels[:half], chosen.values),
+        "Shifted": _measure(model, changed[:half], labels[:half], own),
     }
-    effect = "The gap grows with the shift."
+    effect = "The gap grows with the shift. Try inversion and noise too."
     if repair:
-        gain = 100 * (scores["Re-estimated"] - scores["Shifted"])
+        mended = _measure(reestimate(model, changed[half:]), changed[:half], labels[:half], own)
+        cases["Re-estimated"], gain = mended, 100 * (mended.accuracy - cases["Shifted"].accuracy)
         effect = f"Re-estimating closes the gap, and here changes accuracy by {gain:+z.1f} points."
+    dots, which = as_dots(list(cases.values())[-1].layers)
     with right:
-        st.html(tiles({f"{name}: accuracy": percent(score) for name, score in scores.items()}))
-        cells = (
-            thumbnail(
-                m.dataset,
-                one[0],
-                name,
-                f"says {m.dataset.classes[m.unchecked_logits(one).argmax()]}",
-            )
-            for name, (m, _, one) in cases.items()
-        )
-        st.html(gallery(model.dataset, cells, 6))
+        st.html(tag("div.lab-tiles.lab-cases", *(_tile(*case) for case in cases.items())))
         with st.grid(2, min_column_width=300):
             chart(
-                plots.running_against_batch(list(measured.values())[-1], "mean"),
+                plots.running_against_batch(dots, "mean", height=270),
                 "shifted-means",
                 f"Means on {half} shifted test images",
-                "The further the dots leave the diagonal, the more wrongly the units are centred.",
+                f"Off the diagonal, a unit is wrongly centred. {which}",
             )
+            layers = {name: case.layers for name, case in cases.items()}
             chart(
-                plots.gaps(measured, (GREY, POSITIVE, NEGATIVE)),
+                plots.gaps(layers, (GREY, POSITIVE, NEGATIVE)),
                 "shifted-gaps",
                 "Gap between batch and running mean",
-                f"{effect} Try inversion and noise too.",
+                effect,
             )
+
+
+def _wants_repair(images: int) -> bool:
+    enough = images >= FEWEST_TO_REESTIMATE
+    wanted = controls.toggle(
+        "Re-estimate the statistics",
+        "reestimate",
+        help="On a copy of the model, from other shifted images, without their labels.",
+        disabled=not enough,
+    )
+    if not enough:
+        text(f"That needs {2 * FEWEST_TO_REESTIMATE} test images.", muted=True)
+    return enough and wanted
+
+
+def _measure(model: Model, images: np.ndarray, labels: np.ndarray, own: np.ndarray) -> _Case:
+    blocks = trace(model, images)
+    accuracy = float((blocks[-1].output.argmax(axis=1) == labels).mean())
+    answer = model.dataset.classes[model.unchecked_logits(own[None]).argmax()]
+    return _Case(norm_statistics(model, blocks), accuracy, own, answer)
+
+
+def _tile(name: str, case: _Case) -> Html:
+    words = tag(
+        "p",
+        tag("span.lab-muted", f"{name}: accuracy"),
+        tag("b", percent(case.accuracy)),
+        tag("span.lab-muted", f"Yours is read as {case.answer}"),
+    )
+    return tag("div.lab-row", picture(case.own, f"Your input: {name.lower()}", 60), words)

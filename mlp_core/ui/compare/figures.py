@@ -1,33 +1,57 @@
 """The Compare page's tables and charts."""
 
-import statistics
-import timeit
-from functools import lru_cache
+from collections.abc import Callable
 from itertools import combinations
+from typing import TypeVar
 
-import numpy as np
 import streamlit as st
 
-from mlp_core.analysis.evaluation import ROBUSTNESS_IMAGES, Evaluation, evaluate, stored_evaluation
+from mlp_core.analysis.adversarial import EXAMPLES_ATTACKED
+from mlp_core.analysis.evaluation import (
+    ATTACK,
+    ROBUSTNESS_IMAGES,
+    Evaluation,
+)
 from mlp_core.analysis.statistics import mcnemar, wilson_interval
-from mlp_core.models.model import Model
 from mlp_core.numbers import duration, percent
 from mlp_core.plots import comparison as plots
+from mlp_core.ui.compare.measures import (
+    SAMPLE,
+    SAMPLE_FOR_CURVES,
+    curve,
+    evaluation_of,
+    is_sampled,
+    prediction_seconds,
+)
 from mlp_core.ui.kit.components import chart
 from mlp_core.ui.kit.library import Choice
-from mlp_core.ui.kit.markup import named, note, table, tag, text
+from mlp_core.ui.kit.markup import literal, named, table, tag, text
 
 SIGNIFICANT = 0.05
+MOST_ACROSS = 5
+MARKS = "●■◆▲✖"  # plots.base.SYMBOLS, as text
+CURVES = {
+    "shift": ("Shift", "Each weight is tied to one pixel, so a small move costs a lot."),
+    "rotation": ("Rotation", "Networks trained on turned images hold out longer."),
+    "noise": ("Random noise", "The most accurate network need not be the sturdiest."),
+    ATTACK: ("Aimed noise", "Made to fool each network, a little noise is enough."),
+}
+
+T = TypeVar("T")
 
 
-def evaluation_of(choice: Choice) -> Evaluation:
-    """Shipped models bring theirs along. Everything else is measured here."""
-    return (None if choice.run else stored_evaluation(choice.model)) or _evaluate(choice.model)
+def each(choices: list[Choice], measure: Callable[[Choice], T]) -> list[T]:
+    """A large network takes some seconds the first time, so the page says which it waits for."""
+    results = []
+    with st.container(key="testing"):
+        for choice in choices:
+            with st.spinner(f"Testing {literal(choice.style.name)}"):
+                results.append(measure(choice))
+    return results
 
 
 def summary(choices: list[Choice]) -> None:
-    with st.spinner("Testing your runs"):
-        results = [(choice, evaluation_of(choice)) for choice in choices]
+    results = list(zip(choices, each(choices, evaluation_of), strict=True))
     header = (
         "Model",
         "Test accuracy",
@@ -45,7 +69,8 @@ def summary(choices: list[Choice]) -> None:
         "The interval says how far the accuracy could move with another test set of this size. "
         "Loss is the mean of −log(probability given to the right class). The gap is training "
         "accuracy less test accuracy: a large one means overfitting. Prediction time is for one "
-        "input on this computer.",
+        "input on this computer."
+        + _on_samples(choices, f"the training and validation figures use {SAMPLE:,} examples each"),
         muted=True,
     )
     if len(results) < 2:
@@ -104,8 +129,9 @@ def reliability(choices: list[Choice]) -> None:
         "Of the answers given with 80% confidence, are 80% right? Dots below the diagonal are "
         "overconfident, and dots above it too modest. Larger dots hold more examples."
     )
-    with st.grid(4, min_column_width=260):
-        for place, (style, evaluation) in enumerate(_evaluated(choices)):
+    evaluated = _evaluated(choices)
+    with st.grid(min(max(len(choices), 3), MOST_ACROSS), min_column_width=210):
+        for place, (style, evaluation) in enumerate(evaluated):
             lead = sum((b.confidence - b.accuracy) * b.count for b in evaluation.reliability) / len(
                 evaluation.correct
             )
@@ -121,26 +147,38 @@ def reliability(choices: list[Choice]) -> None:
 
 
 def robustness(choices: list[Choice]) -> None:
-    dataset = choices[0].dataset
-    if not dataset.is_pictures:
-        note(f"This view shifts and turns pictures, so it has no meaning for {dataset.noun}s.")
-        return
-    text(
-        f"The first {min(ROBUSTNESS_IMAGES, dataset.sizes[2]):,} test images, changed in ways "
-        "that a person would see straight through."
+    dataset, tested = choices[0].dataset, choices[0].dataset.sizes[2]
+    changes = list(CURVES) if dataset.is_pictures else [ATTACK]
+    curves = each(choices, lambda choice: {change: curve(choice, change) for change in changes})
+    keys = (
+        tag("span", tag("i", MARKS[place % len(MARKS)], style=f"color:{colour}"), name)
+        for place, (name, colour) in enumerate(choice.style for choice in choices)
     )
-    hints = {
-        "shift": "A dense network ties each weight to one pixel, so a few pixels cost a lot.",
-        "rotation": "Networks trained on turned images hold out longer.",
-        "noise": "The most accurate network need not be the sturdiest.",
-    }
-    with st.grid(3, min_column_width=300):
-        for change, hint in hints.items():
-            chart(plots.robustness(_evaluated(choices), change), change, change.capitalize(), hint)
+    st.html(tag("div.lab-legend", *keys))
+    with st.container(key="curves"), st.grid(max(len(changes), 2), min_column_width=230):
+        for change in changes:
+            lines = [(c.style, found[change]) for c, found in zip(choices, curves, strict=True)]
+            chart(plots.robustness(lines, change, dataset), change, *CURVES[change])
+    attacked = f"the first {min(EXAMPLES_ATTACKED, tested):,}"
+    words = (
+        f"Aimed noise is made as on the Fool it page, with one try on each of {attacked} test "
+        f"{dataset.noun}s: more tries could only lower its curves."
+    )
+    if dataset.is_pictures:
+        words += f" The other changes are made to the first {min(ROBUSTNESS_IMAGES, tested):,}."
+        words += _on_samples(choices, f"they are made to the first {SAMPLE_FOR_CURVES}")
+    else:
+        words += f" Shifting and turning have no meaning for {dataset.noun}s."
+    text(words, muted=True)
+
+
+def _on_samples(choices: list[Choice], what: str) -> str:
+    names = [choice.style.name for choice in choices if is_sampled(choice)]
+    return f" To save time with {', '.join(names)}, {what}." if names else ""
 
 
 def _evaluated(choices: list[Choice]) -> plots.Evaluated:
-    return [(choice.style, evaluation_of(choice)) for choice in choices]
+    return each(choices, lambda choice: (choice.style, evaluation_of(choice)))
 
 
 def _row(choice: Choice, e: Evaluation) -> tuple[object, ...]:
@@ -150,17 +188,8 @@ def _row(choice: Choice, e: Evaluation) -> tuple[object, ...]:
         tag("b", percent(e.accuracy, 2)),
         f"{percent(low)} to {percent(high)}",
         *(f"{loss:.3f}" for loss in (e.train_loss, e.val_loss, e.test_loss)),
-        f"{100 * (e.train_accuracy - e.accuracy):.1f} points",
+        f"{100 * (e.train_accuracy - e.accuracy):z.1f} points",
         f"{model.architecture.parameter_count:,}",
         duration(model.card.metrics.train_seconds),
-        f"{1000 * _prediction_seconds(model):.2f} ms",
+        f"{1000 * prediction_seconds(choice):.2f} ms",
     )
-
-
-_evaluate = lru_cache(maxsize=12)(evaluate)
-
-
-@lru_cache(maxsize=12)
-def _prediction_seconds(model: Model) -> float:
-    example = np.zeros((1, *model.dataset.shape), np.uint8)
-    return statistics.median(timeit.repeat(lambda: model.logits(example), number=1, repeat=25))

@@ -1,75 +1,68 @@
 """The Compare page's views of single test examples: confusions and galleries."""
 
-from functools import lru_cache
-
 import numpy as np
 import streamlit as st
 
+from mlp_core.analysis.statistics import confusion_matrix
 from mlp_core.data.datasets import examples, is_available
-from mlp_core.models.model import Model
+from mlp_core.data.description import Dataset
 from mlp_core.numbers import probability
-from mlp_core.ui.compare.figures import evaluation_of
-from mlp_core.ui.inputs import gallery, thumbnail
+from mlp_core.ui.compare.figures import each
+from mlp_core.ui.compare.measures import evaluation_of, probabilities
+from mlp_core.ui.inputs import gallery, look_of
 from mlp_core.ui.kit import address, controls
 from mlp_core.ui.kit.components import clickable
 from mlp_core.ui.kit.library import Choice
 from mlp_core.ui.kit.markup import Html, named, note, tag, text
-from mlp_core.ui.kit.pictures import verdict
+from mlp_core.ui.kit.paging import page_of
+from mlp_core.ui.kit.pictures import thumbnail, verdict
 
-SHOWN = 30
+SHOWN, IN_A_CELL, ROWS_IN_A_CELL = 30, 32, 6  # at a time
 LARGEST_MATRIX = 16  # classes
 OPEN_HINT = "Click one to open it on the Predict page; the inspection pages then show it too."
 
 
 def confusion(choices: list[Choice]) -> None:
-    labelled = {choice.id: choice.label for choice in choices}
-    chosen = controls.select("Model", "model", labelled, choices[0].id, width=380)
-    choice = choices[list(labelled).index(chosen)]
-    classes, counts = choice.model.dataset.classes, np.array(evaluation_of(choice).confusion)
+    left, right = st.columns(2, gap="medium")
+    with right:
+        labelled = {choice.id: choice.label for choice in choices}
+        look = {"width": 380, "label_visibility": "collapsed"}
+        chosen = controls.select("Model", "model", labelled, choices[0].id, **look)
+        choice = choices[list(labelled).index(chosen)]
+        answers = each([choice], probabilities)[0].argmax(axis=1)
+    dataset = choice.dataset
+    classes, (images, labels) = dataset.classes, examples(dataset)
+    if is_available(dataset):  # a near tie may have been stored the other way
+        counts = confusion_matrix(labels, answers, len(classes))
+    else:
+        counts = np.array(evaluation_of(choice).confusion)
     commonest = int((counts - np.diag(np.diag(counts))).argmax())
     cell = address.get_int("cell", 0, counts.size - 1, commonest)
     label, answer = divmod(cell, len(classes))
-    left, right = st.columns(2, gap="medium")
     with left:
+        matrix = _matrix(counts, classes, cell, choice.style.colour)
+        clickable(matrix, "matrix", lambda value: address.put(cell=value, part=None))
         text(
             "Rows are true classes and columns are answers, so everything off the diagonal is a "
             "mistake. Click a cell."
             if len(classes) <= LARGEST_MATRIX
-            else "With so many classes, these are the commonest mistakes. Click one.",
+            else f"With so many classes, only the commonest mistakes are listed, up to {SHOWN}.",
             muted=True,
         )
-        clickable(
-            _matrix(counts, classes, cell, choice.style.colour),
-            "matrix",
-            lambda value: address.put(cell=value),
-        )
     with right:
-        dataset = choice.dataset
-        images, labels = examples(dataset)
-        rows = np.flatnonzero(
-            (labels == label) & (_probabilities(choice.model, len(labels)).argmax(axis=1) == answer)
-        )
-        text(
-            tag(
-                "b",
-                f"Labelled {classes[label]}, answered {classes[answer]}: "
-                f"{counts[label, answer]:,} of the test {dataset.noun}s",
-            )
-        )
+        rows = np.flatnonzero((labels == label) & (answers == answer))
+        mistake = f"Labelled {classes[label]}, answered {classes[answer]}"
+        text(tag("b", f"{mistake}: {counts[label, answer]:,} of the test {dataset.noun}s"))
         if not is_available(dataset):
-            note(f"{len(rows)} of them are among the twenty samples on this computer.")
-        _openable(
-            [thumbnail(dataset, images[row], pick=row) for row in rows[: 2 * SHOWN].tolist()],
-            [choice],
-            3.4,
-        )
+            note(f"The twenty samples on this computer hold {len(rows)} of them.")
+        part = page_of(len(rows), ROWS_IN_A_CELL if dataset.noun == "row" else IN_A_CELL, "part")
+        _openable([_cell(dataset, images, row) for row in rows[part].tolist()], [choice], 3.4)
 
 
 def galleries(choices: list[Choice]) -> None:
-    classes = choices[0].model.dataset.classes
     dataset = choices[0].dataset
-    images, labels = examples(dataset)
-    p = np.stack([_probabilities(choice.model, len(labels)) for choice in choices])
+    classes, (images, labels) = dataset.classes, examples(dataset)
+    p = np.stack(each(choices, probabilities))
     answers = p.argmax(axis=2)  # (models, images)
     sureness_when_wrong = np.where(answers != labels, p.max(axis=2), 0).max(axis=0)
     selections = {
@@ -80,18 +73,20 @@ def galleries(choices: list[Choice]) -> None:
         ],
     }
     names = list(selections)
-    rows = selections[
-        controls.segments("Gallery", "gallery", names, names[0], label_visibility="collapsed")
-    ]
-    order = [part for choice in choices for part in (" ", named(choice.style))]
-    text(
-        f"Showing {min(len(rows), SHOWN)} of {len(rows):,}. Under each are its label and "
-        "the answers of",
-        *order,
-        muted=True,
-    )
+    with st.container(horizontal=True, vertical_alignment="center"):
+        look = {
+            "label_visibility": "collapsed",
+            "write": lambda name: address.put(gallery=name, page=None),
+        }
+        found = selections[controls.segments("Gallery", "gallery", names, names[0], **look)]
+        rows = found[page_of(len(found), SHOWN, "page")].tolist()
+    if not rows:
+        note("There are none among these models and examples.")
+        return
+    key = tag("span", "Under each are its label and the answers of")
+    st.html(tag("div.lab-legend.lab-muted", key, *(named(choice.style) for choice in choices)))
     cells = []
-    for row in rows[:SHOWN].tolist():
+    for row in rows:
         lines = [
             tag(
                 "span",
@@ -100,12 +95,14 @@ def galleries(choices: list[Choice]) -> None:
             )
             for m, (choice, a) in enumerate(zip(choices, answers[:, row], strict=True))
         ]
-        cells.append(
-            thumbnail(
-                dataset, images[row], tag("b", f"label: {classes[labels[row]]}"), *lines, pick=row
-            )
-        )
-    _openable(cells, choices, 7 if max(map(len, classes)) == 1 else 9.5)
+        label = tag("b", f"label: {classes[labels[row]]}")
+        cells.append(_cell(dataset, images, row, label, *lines))
+    _openable(cells, choices, 6.6 if max(map(len, classes)) == 1 else 9)
+
+
+def _cell(dataset: Dataset, inputs: np.ndarray, row: int, *captions: object) -> Html:
+    face = look_of(dataset).face(dataset, inputs[row], f"Test {dataset.noun} {row + 1:,}")
+    return thumbnail(face, *captions, pick=row)
 
 
 def _openable(cells: list[Html], choices: list[Choice], cell_rem: float) -> None:
@@ -140,6 +137,7 @@ def _matrix(counts: np.ndarray, classes: tuple[str, ...], chosen: int, colour: s
     shades = 0.8 * np.log1p(counts) ** 2 / np.log1p(counts.max()) ** 2
     for (label, answer), count in np.ndenumerate(counts):
         cell = label * len(classes) + answer
+        words = f"labelled {classes[label]}, answered {classes[answer]}: {count}"
         if answer == 0:
             cells.append(tag("b.side", classes[label]))
         cells.append(
@@ -147,14 +145,11 @@ def _matrix(counts: np.ndarray, classes: tuple[str, ...], chosen: int, colour: s
                 "button",
                 count or "",
                 style=f"--p:{shades[label, answer]:.0%}",
-                title=f"labelled {classes[label]}, answered {classes[answer]}: {count}",
+                title=words,
+                aria_label=words,
+                tabindex=None if count or cell == chosen else -1,  # Tab passes over empty cells
                 data_pick=cell,
                 aria_pressed=str(cell == chosen).lower(),
             )
         )
     return tag("div.lab-matrix", *cells, style=f"--colour:{colour};--classes:{len(classes)}")
-
-
-@lru_cache(maxsize=12)
-def _probabilities(model: Model, count: int) -> np.ndarray:
-    return model.probabilities(examples(model.dataset).inputs[:count])

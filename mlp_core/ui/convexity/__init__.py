@@ -1,1 +1,1 @@
-"""The Convexity page."""
+"""The Convexity page: a module for each tab."""

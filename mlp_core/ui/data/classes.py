@@ -1,22 +1,25 @@
 """A data set of pictures as a row of thumbnails for each class."""
 
 import hashlib
-from functools import lru_cache
+import math
+from collections.abc import Sequence
 from typing import TypeVar
 
 import numpy as np
 import streamlit as st
 
+from mlp_core.caching import remembered
 from mlp_core.data.collection import Collection
 from mlp_core.data.description import MAX_LABEL_LENGTH, Dataset
 from mlp_core.data.shelf import Shelf
+from mlp_core.numbers import part_of
 from mlp_core.ui.data.actions import EDITS, edit
 from mlp_core.ui.data.drawing import add_drawing, drawing_pad
 from mlp_core.ui.data.pictures import add_files
 from mlp_core.ui.kit import address, controls
 from mlp_core.ui.kit.components import clickable
 from mlp_core.ui.kit.errors import attempt, explained, show_refusal
-from mlp_core.ui.kit.layout import narrow_and_wide
+from mlp_core.ui.kit.layout import narrow_and_wide, toolbar
 from mlp_core.ui.kit.markup import Html, tag, text
 from mlp_core.ui.kit.pictures import picture
 
@@ -27,7 +30,7 @@ NEWEST = 15  # thumbnails in a class's row
 A_PAGE = 120  # thumbnails, of one class alone
 
 
-@lru_cache(maxsize=2)
+@remembered
 def collection_of(dataset: Dataset) -> Collection:
     return Shelf(dataset.owner).collection(dataset)
 
@@ -42,8 +45,11 @@ def show_classes(dataset: Dataset) -> None:
     with right:
         show_refusal(EDITS)
         only = address.get("class") if address.get("class") in dataset.classes else None
-        labels = [only] if only is not None else _page_of(list(dataset.classes), CLASSES_A_PAGE)
-        rows = [_row(dataset, label, way == "Draw", alone=only is not None) for label in labels]
+        alone, collection = only is not None, collection_of(dataset)
+        labels = (
+            [only] if only is not None else _page_of(dataset.classes, CLASSES_A_PAGE, "Classes")
+        )
+        rows = [_row(collection, label, way == "Draw", alone) for label in labels]
         if (pick := clickable(tag("div.lab-classes", *rows), "classes")) is not None:
             _carry_out(dataset, *pick.split(":", 2))
             st.rerun()
@@ -54,16 +60,20 @@ def show_classes(dataset: Dataset) -> None:
         _change_classes(dataset)
 
 
-def _page_of(items: list[T], size: int) -> list[T]:
-    pages = range(1, -(-len(items) // size) + 1)
-    page = controls.number("Page", "page", (1, len(pages), 1), 1, width=140) if pages[1:] else 1
-    return items[(page - 1) * size : page * size]
+def _page_of(items: Sequence[T], size: int, noun: str) -> Sequence[T]:
+    if len(items) <= size:
+        return items
+    with toolbar():
+        page = controls.number("Page", "page", (1, math.ceil(len(items) / size), 1), 1, width=140)
+        first, last = (page - 1) * size, min(page * size, len(items))
+        text(f"{noun} {first + 1:,} to {last:,} of {len(items):,}", muted=True)
+    return items[first:last]
 
 
-def _row(dataset: Dataset, label: str, drawing: bool, alone: bool) -> Html:
-    collection = collection_of(dataset)
-    rows = np.flatnonzero(collection.labels == dataset.classes.index(label))[::-1].tolist()
-    shown = _page_of(rows, A_PAGE) if alone else rows[:NEWEST]
+def _row(collection: Collection, label: str, drawing: bool, alone: bool) -> Html:
+    place = collection.dataset.classes.index(label)
+    rows = np.flatnonzero(collection.labels == place)[::-1].tolist()
+    shown = _page_of(rows, A_PAGE, "Examples") if alone else rows[:NEWEST]
     cells = [
         tag(
             "button.remove",
@@ -71,12 +81,12 @@ def _row(dataset: Dataset, label: str, drawing: bool, alone: bool) -> Html:
             data_pick=f"remove:{_digest(pixels)}:{label}",
             aria_label=f"Remove this {label}",
         )
-        for pixels in collection.stored[shown]
+        for pixels in collection.stored[list(shown)]
     ]
     if alone or len(shown) < len(rows):
         more = "All classes" if alone else f"All {len(rows):,}"
         cells.append(tag("button.more", more, data_pick=f"show::{label * (not alone)}"))
-    head = tag("div", tag("b", label), tag("span.lab-muted", f"{len(rows):,}"))
+    head = tag("div", tag("b", label), tag("span.lab-muted", part_of(len(shown), len(rows))))
     add = tag("button.add", "+ Add", data_pick=f"add::{label}", aria_label=f"Add to {label}")
     return tag("section", *[add] * drawing, head, tag("div.cells", *cells), data_class=label)
 

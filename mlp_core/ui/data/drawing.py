@@ -11,9 +11,9 @@ from mlp_core.data.kinds import ink, kind_of
 from mlp_core.data.sources.imported import Imported
 from mlp_core.errors import LabError
 from mlp_core.ui.data.actions import keep, unused_name
-from mlp_core.ui.inputs.canvas import canvas, canvas_tools, clear, drawn_strokes
+from mlp_core.ui.inputs.canvas import canvas
+from mlp_core.ui.inputs.relay import latest_request, reply, take_strokes
 from mlp_core.ui.kit.datasets import own_data
-from mlp_core.ui.kit.errors import explained
 from mlp_core.ui.kit.markup import text
 
 
@@ -41,13 +41,13 @@ def name_classes(kind: KindName, stem: str, example: str, button: str) -> None:
 
 
 def drawing_pad() -> None:
-    st.fragment(explained()(canvas))()  # a stroke does not redraw the thumbnails
-    canvas_tools()
+    canvas()
+    st.fragment(reply)({}, live=False)  # a stroke does not redraw the thumbnails
 
 
 def add_drawing(dataset: Dataset, label: str) -> None:
-    if not (strokes := drawn_strokes()):
+    if not (strokes := latest_request().arrays()):
         raise LabError("Draw on the canvas first, then add the drawing to its class.")
     pixels = ink.prepare_drawing(dataset, strokes)
     own_data().edit(dataset.name, lambda kept: kept.with_examples(label, [pixels]))
-    clear()
+    take_strokes()

@@ -9,7 +9,7 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 from mlp_core.data.collection import MAX_EXAMPLES
 from mlp_core.data.description import MAX_CLASSES, MAX_LABEL_LENGTH, Dataset
 from mlp_core.data.names import one_line
-from mlp_core.data.pictures import MAX_FILE_MB, decode
+from mlp_core.data.pictures import FORMAT_NAMES, MAX_FILE_MB, decode
 from mlp_core.data.sources.images.collecting import collect, glimpse, parts_note
 from mlp_core.data.sources.images.files import is_hidden, split_path
 from mlp_core.data.sources.images.forms import MEANINGS, prepare
@@ -17,6 +17,7 @@ from mlp_core.data.sources.images.found import Form, Found
 from mlp_core.data.sources.images.opening import open_upload, open_uploaded_folder
 from mlp_core.data.sources.shipped import SHIPPED
 from mlp_core.errors import LabError
+from mlp_core.numbers import part_of
 from mlp_core.runs.own_data import BARRED_IN_NAMES
 from mlp_core.ui.data.actions import keep, report, unused_name
 from mlp_core.ui.data.drawing import name_classes
@@ -160,7 +161,9 @@ def _show_glimpse(found: Found, form: Form) -> None:
     rows = (
         tag(
             "section",
-            tag("div", tag("b", label), tag("span.lab-muted", f"{counts[label]:,}")),
+            tag(
+                "div", tag("b", label), tag("span.lab-muted", part_of(len(examples), counts[label]))
+            ),
             tag("div.cells", *(picture(pixels, label) for pixels in examples)),
             data_glimpse=label,
         )
@@ -185,7 +188,7 @@ def add_files(dataset: Dataset) -> None:
         _empty_boxes()
         st.rerun()
     show_refusal(ADDING)
-    text("Drop one picture or many. PNG, JPEG, HEIC, WebP, GIF, BMP and TIFF work.", muted=True)
+    text(f"Drop one picture or many. {FORMAT_NAMES} work.", muted=True)
 
 
 def _add(dataset: Dataset, label: str, files: Sequence[UploadedFile]) -> None:

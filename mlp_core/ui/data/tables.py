@@ -17,6 +17,7 @@ from mlp_core.data.sources.tables.label import choose_label, obvious_label, sugg
 from mlp_core.data.sources.tables.limits import MAX_COLUMNS, MAX_FILE_MB
 from mlp_core.data.sources.tables.roles import ROLES, Role, possible_roles, understand
 from mlp_core.data.sources.tables.sheet import Sheet, open_sheet, read_sheet
+from mlp_core.numbers import part_of
 from mlp_core.runs.own_data import BARRED_IN_NAMES
 from mlp_core.ui.data.actions import keep, unused_name
 from mlp_core.ui.kit import address, controls
@@ -80,8 +81,9 @@ def show_table(dataset: Dataset, collection: Collection) -> None:
         for label, row in zip(collection.labels, collection.stored[:ROWS_SHOWN], strict=False)
     ]
     header = (dataset.label_column, *(column.name for column in shown))
-    part = f", in the first {COLUMNS_SHOWN} columns" * (len(dataset.columns) > COLUMNS_SHOWN)
-    st.html(_titled(f"The first rows{part}", _grid(header, rows, "table.lab-table.lab-rows")))
+    part = f", in the first {COLUMNS_SHOWN} columns" * (len(dataset.columns) > len(shown))
+    title = f"{part_of(len(rows), len(collection.labels))} rows{part}"
+    st.html(_titled(title, _grid(header, rows, "table.lab-table.lab-rows")))
 
 
 def _choose_file(place: DeltaGenerator) -> tuple[str, Sheet | None]:

@@ -7,14 +7,27 @@ from typing import NamedTuple, Protocol, cast
 import numpy as np
 
 from mlp_core.data.description import Dataset
+from mlp_core.data.kinds.ink.symbols import Symbol
 from mlp_core.ui.kit import pictures
 from mlp_core.ui.kit.markup import Html
+
+
+class Number(NamedTuple):
+    """Several digits in one drawing or picture."""
+
+    symbols: list[Symbol]  # in reading order
+    picks: list[str]  # what a click on each reports
+    place: int  # of the one that is being looked at
+    ground: Html = Html()  # the picture that they are in, unless that is the canvas
 
 
 class Input(NamedTuple):
     values: np.ndarray  # exactly what the models receive
     label: str | None  # its class, where that is known
     origin: str
+    number: Number | None = None  # if it is one digit of several
+    moving: bool = False  # the pen is still drawing it
+    hurried: bool = False  # the server is crowded: what is slow can wait for a second answer
 
 
 class Source(NamedTuple):
@@ -22,7 +35,7 @@ class Source(NamedTuple):
 
     read: Callable[[Dataset], Input | None]  # shows its controls, and returns what they hold
     invitation: Callable[[Dataset], str]
-    tools: Callable[[Dataset], None] = lambda dataset: None  # further controls, not redrawn
+    tools: Callable[[], None] = lambda: None  # further controls, not redrawn for each answer
 
 
 class Look(Protocol):

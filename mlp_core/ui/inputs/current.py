@@ -1,36 +1,74 @@
 """The input being looked at. What is chosen on one page is the input on the others too."""
 
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext, suppress
+from typing import NamedTuple
+
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
 from mlp_core.data.description import Dataset
 from mlp_core.errors import LabError
 from mlp_core.ui.inputs import Input, Source, look_of
+from mlp_core.ui.inputs.ink import DRAW
+from mlp_core.ui.inputs.number import boxes, digit_buttons
 from mlp_core.ui.inputs.picking import GALLERY, example, picked
+from mlp_core.ui.inputs.relay import Parts, latest_request, reply, reply_to_blank, slot
 from mlp_core.ui.kit import address, controls
-from mlp_core.ui.kit.markup import Html, tag, warn
+from mlp_core.ui.kit.components import web_file
+from mlp_core.ui.kit.errors import explained
+from mlp_core.ui.kit.markup import Html, tag
 
 
-def choose_source(dataset: Dataset) -> tuple[Source, DeltaGenerator]:
-    """Draw, Gallery and so on, and the place on the page for `read_input`."""
+class Offer(NamedTuple):
+    source: Source
+    place: AbstractContextManager[object]  # for the controls that reading it shows
+
+
+def offer_source(dataset: Dataset) -> Offer:
+    """Draw, Gallery and so on, and below them the chosen one's controls."""
     sources = look_of(dataset).SOURCES
     look = {"label_visibility": "collapsed", "width": "stretch"}
-    source = sources[
-        controls.segments("Input", "input", list(sources), next(iter(sources)), **look)
-    ]
-    place = st.container()
-    source.tools(dataset)
-    return source, place
+    name = controls.segments("Input", "input", list(sources), next(iter(sources)), **look)
+    source = sources[name]
+    place = nullcontext() if source is DRAW else st.container(gap="xsmall")
+    st.html(f"<style>{web_file('inputs.css')}</style>")
+    source.tools()
+    slot("refusal")
+    return Offer(source, place)
 
 
-def read_input(dataset: Dataset, source: Source) -> Input | None:
-    chosen = None
+def follow_input(dataset: Dataset, offer: Offer, view: Callable[[Input | None], Parts]) -> None:
+    """Keep the page's slots filled with what `view` gives for the input.
+
+    Call it outside any columns: Streamlit copies all containers round a fragment for each rerun.
+    """
+
+    @st.fragment  # a stroke reruns only this
+    def answer() -> None:
+        parts = None
+        with explained():
+            parts = _parts(dataset, offer.source, view)
+        reply(parts)  # even after an error, or the pen would wait for it
+
+    with offer.place:
+        answer()
+    if offer.source is DRAW:
+        with suppress(LabError):  # `answer` has shown it
+            reply_to_blank(view(None))
+
+
+def _parts(dataset: Dataset, source: Source, view: Callable[[Input | None], Parts]) -> Parts | None:
+    chosen, parts = None, {}
     try:
         chosen = source.read(dataset)
     except LabError as error:
-        warn(error)
+        if source is DRAW and latest_request().moving:
+            return None  # the stroke may yet become something
+        parts["refusal"] = tag("div.lab-note.warn", error, role="alert")
     st.session_state["given"] = dataset, source, chosen
-    return chosen
+    if chosen and chosen.number:
+        parts["boxes"] = boxes(chosen.number)
+    return parts | view(chosen)
 
 
 def given_input(dataset: Dataset) -> Input | None:
@@ -39,6 +77,11 @@ def given_input(dataset: Dataset) -> Input | None:
     source = sources.get(address.get("input") or "", next(iter(sources.values())))
     if source is GALLERY:
         return picked(dataset)
+    if source is DRAW:  # its last stroke may have come along with the change of page
+        try:
+            return source.read(dataset)
+        except LabError:
+            return None
     made_for, made_by, chosen = st.session_state.get("given", (dataset, None, None))
     return chosen if made_by is source and made_for.reads_like(dataset) else None
 
@@ -47,13 +90,15 @@ def current_input(dataset: Dataset) -> Input:
     return given_input(dataset) or example(dataset, 0)
 
 
-def received(chosen: Input, dataset: Dataset, size: int = 84) -> Html:
-    """Exactly what the models receive, with a caption."""
+def received(chosen: Input, dataset: Dataset, size: int = 84, choosing: bool = False) -> Html:
+    """Exactly what the models receive, with a caption. `choosing` adds a number's other digits."""
     form = "{} × {} pixels".format(*dataset.shape) if dataset.is_pictures else "The numbers"
-    label = "" if chosen.label is None else f", labelled {chosen.label}"
-    caption = tag("span.lab-muted", f"{form} of {chosen.origin}{label}")
+    label = [] if chosen.label is None else [", labelled ", tag("b", chosen.label)]
+    caption = tag("span.lab-muted", f"{form} of {chosen.origin}", *label)
     words = tag("div", tag("b", "What the models receive"), tag("br"), caption)
     face = look_of(dataset).face(dataset, chosen.values, "The model input", size)
+    if chosen.number and choosing:
+        face = digit_buttons(chosen.number, face)
     return tag("div.lab-row.lab-received", *[face] * (dataset.noun != "row"), words)
 
 

@@ -1,13 +1,18 @@
 """Ink: drawn, picked from a gallery or uploaded."""
 
+import math
+
 import numpy as np
 
 from mlp_core.data.description import Dataset
-from mlp_core.data.kinds.ink import prepare, prepare_drawing
+from mlp_core.data.kinds.ink.strokes import CANVAS
+from mlp_core.data.kinds.ink.symbols import symbols_in_drawing, symbols_in_picture
 from mlp_core.ui.inputs import Input, Source
-from mlp_core.ui.inputs.canvas import canvas, canvas_tools
+from mlp_core.ui.inputs.canvas import canvas
+from mlp_core.ui.inputs.number import choose_symbol, one_of
 from mlp_core.ui.inputs.picking import GALLERY
 from mlp_core.ui.inputs.pixels import EVIDENCE, evidence, face, weight_picture
+from mlp_core.ui.inputs.relay import is_hurried, latest_request, slot
 from mlp_core.ui.inputs.uploading import upload
 from mlp_core.ui.kit import address, controls
 from mlp_core.ui.kit.markup import Html
@@ -44,27 +49,36 @@ def _centring() -> bool:
     return address.get("centre") != "false"
 
 
-def _draw(dataset: Dataset) -> Input | None:
-    strokes = canvas()
-    return (
-        Input(prepare_drawing(dataset, strokes, _centring()), None, "your drawing")
-        if strokes
-        else None
-    )
+def read_drawing(dataset: Dataset, centre: bool) -> Input | None:
+    """Of several digits, the one that was drawn last, until another is chosen."""
+    request = latest_request()
+    if not (strokes := request.arrays()):
+        return None
+    symbols = symbols_in_drawing(dataset, strokes, centre)
+    pen = (strokes[-1].mean(axis=0) / CANVAS).tolist()
+    middles = [((box.left + box.right) / 2, (box.top + box.bottom) / 2) for _, box, _ in symbols]
+    last = min(range(len(symbols)), key=lambda place: math.dist(middles[place], pen))
+    chosen = one_of(symbols, request.strokes[-1].id, "your drawing", last)
+    return chosen._replace(moving=request.moving, hurried=is_hurried())
 
 
 def _invite_drawing(dataset: Dataset) -> str:
     if dataset.is_digits and dataset.out_size == 10:
-        return "Draw a digit from 0 to 9, any size and anywhere"
+        return "Draw a digit or a whole number, any size and anywhere"
     more = ", …" * (dataset.out_size > NAMED_AT_MOST)
     return f"Draw one of: {', '.join(dataset.classes[:NAMED_AT_MOST])}{more}"
 
 
 def _upload(dataset: Dataset) -> Input | None:
-    subject = f"one {_subject(dataset)}, on paper or on screen" if dataset.centred else "one thing"
-    return upload(dataset, subject, prepare, _centring())
+    written = "a digit or a number" if dataset.is_digits else "one symbol"
+    subject = f"{written}, on paper or on screen" if dataset.centred else "one thing"
+    if not (uploaded := upload(dataset, subject, symbols_in_picture, _centring())):
+        return None
+    kept, symbols = uploaded
+    chosen = one_of(symbols, kept.file_id, kept.name)
+    return chosen._replace(number=chosen.number and chosen.number._replace(ground=kept.preview))
 
 
-DRAW = Source(_draw, _invite_drawing, lambda dataset: canvas_tools())
-UPLOAD = Source(_upload, lambda _: "Upload a picture")
+DRAW = Source(lambda dataset: read_drawing(dataset, _centring()), _invite_drawing, canvas)
+UPLOAD = Source(_upload, lambda _: "Upload a picture", lambda: slot("boxes", choose_symbol))
 SOURCES = {"Draw": DRAW, "Gallery": GALLERY, "Upload": UPLOAD}

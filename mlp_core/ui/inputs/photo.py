@@ -4,7 +4,7 @@ import numpy as np
 
 from mlp_core.data.description import Dataset
 from mlp_core.data.kinds.photo import prepare
-from mlp_core.ui.inputs import Source
+from mlp_core.ui.inputs import Input, Source
 from mlp_core.ui.inputs.picking import GALLERY
 from mlp_core.ui.inputs.pixels import EVIDENCE, evidence, face, weight_picture
 from mlp_core.ui.inputs.uploading import upload
@@ -13,15 +13,19 @@ from mlp_core.ui.kit.markup import Html
 __all__ = ["EVIDENCE", "evidence", "face"]
 
 NARROWEST_CELL = 4.2
-SOURCES = {
-    "Gallery": GALLERY,
-    "Upload": Source(
-        lambda dataset: upload(dataset, "one thing", prepare), lambda _: "Upload a picture"
-    ),
-}
 
 
 def weights(dataset: Dataset, weights: np.ndarray) -> Html:
     pixels = (127.5 + 45 * weights / (weights.std() + 1e-30)).clip(0, 255).reshape(dataset.shape)
     key = "A picture with these colours in these places raises the sum. Grey is a weight of 0."
     return weight_picture(pixels, key)
+
+
+def _upload(dataset: Dataset) -> Input | None:
+    if not (uploaded := upload(dataset, "one thing", prepare)):
+        return None
+    kept, pixels = uploaded
+    return Input(pixels, None, kept.name)
+
+
+SOURCES = {"Gallery": GALLERY, "Upload": Source(_upload, lambda _: "Upload a picture")}

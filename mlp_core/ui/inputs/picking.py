@@ -9,6 +9,7 @@ from mlp_core.errors import LabError
 from mlp_core.ui.inputs import Input, Source, gallery, thumbnail
 from mlp_core.ui.kit import address, controls
 from mlp_core.ui.kit.components import clickable
+from mlp_core.ui.kit.markup import text
 
 PICTURES_SHOWN, ROWS_SHOWN = 20, 6
 
@@ -42,11 +43,18 @@ def _pick(dataset: Dataset) -> Input:
     rows = np.flatnonzero((labels == wanted) | (wanted < 0))
     if shuffles:
         rows = np.random.default_rng(shuffles).permutation(rows)
+    shown = rows[: ROWS_SHOWN if dataset.noun == "row" else PICTURES_SHOWN].tolist()
+    if not shuffles and index in rows and index not in shown:  # a link chose it
+        shown[-1] = index
     cells = (
         thumbnail(dataset, inputs[row], classes[labels[row]], pick=row, chosen=row == index)
-        for row in rows[: ROWS_SHOWN if dataset.noun == "row" else PICTURES_SHOWN].tolist()
+        for row in shown
     )
     clickable(gallery(dataset, cells), "gallery", lambda row: address.put(image=int(row) + 1))
+    if len(shown) < len(rows):
+        text(
+            f"{len(shown)} of {len(rows):,} test {dataset.noun}s. Shuffle shows others.", muted=True
+        )
     return example(dataset, index)
 
 

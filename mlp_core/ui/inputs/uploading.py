@@ -1,30 +1,44 @@
 """Upload a picture."""
 
+import base64
+import io
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, TypeVar
 
-import numpy as np
 import streamlit as st
-from PIL import Image
+from PIL import Image, ImageOps
 
 from mlp_core.data.description import Dataset
 from mlp_core.data.pictures import MAX_FILE_MB, MAX_MEGAPIXELS, decode
-from mlp_core.ui.inputs import Input
+from mlp_core.ui.kit.markup import Html, tag
+
+PREVIEW = (560, 400)  # pixels, at most: twice what the page gives it, for sharp screens
+
+Prepared = TypeVar("Prepared")
 
 
 @dataclass
-class _Kept:
+class Kept:
     """Only a small copy of the picture is kept, so that it outlives a change of page."""
 
     file_id: str
     name: str
     picture: Image.Image
-    prepared: dict[object, np.ndarray] = field(default_factory=dict)
+    prepared: dict[object, Any] = field(default_factory=dict)
+
+    @cached_property
+    def preview(self) -> Html:
+        small, content = ImageOps.contain(self.picture, PREVIEW), io.BytesIO()
+        small.save(content, "WEBP", method=0)  # small, and it keeps a transparent ground
+        source = f"data:image/webp;base64,{base64.b64encode(content.getvalue()).decode()}"
+        return tag("img", src=source, alt=self.name, width=small.width // 2)
 
 
 def upload(
-    dataset: Dataset, subject: str, prepare: Callable[..., np.ndarray], *options: object
-) -> Input | None:
+    dataset: Dataset, subject: str, prepare: Callable[..., Prepared], *options: object
+) -> tuple[Kept, Prepared] | None:
     """`prepare` takes the data set, the picture and the options."""
     state, key = st.session_state, f"picture-{dataset.kind}"
     file = st.file_uploader(
@@ -34,15 +48,15 @@ def upload(
         args=(key, None),
     )
     st.caption(
-        f"PNG, JPEG, HEIC, WebP, GIF, BMP or TIFF, up to {MAX_FILE_MB} MB and {MAX_MEGAPIXELS} "
-        "megapixels."
+        f"PNG, JPEG, HEIC, AVIF, WebP, GIF, BMP or TIFF, up to {MAX_FILE_MB} MB and "
+        f"{MAX_MEGAPIXELS} megapixels."
     )
-    kept: _Kept | None = state.pop(key, None)  # one that fails is not put back, nor is its message
+    kept: Kept | None = state.pop(key, None)  # one that fails is not put back, nor is its message
     if file and (kept is None or kept.file_id != file.file_id):
-        kept = _Kept(file.file_id, file.name, decode(file.getvalue()))
+        kept = Kept(file.file_id, file.name, decode(file.getvalue()))
     if kept is None:
         return None
     if (way := (dataset, options)) not in kept.prepared:
         kept.prepared[way] = prepare(dataset, kept.picture, *options)
     state[key] = kept
-    return Input(kept.prepared[way], None, kept.name)
+    return kept, kept.prepared[way]

@@ -12,10 +12,21 @@ import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from mlp_core.data.sources.shipped import MNIST
+from mlp_core.setting import as_text
 
 FIRST_DATASET = MNIST.name
 ON_EVERY_PAGE = re.compile(r"dataset|input|image|centre|row|x|y|c\d+")  # the data set and the input
-FOR_EVERY_DATASET = ("dataset", "view", "lesson", "run", "runs", "download", "new", "guess")
+FOR_EVERY_DATASET = (
+    "dataset",
+    "view",
+    "lesson",
+    "run",
+    "runs",
+    "download",
+    "new",
+    "guess",
+    "group",
+)
 WITH_OWN_DATA = ("playground",)  # pages whose choices hold whichever data set is chosen
 
 
@@ -87,14 +98,6 @@ def forget(unwanted: str) -> None:
         elif slot.dataset == unwanted:
             del choices[slot]
     _publish()
-
-
-def as_text(value: object) -> str:
-    if isinstance(value, bool):
-        return str(value).lower()
-    if isinstance(value, list):
-        return ",".join(map(as_text, value))
-    return f"{value:.12g}" if isinstance(value, float) else str(value)
 
 
 def _choices() -> dict[_Slot, str]:

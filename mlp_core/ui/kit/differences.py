@@ -2,12 +2,16 @@
 
 from collections.abc import Sequence
 
+from mlp_core.data.description import Dataset
 from mlp_core.runs.run import Run
+from mlp_core.setting import as_text
 from mlp_core.training.recipe import SETTINGS, Recipe
-from mlp_core.ui.kit.address import as_text
 from mlp_core.ui.kit.markup import table, text
 
 LABELS = {"dataset": "Data set", "model": "Network"} | {n: s.label for n, s in SETTINGS.items()}
+
+CLOUD_LABELS = {"classes": "Classes", "count": "Points", "noise": "Noise"}
+CLOUD_LABELS |= {"train_share": "Training share", "seed": "Seed of the points"}
 
 
 def differences(named: Sequence[tuple[str, Recipe]], runs: Sequence[Run] = ()) -> None:
@@ -18,7 +22,9 @@ def differences(named: Sequence[tuple[str, Recipe]], runs: Sequence[Run] = ()) -
     }
     del columns[LABELS["widths"]]  # one column says both
     columns[LABELS["width"]] = [_units(recipe) for _, recipe in named]
-    if len(set(columns["Data set"])) == 1:
+    clouds = _clouds([recipe.dataset for _, recipe in named])
+    columns |= clouds
+    if len(set(zip(columns["Data set"], *clouds.values(), strict=True))) == 1:
         columns["Version of the data"] = [recipe.dataset.fingerprint[:4] for _, recipe in named]
     if runs and all(run.device for run in runs):
         columns[LABELS["device"]] = [str(run.device) for run in runs]
@@ -32,6 +38,17 @@ def differences(named: Sequence[tuple[str, Recipe]], runs: Sequence[Run] = ()) -
         table(["Where they differ", *differing], zip(names, *differing.values(), strict=True))
     elif len(named) > 1:
         text("These runs have the same settings.", muted=True)
+
+
+def _clouds(datasets: Sequence[Dataset]) -> dict[str, list[str]]:
+    """Points of one shape can differ in how they were made."""
+    if not all(dataset.cloud for dataset in datasets):
+        return {}
+    inputs = [", ".join(column.name for column in dataset.columns) for dataset in datasets]
+    return {"Inputs": inputs} | {
+        label: [as_text(getattr(dataset.cloud, name)) for dataset in datasets]
+        for name, label in CLOUD_LABELS.items()
+    }
 
 
 def _units(recipe: Recipe) -> str:

@@ -1,10 +1,9 @@
 """What the three inspection pages share."""
 
-from functools import lru_cache
-
 import msgspec
 
 from mlp_core.analysis.layers import Block, trace
+from mlp_core.caching import remembered
 from mlp_core.data.datasets import examples
 from mlp_core.data.description import Dataset, Split
 from mlp_core.models.model import Model
@@ -36,6 +35,6 @@ def choose_layer(count: int) -> int:
     return controls.segments("Layer", "layer", range(1, count + 1), 1)
 
 
-@lru_cache(maxsize=3)
+@remembered
 def _pool_trace(model: Model, size: int) -> list[Block]:
     return trace(model, pool(model.dataset).inputs[:size])

@@ -1,18 +1,19 @@
 """The models that a visitor can choose: the shipped ones and their own runs."""
 
+from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass
-from functools import lru_cache
 from pathlib import Path
 
+from mlp_core.caching import remembered
 from mlp_core.data.description import Dataset
-from mlp_core.data.sources.shipped import is_shipped
 from mlp_core.errors import LabError
-from mlp_core.models.architecture import NETWORKS, Architecture
+from mlp_core.experiments.search.results import combinations
+from mlp_core.models.architecture import Architecture
 from mlp_core.models.model import Model
 from mlp_core.plots.base import MODEL_COLOURS, Style
 from mlp_core.runs.checkpoints import read_checkpoint
-from mlp_core.runs.registry import shipped_model
+from mlp_core.runs.registry import SHIPPED_NAMES, shipped_model
 from mlp_core.runs.run import Checkpoint, Run
 from mlp_core.runs.store import Store, StoreError
 from mlp_core.ui.kit.datasets import is_akin
@@ -62,8 +63,7 @@ class Choice:
 def shipped(dataset: Dataset) -> list[Choice]:
     return [
         Choice(name, dataset, Style(name, MODEL_COLOURS[name]))
-        for name in NETWORKS
-        if is_shipped(dataset)
+        for name in SHIPPED_NAMES.get(dataset, ())
     ]
 
 
@@ -77,7 +77,7 @@ def own(dataset: Dataset | None, wanted: Collection[str] = ()) -> list[Choice]:
     except StoreError:
         return []  # the Train and Runs pages say why; the shipped models still work
     choices = []
-    for run in runs:
+    for run in _worth_listing(runs, wanted):
         saved, last_id = run.checkpoints, f"{run.id}/last"
         last: Checkpoint | None = "last" if "last" in saved else None
         best: Checkpoint | None = "best" if "best" in saved else last
@@ -89,6 +89,17 @@ def own(dataset: Dataset | None, wanted: Collection[str] = ()) -> list[Choice]:
         if (last and not settled) or last_id in wanted:
             choices.append(_choice(last_id, run, last, ["last", *earlier], runs))
     return choices
+
+
+def _worth_listing(runs: list[Run], wanted: Collection[str]) -> list[Run]:
+    """Of a search's many runs, only the best one of its leader."""
+    searches: defaultdict[str, list[Run]] = defaultdict(list)
+    for run in runs:
+        searches[run.entry] += [run] * bool(run.search)
+    leaders = (combinations(members)[0] for members in searches.values() if members)
+    listed = {leader.best_run.id for leader in leaders if leader.validation}
+    listed |= {model_id.partition("/")[0] for model_id in wanted}
+    return [run for run in runs if not run.search or run.id in listed]
 
 
 def newest(choices: list[Choice], count: int) -> list[Choice]:
@@ -103,7 +114,7 @@ def _choice(
     return Choice(key, run.dataset, run_style(run, *marks), run, checkpoint, short_name)
 
 
-@lru_cache(maxsize=12)
+@remembered
 def _read(path: Path, modified: int, dataset: Dataset) -> Model:
     """`modified` is for the cache: a run in progress rewrites its checkpoints."""
     return read_checkpoint(path, dataset).model

@@ -8,20 +8,28 @@ import streamlit as st
 from mlp_core.runs import queue
 from mlp_core.runs.run import ACTIVE, Run
 from mlp_core.runs.store import NoSuchRun
-from mlp_core.runs.supervisor import ensure_worker
+from mlp_core.runs.supervisor import ensure_workers
 from mlp_core.ui.kit.errors import explained
 from mlp_core.ui.kit.visitor import workspace
 
-FAST, SLOW = 0.25, 1.5  # seconds
+FAST, SLOW, SLOWEST = 0.25, 1.5, 4.0  # seconds
+FEW, MANY = 4, 12  # runs under way on the whole server
+WELL_BEGUN = 0.5  # seconds trained; a new pace reruns the page, which must not delay first points
 
 
-def follow(run_ids: Sequence[str], view: Callable[[list[Run]], None]) -> None:
-    """Call `view` with the runs' latest state, again and again for as long as they can change."""
+def follow(entry_ids: Sequence[str], view: Callable[[list[Run]], None]) -> None:
+    """Call `view` with the latest state of runs or searches, for as long as they can change."""
 
     def latest() -> list[Run]:
-        return [workspace().get(run_id) for run_id in run_ids]
+        return [run for entry_id in entry_ids for run in workspace().entry(entry_id)]
 
-    pace = _pace(latest())
+    follow_all(latest, view)
+
+
+def follow_all(
+    latest: Callable[[], list[Run]], view: Callable[[list[Run]], None], quickest: float = FAST
+) -> None:
+    pace = _pace(latest(), quickest)
 
     @st.fragment(run_every=pace)
     @explained()
@@ -32,8 +40,9 @@ def follow(run_ids: Sequence[str], view: Callable[[list[Run]], None]) -> None:
             st.rerun()  # deleted in another tab: the whole page knows what to say
         view(runs)
         if pace:
-            ensure_worker()
-        if _pace(runs) != pace:
+            waited = (time.time() - run.queued_at for run in runs if run.status == "queued")
+            ensure_workers(queue.worker_count() if max(waited, default=0) > SLOW else 1)
+        if _pace(runs, quickest) != pace:
             st.rerun()  # only a full rerun can change a fragment's timer
 
     refresh()
@@ -56,12 +65,12 @@ def wait_for_news(run_id: str, step: int) -> None:
         time.sleep(0.02)
 
 
-def _pace(runs: list[Run]) -> float | None:
-    """Those far back in the queue ask seldom, which leaves the server to those who draw."""
-    statuses = {run.status for run in runs}
-    if "running" in statuses:
-        return FAST
-    if queued := [run for run in runs if run.status == "queued"]:
-        next_up = [run.id for run in queue.waiting_line(workspace().store)[: queue.SLOTS]]
-        return FAST if any(run.id in next_up or run.pause_at for run in queued) else SLOW
-    return SLOW if "paused" in statuses else None
+def _pace(runs: list[Run], quickest: float) -> float | None:
+    """The fuller the server, the more seldom a page asks, or watching would starve the training."""
+    mine = [run for run in runs if run.status in ACTIVE]
+    if not mine:
+        return SLOW if any(run.status == "paused" for run in runs) else None
+    crowd = queue.crowd(workspace().store)
+    if crowd <= FEW or any(run.pause_at or run.request for run in mine):
+        return quickest
+    return SLOWEST if crowd > MANY and any(run.seconds > WELL_BEGUN for run in mine) else SLOW

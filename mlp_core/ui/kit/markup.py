@@ -16,14 +16,14 @@ class Html(str):
 def tag(name: str, *children: object, **attributes: object) -> Html:
     """tag("b.big", "1 < 2", data_x=3) gives <b class="big" data-x="3">1 &lt; 2</b>."""
     name, *classes = name.split(".")
-    attributes = {"class": " ".join(classes) or None} | attributes
-    written = "".join(
-        f' {key.replace("_", "-")}="{escape(str(value))}"'
-        for key, value in attributes.items()
-        if value is not None
+    written = f' class="{escape(" ".join(classes))}"' if classes else ""
+    for key, value in attributes.items():
+        if value is not None:
+            written += f' {key.replace("_", "-")}="{escape(str(value))}"'
+    inner = "".join([c if isinstance(c, Html) else escape(str(c)) for c in children])
+    return Html(
+        f"<{name}{written}>" + ("" if name in ("img", "br", "input") else f"{inner}</{name}>")
     )
-    inner = "".join(c if isinstance(c, Html) else escape(str(c)) for c in children)
-    return Html(f"<{name}{written}>" + ("" if name in ("img", "br") else f"{inner}</{name}>"))
 
 
 def named(style: Style) -> Html:

@@ -21,8 +21,11 @@ def run_style(run: Run, *marks: str, among: Sequence[Run] = ()) -> Style:
     return Style(f"#{run.number}{' ' * bool(mark)}{mark} · {name}", colour)
 
 
-def run_labels(runs: Sequence[Run]) -> dict[str, str]:
-    return {run.id: run_style(run, among=runs).name for run in runs}
+def search_style(runs: Sequence[Run]) -> Style:
+    """As in "#3–20 · bn-5 search over seeds", with the colour of its first run."""
+    first, numbers = min(runs, key=lambda run: run.number), [run.number for run in runs]
+    title = first.group.title if first.group else ""
+    return Style(f"#{min(numbers)}–{max(numbers)} · {title}", run_style(first).colour)
 
 
 def shortened(name: str, others: Sequence[str]) -> str:

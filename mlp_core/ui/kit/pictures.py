@@ -14,10 +14,14 @@ _FOR, _AGAINST = np.array(ImageColor.getrgb(POSITIVE)), np.array(ImageColor.getr
 
 
 def picture(pixels: np.ndarray, alt: str, size: int | None = None) -> Html:
+    source = f"data:image/png;base64,{base64.b64encode(as_png(pixels)).decode()}"
+    return tag("img.lab-pixels", src=source, alt=alt, width=size)
+
+
+def as_png(pixels: np.ndarray) -> bytes:
     content = io.BytesIO()
     Image.fromarray(pixels.astype(np.uint8)).save(content, "PNG", compress_level=1)
-    source = f"data:image/png;base64,{base64.b64encode(content.getvalue()).decode()}"
-    return tag("img.lab-pixels", src=source, alt=alt, width=size)
+    return content.getvalue()
 
 
 def signed_pixels(values: np.ndarray, over: np.ndarray | None = None) -> np.ndarray:

@@ -1,7 +1,10 @@
 """What the Train, Runs and Lessons pages all show of a run."""
 
+from collections.abc import Sequence
+
 import streamlit as st
 
+from mlp_core.experiments.search.results import runs_csv
 from mlp_core.numbers import percent
 from mlp_core.plots.training import Curve
 from mlp_core.runs.run import ACTIVE, Run
@@ -29,9 +32,31 @@ def status_line(run: Run, with_dataset: bool = True) -> Html:
         status = f"queued: place {place}"
     where = f" on {run.dataset.title}" + f", {str(run.device).upper()}" * bool(run.device)
     dataset = tag("span.lab-muted", where * with_dataset, " ")
-    badge = tag("span.lab-status", status, data_status=run.status, data_step=run.step)
+    state = tag("span.lab-status", status, data_status=run.status, data_step=run.step)
     bar = tag("div.lab-progress", style=f"--colour:{style.colour};--p:{run.progress:.2%}")
-    return tag("div.lab-text", tag("b", named(style)), dataset, badge, bar)
+    return tag("div.lab-text", tag("b", named(style)), dataset, state, bar)
+
+
+def badge(words: str, progress: float = 0.0, hint: str = "") -> Html:
+    """A state, filled as far as the training has come."""
+    fill = f"--p:{progress:.0%}" if 0 < progress < 1 else None
+    return tag("span.lab-status", words, data_status=words, style=fill, title=hint or None)
+
+
+def progress_of(runs: Sequence[Run]) -> float:
+    return sum(run.diverged or run.progress for run in runs) / max(len(runs), 1)
+
+
+def table_button(runs: Sequence[Run]) -> None:
+    st.download_button(
+        "Table (CSV)",
+        lambda: runs_csv(runs),
+        "runs.csv",
+        "text/csv",
+        icon=":material/download:",
+        on_click="ignore",
+        disabled=not runs,
+    )
 
 
 def show_results(run: Run) -> None:
@@ -40,7 +65,8 @@ def show_results(run: Run) -> None:
         (names[which], f"{m.step:,}", percent(m.val_accuracy, 2), percent(m.test_accuracy, 2))
         for which, m in sorted(run.checkpoints.items())
     ]
-    table(("Checkpoint", "Step", "Validation", "Test"), rows)
     label = "Draw for it" if run.dataset.kind == "ink" else "Try it"
-    if st.button(label, f"try-{run.id}", icon=":material/draw:"):
-        address.go("predict", dataset=id_of(run.dataset, exact=False), also=run.id, input=None)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        table(("Checkpoint", "Step", "Validation", "Test"), rows)
+        if st.button(label, f"try-{run.id}", icon=":material/draw:"):
+            address.go("predict", dataset=id_of(run.dataset, exact=False), also=run.id, input=None)

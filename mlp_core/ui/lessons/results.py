@@ -11,6 +11,7 @@ from mlp_core.data.kinds.points import encode
 from mlp_core.errors import LabError
 from mlp_core.experiments.lessons.claims import Figures, figures_of
 from mlp_core.experiments.lessons.lesson import Lesson
+from mlp_core.numbers import part_of
 from mlp_core.plots.lessons import lesson_figure
 from mlp_core.runs.registry import run_model
 from mlp_core.runs.run import ACTIVE, Run
@@ -22,7 +23,7 @@ from mlp_core.ui.kit.run_parts import EPOCH_DOTS, curve_of, status_line
 from mlp_core.ui.kit.visitor import workspace
 
 POINTS_SHOWN = 300
-REGIONS = "The squares show validation points, over the class that the network gives each place."
+REGIONS = "The squares show {} validation points, over the class that each place is given."
 
 
 def show_points(recipes: Sequence[tuple[str, Recipe]]) -> None:
@@ -57,7 +58,9 @@ def show_progress(lesson: Lesson, runs: list[Run], guess: str | None) -> None:
             for run in runs:
                 if run.message:
                     warn(f"{run.name}: {run.message}")
-            text(f"{REGIONS} " * on_points, EPOCH_DOTS, muted=True)
+            total = runs[0].dataset.sizes[1]
+            regions = REGIONS.format(part_of(min(POINTS_SHOWN, total), total))
+            text(f"{regions} " * on_points, EPOCH_DOTS, muted=True)
 
 
 def _reading(lesson: Lesson, runs: list[Run], figures: Figures, guess: str | None) -> None:

@@ -15,7 +15,7 @@ from mlp_core.ui.playground.by_hand_state import Stage, Unit, pick_text
 HEIGHT, ROW, INPUT_WIDTH, BOX_WIDTH, BOX_HEIGHT, LINE = 376, 122, 52, 86, 78, 18
 GAP, NARROW_GAP, PILL_WIDTH, PILL_HEIGHT = 144, 126, 52, 19
 PILL_PLACE = 0.23  # of the way along an edge. Here the labels of crossing edges lie apart
-REACH = 2.0
+REACH, TICK_INSET = 2.0, 0.08  # in the points' own units
 UNKNOWN = "?"
 
 
@@ -68,7 +68,18 @@ def points_map(step: WorkedStep, stage: Stage, points: Split, chosen: int) -> Ht
         for place, ((x, y), label) in sorted(numbered, key=lambda item: item[0] == chosen)
     )
     pixels = region_pixels(lambda places: softmax(network.logits(places)), REACH)
-    return plane(*dots, pixels=pixels, reach=REACH)
+    return plane(*_ticks(), *dots, pixels=pixels, reach=REACH)
+
+
+def _ticks() -> list[Html]:
+    """Along the bottom and the left edge, with each axis's name at its end."""
+    edge, marks = REACH - TICK_INSET, [(-1.0, "−1"), (0.0, "0"), (1.0, "1")]
+    across = [*marks, (edge - TICK_INSET, "x")]
+    up = [*marks, (edge - 2 * TICK_INSET, "y")]
+    return [
+        *(tag("text", name, x=x, y=edge, text_anchor="middle") for x, name in across),
+        *(tag("text", name, x=-edge, y=-y, dominant_baseline="middle") for y, name in up),
+    ]
 
 
 def _input(step: WorkedStep, unit: int, y: float) -> Html:
@@ -138,6 +149,7 @@ def _pills(
         tag(
             kind,
             tag("rect", rx=PILL_HEIGHT / 2, **frame),
+            tag("path.reach", d=f"M{-PILL_WIDTH / 2} 0h{PILL_WIDTH}"),
             tag("text", number(value), y=4.5, text_anchor="middle"),
             transform=f"translate({x:.1f} {y:.1f})",
         )

@@ -10,8 +10,8 @@ from mlp_core.data.kinds.points import feature_keys
 from mlp_core.data.sources.clouds import dataset_of, parse_cloud
 from mlp_core.errors import LabError
 from mlp_core.experiments.film import MAX_EDITS, Edit, most_epochs
+from mlp_core.setting import as_text
 from mlp_core.training.recipe import Recipe, parse_recipe
-from mlp_core.ui.kit.address import as_text
 
 POINTS = ("shape", "classes", "count", "noise", "train_share", "points_seed", "features")
 SETTINGS: dict[str, Any] = {  # and what they start as: plain gradient descent

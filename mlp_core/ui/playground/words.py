@@ -6,8 +6,8 @@ from mlp_core.data.sources.clouds import places
 from mlp_core.data.splits import FEWEST
 from mlp_core.experiments import film
 from mlp_core.models.activations import ACTIVATIONS
+from mlp_core.setting import as_text
 from mlp_core.training.recipe import SETTINGS, Recipe
-from mlp_core.ui.kit.address import as_text
 from mlp_core.ui.playground import examples
 from mlp_core.ui.playground.links import Setup, differences
 

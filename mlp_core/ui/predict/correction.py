@@ -3,11 +3,11 @@
 import streamlit as st
 
 from mlp_core.data.description import Dataset
-from mlp_core.data.kinds.ink import prepare_drawing
 from mlp_core.data.sources.corrections import starter, starter_name
 from mlp_core.data.sources.shipped import is_shipped
 from mlp_core.data.splits import TRAIN
-from mlp_core.ui.inputs.canvas import drawn_strokes
+from mlp_core.errors import LabError
+from mlp_core.ui.inputs.ink import read_drawing
 from mlp_core.ui.kit.components import clickable
 from mlp_core.ui.kit.datasets import own_data
 from mlp_core.ui.kit.errors import explained
@@ -30,7 +30,9 @@ def offer_correction(dataset: Dataset) -> None:
 
 def _keep(dataset: Dataset, label: str) -> str:
     """A shipped data set never changes: its corrections go to a small copy of one's own."""
-    data, pixels = own_data(), prepare_drawing(dataset, drawn_strokes())
+    if not (chosen := read_drawing(dataset, centre=True)):
+        raise LabError("Draw on the canvas first.")
+    data, pixels = own_data(), chosen.values
     name = starter_name(dataset) if is_shipped(dataset) else dataset.name
     if not data.shelf.is_taken(name):
         data.add(name, starter(dataset))

@@ -3,15 +3,18 @@
 import msgspec
 import streamlit as st
 
-from mlp_core.data.sources.shipped import CAPTIONS, SHIPPED
-from mlp_core.experiments.label_noise import SHARES, Trial
+from mlp_core.experiments.label_noise import Trial, file_name, sweeps
 from mlp_core.experiments.reproduce import METRIC_NAMES, REPORTED, Figure, Reproduction
+from mlp_core.numbers import percent
 from mlp_core.paths import ASSETS
-from mlp_core.plots.results import noise_figure, noise_values, original_loss_plot
+from mlp_core.plots.results import noise_figure, noise_values, original_loss_plot, shares_of
 from mlp_core.training.presets import make_recipe
-from mlp_core.ui.kit import address, controls
+from mlp_core.training.recipe import Recipe
+from mlp_core.ui.kit import controls
 from mlp_core.ui.kit.components import chart
+from mlp_core.ui.kit.layout import toolbar
 from mlp_core.ui.kit.markup import note, table, text
+from mlp_core.ui.train.search_form import link_to_search
 
 NOISE_CHARTS = {
     "train_accuracy": (
@@ -80,37 +83,54 @@ def reference() -> None:
 
 
 def label_noise() -> None:
-    labels = {name: CAPTIONS[dataset] for name, dataset in SHIPPED.items()}
-    name = controls.segments(
-        "Data set", "dataset", labels, address.FIRST_DATASET, label_visibility="collapsed"
-    )
+    offered = {
+        f"{plan.basis.dataset.name}{'-wide' * wide}": (plan, wide)
+        for wide in (True, False)
+        for plan in sweeps(wide)
+    }
+    labels = {key: _sweep_label(plan.basis) for key, (plan, _) in offered.items()}
+    with toolbar():
+        hidden = {"label_visibility": "collapsed"}
+        plan, wide = offered[
+            controls.segments("Sweep", "sweep", labels, next(iter(labels)), **hidden)
+        ]
+        st.page_link("pages/train.py", label="Open as a search", query_params=link_to_search(plan))
     stored = msgspec.json.decode(
-        (ASSETS / "results" / "label-noise.json").read_bytes(), type=list[Trial]
+        (ASSETS / "results" / file_name(wide)).read_bytes(), type=list[Trial]
     )
-    trials = [trial for trial in stored if trial.recipe["dataset"] == name]
-    recipe, seeds = trials[0].recipe, len({trial.recipe["seed"] for trial in trials})
-    text(
+    recipe = plan.basis
+    trials = [trial for trial in stored if trial.recipe["dataset"] == recipe.dataset.name]
+    shares = shares_of(trials)
+    leads = {
+        title: 100 * (noise_values(trials, m, True) - noise_values(trials, m, False)).mean(axis=1)
+        for m, (title, _) in NOISE_CHARTS.items()
+    }
+    _, end, best = (lead[1:-1].mean() for lead in leads.values())
+    convex, free = (noise_values(trials, "train_accuracy", c)[-1].mean() for c in (True, False))
+    note(
         "The IOC-NN paper claims that convex networks overfit less and tolerate wrong labels. "
-        f"Here ioc-nn and the same network without the constraint train for {recipe['epochs']} "
-        f"epochs on {recipe['train_size']:,} images, with a share p of the labels drawn at random. "
-        f"Bars are the standard deviation over {seeds} seeds."
+        f"With every label random, the free twin learns {percent(free, 0)} of them by heart and "
+        f"the convex one {percent(convex, 0)}. With {shares[1]:.0%} to {shares[-2]:.0%} random, "
+        f"the constraint changes test accuracy by {end:+.1f} points at the end of training, and by "
+        f"{best:+.1f} at the best epoch."
     )
-    leads = {}
     with st.grid(3, min_column_width=300):
         for metric, (title, look_for) in NOISE_CHARTS.items():
             chart(noise_figure(trials, metric), metric, title, look_for)
-            lead = 100 * (noise_values(trials, metric, True) - noise_values(trials, metric, False))
-            leads[title] = lead.mean(axis=1)
     table(
-        ("ioc-nn less its twin, in points", *(f"p = {p:g}" for p in SHARES)),
+        ("Convex less free, in points", *(f"p = {p:g}" for p in shares)),
         [(title, *(f"{x:+z.1f}" for x in lead)) for title, lead in leads.items()],
     )
-    _, end, best = (lead[1:-1].mean() for lead in leads.values())
-    note(
-        f"Averaged over p = 0.2 to 0.8, the constraint changes test accuracy by {end:+.1f} points "
-        f"at the end of training, and by {best:+.1f} at the best epoch. That is one small network "
-        "and one recipe, and promises nothing about others."
+    text(
+        f"Both train for {recipe.epochs} epochs on {recipe.train_size:,} images. Bars are the "
+        f"standard deviation over {plan.seeds} seeds. One recipe promises nothing about others.",
+        muted=True,
     )
+
+
+def _sweep_label(recipe: Recipe) -> str:
+    network = recipe.architecture
+    return f"{recipe.dataset.title}, {network.depth} × {network.width} units"
 
 
 def _difference(figure: Figure) -> str:

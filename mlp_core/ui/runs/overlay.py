@@ -1,62 +1,85 @@
-"""Several runs on one chart."""
+"""The ticked runs on one chart."""
 
+import re
+from collections import defaultdict
+from statistics import fmean
 from typing import get_args
 
-import streamlit as st
+from msgspec.structs import replace
+from streamlit.delta_generator import DeltaGenerator
 
-from mlp_core.plots.training import overlay_figure
+from mlp_core.plots.base import RUN_COLOURS, Style
+from mlp_core.plots.training import Curve, overlay_figure
 from mlp_core.runs.run import Quantity, Run
-from mlp_core.ui.kit import address, controls
+from mlp_core.ui.kit import controls
 from mlp_core.ui.kit.components import chart
 from mlp_core.ui.kit.differences import differences
-from mlp_core.ui.kit.layout import toolbar
-from mlp_core.ui.kit.live import follow
-from mlp_core.ui.kit.markup import named, note, warn
-from mlp_core.ui.kit.names import run_labels, run_style
-from mlp_core.ui.kit.run_parts import EPOCH_DOTS, NO_RUNS, curve_of
+from mlp_core.ui.kit.live import FAST, follow_all
+from mlp_core.ui.kit.markup import named, text
+from mlp_core.ui.kit.names import run_style
+from mlp_core.ui.kit.run_parts import EPOCH_DOTS, curve_of
 from mlp_core.ui.kit.visitor import workspace
 
-MAX_OVERLAID, AT_FIRST = 8, 3
+MOST_LINES = 8
 
 
-def overlay() -> None:
-    runs = {run.id: run for run in workspace().runs() if run.recipe}
+def overlay(runs: list[Run], toolbar: DeltaGenerator) -> None:
     if not runs:
-        return note(NO_RUNS)
-    asked = _asked(runs)
-    chosen = [runs[run_id] for run_id in asked if run_id in runs]
-    labels, ids = run_labels(list(runs.values())), [run.id for run in chosen]
-    controls.several("Runs to overlay", "runs", labels, ids, max_selections=MAX_OVERLAID)
-    with st.container():
-        if ids != asked:
-            warn("A run that was chosen was deleted, or belongs to another browser.")
-    with toolbar():
+        return
+    by_seed = _differing_in_seed_alone(runs)
+    with toolbar.container(horizontal=True, vertical_alignment="center", width="content"):
         shown = get_args(Quantity)
         quantity: Quantity = controls.segments(
             "Show", "show", shown, "loss", label_visibility="collapsed"
         )
         training = controls.toggle("Training curves too", "training")
         log = controls.toggle("Log scale", "log", True, disabled=quantity != "loss")
+        averaged = len(by_seed) < len(runs) and controls.toggle("Average over seeds", "mean", True)
+    every = by_seed if averaged else [[run] for run in runs]
+    bundles = every if len(every) <= MOST_LINES else sorted(every, key=_score)[::-1][:MOST_LINES]
+    styles = [_style(bundle, place) for place, bundle in enumerate(bundles)]
+    hint = f"These are the {MOST_LINES} best of {len(every)}. " * (len(every) > MOST_LINES)
+    hint += (
+        f"{EPOCH_DOTS} {'A band is one standard deviation. ' * averaged}Click a name to hide it."
+    )
 
-    def curves(latest: list[Run]) -> None:
-        figure = overlay_figure([curve_of(run) for run in latest], quantity, log, training)
-        hint = "Drag to zoom, double-click to go back, and click a name to hide its run."
-        chart(figure, "overlay", look_for=f"{EPOCH_DOTS} {hint}")
+    def curves(_: list[Run]) -> None:
+        lines = [_curves(bundle, style) for bundle, style in zip(bundles, styles, strict=True)]
+        chart(overlay_figure(lines, quantity, log, training), "overlay")
+        text(hint, muted=True)
 
-    if chosen:
-        follow(ids, curves)
-        differences([(named(run_style(run)), run.recipe) for run in chosen if run.recipe], chosen)
-    return None
+    drawn = [run for bundle in bundles for run in bundle]
+    entries = {run.entry for run in drawn}
+    follow_all(
+        lambda: [run for entry in entries for run in workspace().entry(entry)],
+        curves,
+        FAST if len(drawn) <= MOST_LINES else 4 * FAST,
+    )
+    firsts = [bundle[0] for bundle in bundles]
+    recipes = [(named(s), run.recipe) for s, run in zip(styles, firsts, strict=True) if run.recipe]
+    differences(recipes, firsts)
 
 
-def _asked(runs: dict[str, Run]) -> list[str]:
-    """At first the newest few. A run started since the last look joins those of its data set."""
-    newest, asked = next(iter(runs.values())), address.get_list("runs")
-    alike = [run.id for run in runs.values() if run.dataset.name == newest.dataset.name]
-    if asked is None:
-        asked = alike[:AT_FIRST]
-    elif newest.number > st.session_state.get("overlaid-up-to", newest.number):
-        asked = [newest.id, *(i for i in asked if i in alike[1:])]
-    st.session_state["overlaid-up-to"] = newest.number
-    address.put(runs=asked[:MAX_OVERLAID])
-    return asked[:MAX_OVERLAID]
+def _differing_in_seed_alone(runs: list[Run]) -> list[list[Run]]:
+    bundles = defaultdict(list)
+    for run in runs:
+        assert run.recipe is not None
+        bundles[replace(run.recipe, seed=0), tuple(run.rate_changes)].append(run)
+    return [sorted(bundle, key=lambda run: run.number) for bundle in bundles.values()]
+
+
+def _score(bundle: list[Run]) -> float:
+    return fmean(run.best.val_accuracy or 0 for run in bundle)
+
+
+def _style(bundle: list[Run], place: int) -> Style:
+    if len(bundle) == 1:
+        return run_style(bundle[0])
+    name = re.sub(r" seed=\d+$", "", bundle[0].name)
+    return Style(f"{name}, {len(bundle)} seeds", RUN_COLOURS[place % len(RUN_COLOURS)])
+
+
+def _curves(bundle: list[Run], style: Style) -> list[Curve]:
+    """A seed that has yet to begin would leave the others nothing in common with it."""
+    curves = [curve_of(run)._replace(style=style) for run in bundle]
+    return [curve for curve in curves if curve.history.points] or curves[:1]

@@ -1,26 +1,38 @@
 """Take a model home, and bring one back."""
 
+import math
+from collections.abc import Callable
+from functools import partial
 from pathlib import PurePath
 
 import streamlit as st
 
+from mlp_core.data.datasets import require
 from mlp_core.data.description import Dataset
 from mlp_core.data.sources.shipped import SHIPPED
-from mlp_core.models.export import FORMATS, export_model, loading_code
-from mlp_core.models.files import from_bytes
+from mlp_core.experiments.script.course import course_of_model, course_of_run
+from mlp_core.experiments.script.data_file import data_megabytes
+from mlp_core.experiments.script.saving import script_zip
+from mlp_core.experiments.script.writing import training_script
+from mlp_core.handins.finding import only_model
+from mlp_core.models.export import FORMATS, export_model, format_of, loading_code
+from mlp_core.models.model import Model
 from mlp_core.plots.base import Style
+from mlp_core.runs.run import Checkpoint
 from mlp_core.ui.kit import address, controls, library
 from mlp_core.ui.kit.choosers import choose_among
-from mlp_core.ui.kit.errors import attempt, show_refusal
+from mlp_core.ui.kit.errors import attempt, explained, show_refusal
 from mlp_core.ui.kit.layout import toolbar
 from mlp_core.ui.kit.library import Choice
 from mlp_core.ui.kit.markup import note, text
 from mlp_core.ui.kit.names import file_stem
 from mlp_core.ui.kit.visitor import workspace
 
+CODE = "train.py"
+
 
 def download() -> None:
-    """It starts at the run that is open under Manage, or else at the newest."""
+    """It starts at the run that is open under Your runs, or else at the newest."""
     wanted = address.get("download") or address.get("run")
     own = library.own(None, [wanted or ""])
     options = own + [choice for dataset in SHIPPED.values() for choice in _shipped(dataset)]
@@ -28,20 +40,41 @@ def download() -> None:
         address.put(download=wanted or own[0].id)
     with toolbar():
         choice = choose_among("Model", "download", options, wanted or options[1].id)
-        kind = controls.segments("Format", "format", FORMATS, FORMATS[0])
-    model = choice.model
+        kind = controls.segments("Format", "format", [*FORMATS, CODE], FORMATS[0])
     stem = file_stem(choice.run, str(choice.checkpoint)) if choice.run else choice.id
-    file_name = f"{stem.replace('/', '-')}.{kind}"
-    st.download_button(
-        "Download the model",
-        lambda: export_model(model, kind),
-        file_name,
-        type="primary",
-        icon=":material/download:",
-        on_click="ignore",
+    if kind == CODE:
+        _training_code(choice, f"{stem.replace('/', '-')}-code.zip")
+    else:
+        _model_file(choice.model, f"{stem.replace('/', '-')}.{kind}")
+
+
+def _model_file(model: Model, file_name: str) -> None:
+    _button("Download the model", partial(export_model, model, format_of(file_name)), file_name)
+    text(
+        "The file holds the weights and the input statistics. These lines run it without MLP Lab, "
+        "and prepare its input:"
     )
-    text("The file holds the weights and the input statistics. These lines run it without MLP Lab:")
     st.code(loading_code(model, file_name))
+
+
+def _training_code(choice: Choice, file_name: str) -> None:
+    if choice.run:
+        which: Checkpoint = "best" if choice.id == choice.run.id else "last"
+        course = course_of_run(workspace().store, choice.run, which)
+    else:
+        course = course_of_model(choice.model, choice.dataset, finished=True)
+    with explained():  # without its examples, the code can still be read
+        require(course.recipe.dataset)
+        _button("Download the code and its data", partial(script_zip, course), file_name)
+    size = math.ceil(data_megabytes(course.recipe))
+    text(f"This trains the model again without MLP Lab. Its data takes up to {size} MB.")
+    st.code(training_script(course))
+
+
+def _button(label: str, content: Callable[[], bytes], file_name: str) -> None:
+    st.download_button(
+        label, content, file_name, type="primary", icon=":material/download:", on_click="ignore"
+    )
 
 
 def upload() -> None:
@@ -52,12 +85,15 @@ def upload() -> None:
     def add() -> None:
         state["model-uploads"] += 1
         if file := state[key]:
-            workspace().add_model(PurePath(file.name).stem, from_bytes(file.getvalue()))
+            workspace().add_model(PurePath(file.name).stem, only_model(file.name, file.getvalue()))
             state["model-added"] = file.name
 
     text("Bring back a model that MLP Lab exported. It can then be chosen on every page.")
     st.file_uploader(
-        "A .safetensors or .npz model", key=key, on_change=attempt, args=("upload", add)
+        "A .safetensors or .npz model, or a hand-in",
+        key=key,
+        on_change=attempt,
+        args=("upload", add),
     )
     show_refusal("upload")
     if name := state.pop("model-added", None):

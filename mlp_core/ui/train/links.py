@@ -7,10 +7,10 @@ from typing import Any
 from mlp_core.data.description import Dataset
 from mlp_core.errors import LabError
 from mlp_core.models.architecture import NETWORKS
+from mlp_core.setting import as_text
 from mlp_core.training.devices import available_devices
 from mlp_core.training.presets import PRESETS, Preset, make_recipe
 from mlp_core.training.recipe import SETTINGS, Recipe
-from mlp_core.ui.kit.address import as_text
 
 OFFERED = {name: setting for name, setting in SETTINGS.items() if setting.group}
 

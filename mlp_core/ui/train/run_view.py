@@ -7,7 +7,7 @@ from mlp_core.numbers import duration, percent
 from mlp_core.plots.training import Curve, accuracy_figure, loss_figure, rate_figure
 from mlp_core.runs.run import ACTIVE, RESUMABLE, Run
 from mlp_core.training.recipe import MAX_LEARNING_RATE, MIN_LEARNING_RATE
-from mlp_core.training.reports import SHOWN_IMAGES, WATCHED_IMAGES, Point
+from mlp_core.training.reports import SHOWN_IMAGES, WATCHED_IMAGES, Point, watched_count
 from mlp_core.ui.inputs import gallery, thumbnail
 from mlp_core.ui.kit import address, controls
 from mlp_core.ui.kit.components import chart
@@ -23,10 +23,11 @@ from mlp_core.ui.train.last_step import show_last_step
 
 def show_open_run() -> None:
     """The run in the address. If that names none, the newest goes into it."""
-    trained = [run.id for run in workspace().runs() if run.recipe]
+    runs = [run for run in workspace().runs() if run.recipe]
+    trained = [run.id for run in runs if not run.search]
     if trained and address.get("run") is None:
         address.put(run=trained[0])
-    if (asked := address.get("run")) and asked in trained:
+    if (asked := address.get("run")) and asked in (run.id for run in runs):
         return follow([asked], lambda runs: show_run(runs[0]))
     if asked:
         note("The run that was open here was deleted, or belongs to another browser.")
@@ -44,6 +45,9 @@ def show_run(run: Run) -> None:
     curve = curve_of(run)
     points = curve.history.points
     st.html(tag("div", status_line(run), _figures(run, curve)))
+    if run.search and st.button("Back to its search", icon=":material/arrow_back:"):
+        address.put(search=True, group=run.entry)
+        st.rerun()
     _controls(run)
     show_refusal("run")
     with st.container():  # always there, so that the charts below keep their place
@@ -52,7 +56,8 @@ def show_run(run: Run) -> None:
             warn(f"Training was cut off. Resume goes on from step {step:,}, as if unbroken.")
         elif run.message:
             warn(run.message)
-        if run.best.test_accuracy is not None and run.status not in ACTIVE:
+        is_tested = run.best.test_accuracy is not None and run.status not in ACTIVE
+        if is_tested or run.status == "finished":
             show_results(run)
     show_last_step(run)
     log = address.get("log") != "false"
@@ -60,7 +65,7 @@ def show_run(run: Run) -> None:
         chart(
             loss_figure(curve, log),
             "loss",
-            "Loss: how wrong it is, smoothed and raw",
+            "Loss: how wrong it is (thin lines: not smoothed)",
             "Validation rising while training falls means overfitting."
             if curve.recipe.augmentation == "none"
             else "Both should fall. Training looks worse because augmentation makes its "
@@ -71,8 +76,8 @@ def show_run(run: Run) -> None:
             "accuracy",
             "Accuracy: how often it is right",
             f"Validation {run.dataset.noun}s are never trained on."
-            + f" Line: {WATCHED_IMAGES:,} of them. Dots: all."
-            * (run.dataset.sizes[1] > WATCHED_IMAGES),
+            + f" Line: up to {WATCHED_IMAGES:,} of them. Dots: all."
+            * (run.dataset.sizes[1] > watched_count(curve.recipe.trained_architecture)),
         )
         chart(rate_figure(curve), "rate", "Learning rate", "The size of each step.")
         st.html(_guesses(run, points[-1] if points else None))

@@ -1,5 +1,6 @@
 """The Train page's settings."""
 
+from collections.abc import Collection
 from functools import partial
 from typing import Any
 
@@ -7,13 +8,12 @@ import streamlit as st
 
 from mlp_core.data.description import Dataset
 from mlp_core.models.architecture import NETWORKS
+from mlp_core.setting import GROUPS
 from mlp_core.training.presets import DESCRIPTIONS, PRESETS, Preset
 from mlp_core.training.recipe import Recipe
 from mlp_core.ui.kit import address, controls
 from mlp_core.ui.kit.markup import warn
 from mlp_core.ui.train.links import OFFERED, changes, devices, recipe_from_link
-
-GROUPS = dict.fromkeys(setting.group for setting in OFFERED.values())
 
 
 def choose_starting_point(dataset: Dataset) -> tuple[Recipe, Preset]:
@@ -32,15 +32,16 @@ def choose_starting_point(dataset: Dataset) -> tuple[Recipe, Preset]:
     return recipe, preset
 
 
-def show_settings(recipe: Recipe) -> None:
+def show_settings(recipe: Recipe, varied: Collection[str] = ()) -> None:
     values = recipe.settings
+    overruled = {*varied, *("depth", "width") * bool(values["widths"])}
     for title in GROUPS:
         with st.expander(title):
             fields = st.grid(2, min_column_width=105)
             for name in (name for name, setting in OFFERED.items() if setting.group == title):
                 value = values[name]
                 with st.container() if isinstance(value, bool) else fields:
-                    _control(name, value, bool(values["widths"]) and name in ("depth", "width"))
+                    _control(name, value, name in overruled)
     st.caption("These settings are in the page's address. Copy it to share them.")
 
 

@@ -1,15 +1,28 @@
 // HTML from the server, in which a click on anything with data-pick is reported back.
+
+// The keyboard stays on its button or, if that has gone, on the one that took its place.
+function refill(box, html) {
+  const buttons = () => [...box.querySelectorAll("[data-pick]")];
+  const focused = box.querySelector("[data-pick]:focus");
+  const place = buttons().indexOf(focused);
+  box.innerHTML = html;
+  if (!focused) return;
+  const same = buttons().findLast((button) => button.dataset.pick === focused.dataset.pick);
+  (same ?? buttons()[place] ?? buttons().at(-1))?.focus({ preventScroll: true });
+}
+
 export default function ({ data, parentElement, setTriggerValue }) {
   let box = parentElement.querySelector(".lab-clickable");
   if (!box) {
     box = parentElement.appendChild(document.createElement("div"));
     box.className = "lab-clickable";
   }
-  if (box.given !== data) {
-    const focused = box.querySelector(":focus")?.dataset.pick;
-    box.innerHTML = box.given = data;
-    if (focused) box.querySelector(`[data-pick="${CSS.escape(focused)}"]`)?.focus({ preventScroll: true });
-  }
+  if (box.given !== data) refill(box, (box.given = data));
+  box.onkeydown = (event) => { // a part of an SVG is a button only by its role
+    if (!["Enter", " "].includes(event.key) || event.target.role !== "button") return;
+    event.preventDefault();
+    setTriggerValue("pick", event.target.dataset.pick);
+  };
   box.onclick = (event) => {
     const picked = event.target.closest("[data-pick]");
     if (!picked) return;

@@ -1,5 +1,5 @@
 // Runs once on every page: keeps the visitor's cookie, tells charts when the theme changes and,
-// on a phone, brings a run into view when it is started.
+// on a phone, closes the page list after a tap and brings a run into view when it is started.
 
 const CLAIM_MS = 60_000; // long enough for every tab to see the cookie, which alone lasts
 
@@ -33,6 +33,12 @@ async function keepCookie({ name, token, seconds, agreed }, setStateValue) {
   if (!agreed) setStateValue("token", chosen);
 }
 
+// Streamlit does this only in browsers whose name it knows for a phone's, so it has the first turn.
+function closePageList() {
+  const open = '[data-testid="stSidebar"][data-collapsed="false"]';
+  setTimeout(() => document.querySelector(`${open} [data-testid="stSidebarCollapseButton"] button`)?.click(), 50);
+}
+
 export default function ({ data, setStateValue }) {
   if (data.cookie) keepCookie(data.cookie, setStateValue);
   const app = document.querySelector(".stApp");
@@ -40,6 +46,7 @@ export default function ({ data, setStateValue }) {
     app.themeWatcher = new MutationObserver(() => window.dispatchEvent(new Event("lab-theme")));
     app.themeWatcher.observe(app, { attributeFilter: ["class"] });
     app.addEventListener("click", (event) => {
+      if (event.target.closest('[data-testid="stSidebarNavLink"]')) closePageList();
       if (innerWidth <= 640 && event.target.closest(".st-key-start button")) {
         document.querySelector(".st-key-watch").scrollIntoView({ behavior: "smooth" });
       }

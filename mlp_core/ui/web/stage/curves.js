@@ -1,11 +1,11 @@
 // The loss over the epochs: solid for training, dashed for validation, and faint where yet to come.
 
 const NETWORK_COLOURS = ["#7c6cf0", "#9a9a1c"];
-const MARGIN = { left: 34, right: 6, top: 8, bottom: 17 };
+const MARGIN = { left: 48, right: 6, top: 9, bottom: 17 };
 
 function roundUp(value) {
   const unit = 10 ** Math.floor(Math.log10(value));
-  return unit * [1, 1.5, 2, 3, 5, 7.5, 10].find((times) => unit * times >= value);
+  return unit * [1, 1.6, 2, 3, 4, 6, 8, 10].find((times) => unit * times >= value);
 }
 
 function drawCurves(canvas, films, scene, now) {
@@ -16,10 +16,11 @@ function drawCurves(canvas, films, scene, now) {
   const y = (loss) => MARGIN.top + (height - MARGIN.top - MARGIN.bottom) * (1 - Math.min(loss / top, 1));
 
   Object.assign(pen, { globalAlpha: 0.75, textAlign: "right", lineWidth: 1 });
-  for (const loss of [0, top]) pen.fillText(short(loss), MARGIN.left - 5, y(loss) + 4);
-  pen.fillText("loss", MARGIN.left - 5, y(top / 2) + 4);
+  for (const loss of [0, top / 2]) pen.fillText(short(loss), MARGIN.left - 5, y(loss) + 4);
+  pen.fillText(top < 100 ? `loss ${short(top)}` : short(top), MARGIN.left - 5, y(top) + 4);
   pen.fillText(`epoch ${scene.epochs}`, x(scene.epochs), height - 3);
-  pen.fillText("0", x(0) + 4, height - 3);
+  pen.textAlign = "center";
+  for (const epoch of [0, scene.epochs / 2]) pen.fillText(short(epoch), x(epoch), height - 3);
   pen.globalAlpha = 0.14;
   for (const loss of [0, top / 2, top]) {
     trace(pen, [[x(0), y(loss)], [x(scene.epochs), y(loss)]]);

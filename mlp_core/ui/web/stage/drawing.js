@@ -43,7 +43,7 @@ function blank(canvas) {
   pen.setTransform(density, 0, 0, density, 0, 0);
   pen.clearRect(0, 0, width, height);
   const { color, fontFamily } = getComputedStyle(canvas);
-  Object.assign(pen, { globalAlpha: 1, lineCap: "round", lineJoin: "round", font: `11px ${fontFamily}`, textAlign: "left", fillStyle: color, strokeStyle: color });
+  Object.assign(pen, { globalAlpha: 1, lineCap: "round", lineJoin: "round", font: `12px ${fontFamily}`, textAlign: "left", fillStyle: color, strokeStyle: color });
   return { pen, width, height, ink: color };
 }
 

@@ -1,6 +1,6 @@
 // The network: a map for each unit, a line for each weight, and + and − for its size.
 
-const HEAD = 46; // pixels above the units, for each layer's buttons
+const HEAD = matchMedia("(pointer: coarse)").matches ? 62 : 46; // pixels above the units, for each layer's buttons
 const LARGEST_UNIT = 52;
 const NEAR = 6; // pixels from a line that count as on it
 
@@ -91,7 +91,7 @@ class Diagram {
     this.size = Math.floor(Math.min(LARGEST_UNIT, 0.84 * row, (0.55 * (width - left - right)) / (gaps + 0.55)));
     const gap = (width - left - right - this.size) / gaps;
     this.board.style.setProperty("--unit", `${this.size}px`);
-    this.board.classList.toggle("crowded", gap < 50);
+    this.board.classList.toggle("crowded", gap < HEAD + 4);
     this.columns.forEach((column, layer) => {
       const x = left + this.size / 2 + layer * gap;
       this.heads[layer].style.left = `${x}px`;

@@ -61,7 +61,7 @@ function drawPoints(canvas, scene, { train, validation, aside, cursor } = scene)
     pen.fill();
     pen.stroke();
   };
-  pen.globalAlpha = 0.6;
+  pen.globalAlpha = 0.85;
   for (const value of [-4, 0, 4]) {
     pen.fillText(short(value), pixel(value) - 3, width - 4);
     pen.fillText(short(value), 4, pixel(-value) + 4);

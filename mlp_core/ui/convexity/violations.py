@@ -1,0 +1,48 @@
+"""Convexity put to the test, on random pairs of inputs."""
+
+import numpy as np
+import streamlit as st
+
+from mlp_core.analysis.convexity import count_violations
+from mlp_core.data.datasets import examples
+from mlp_core.numbers import percent
+from mlp_core.ui.kit.effort import ModelKey, affordable
+from mlp_core.ui.kit.library import Choice
+from mlp_core.ui.kit.markup import named, table, text
+
+MOST_PAIRS_A_ROUND, ROUNDS_A_CLICK = 500, 10
+
+
+def violations(choices: list[Choice]) -> None:
+    text(
+        "Take two test examples at random, blend them at a random t, and check all logits "
+        "against their chords. One violation proves that a network is not convex; a convex one "
+        "can have none."
+    )
+    images = examples(choices[0].dataset).inputs
+    models = [choice.model for choice in choices]
+    pairs = affordable(MOST_PAIRS_A_ROUND, *models, passes=3)  # two ends and a blend
+    identity = [ModelKey.of(choice).version for choice in choices]
+    if st.session_state.get("counted", [None])[0] != identity:
+        st.session_state["counted"] = identity, []
+    rounds = st.session_state["counted"][1]
+    more = st.button(f"Test {pairs * ROUNDS_A_CLICK:,} more pairs", type="primary")
+    board = st.empty()
+    text(
+        "This holds for the logits in evaluation mode. The probabilities are not convex.",
+        muted=True,
+    )
+
+    def show() -> None:
+        tested = pairs * len(rounds)
+        found = zip(choices, np.sum(rounds, axis=0).tolist(), strict=True)
+        with board:
+            table(
+                ("Model", "Pairs tested", "With a violation", "Share"),
+                [(named(c.style), f"{tested:,}", f"{n:,}", percent(n / tested)) for c, n in found],
+            )
+
+    for _ in range(ROUNDS_A_CLICK if more or not rounds else 0):
+        rounds.append([count_violations(m, images, pairs, seed=len(rounds)) for m in models])
+        show()
+    show()

@@ -1,0 +1,141 @@
+"""The Fool it page: input + noise = result, and what every network makes of it."""
+
+from contextlib import suppress
+
+import numpy as np
+import streamlit as st
+
+from mlp_core.analysis.adversarial import Goal, fool, least_strength, strengths_for
+from mlp_core.caching import remembered
+from mlp_core.data.description import Dataset
+from mlp_core.errors import LabError
+from mlp_core.models.model import Model
+from mlp_core.models.numpy_mlp import softmax
+from mlp_core.numbers import probability
+from mlp_core.ui.doubt.equation import equation
+from mlp_core.ui.kit import address, controls, library
+from mlp_core.ui.kit.effort import ModelKey
+from mlp_core.ui.kit.layout import toolbar
+from mlp_core.ui.kit.library import Choice
+from mlp_core.ui.kit.markup import Html, named, tag
+
+ANY_OTHER = -1
+MOST_NETWORKS = 6
+
+
+def view(dataset: Dataset, victim: Choice, values: np.ndarray) -> None:
+    model, (step, most, _, unit) = victim.model, strengths_for(dataset)
+    classes = model.dataset.classes
+    answer = int(model.unchecked_logits(values[None]).argmax())
+    with toolbar():
+        targets = {ANY_OTHER: "Any other class"} | dict(enumerate(classes))
+        target = controls.select("Make it say", "target", targets, ANY_OTHER, width=200)
+        label, towards = (answer, False) if target == ANY_OTHER else (target, True)
+        least = _least(ModelKey.of(victim), values.astype(np.float32).tobytes(), label, towards)
+        # Until the slider is moved, it follows the least strength that works.
+        strength = controls.slider(
+            f"Strength: the most that a {_part(dataset)} may change ({unit})",
+            "strength",
+            (0 * step, most, step),
+            most if least is None else type(step)(least),
+            width=440,
+        )
+        st.button(
+            "Find the smallest change",
+            icon=":material/search:",
+            on_click=lambda: address.put(strength=None),
+        )
+    result, fooled = fool(model, values, Goal(np.array([label]), towards), strength)
+    answers = {
+        choice: _answers(choice.model, values, result) for choice in _networks(dataset, victim)
+    }
+    wanted = None if target == ANY_OTHER else classes[target]
+    if target == answer:
+        headline = f"{victim.style.name} says {wanted} already. Choose another class to fool it."
+    else:
+        headline = _outcome(victim, answers, fooled) + _on_strength(strength, least, most)
+    st.html(
+        tag(
+            "div.lab-fool",
+            tag("div.lab-note", headline, role="status"),
+            equation(dataset, values, result, model.input_std),
+            _table(answers, victim, wanted),
+            data_fooled=str(fooled and target != answer).lower(),
+        )
+    )
+
+
+Answer = tuple[str, float]  # a class, and its probability
+Answers = dict[Choice, list[Answer]]  # for the input, and for the result
+
+
+@remembered
+def _least(key: ModelKey, content: bytes, label: int, towards: bool) -> float | None:
+    """It takes several attacks, which a move of the slider need not repeat."""
+    values = np.frombuffer(content, np.float32).reshape(key.model.dataset.shape)
+    return least_strength(key.model, values, Goal(np.array([label]), towards))
+
+
+def _part(dataset: Dataset) -> str:
+    return "pixel" if dataset.is_pictures else "coordinate" if dataset.cloud else "number"
+
+
+def _networks(dataset: Dataset, victim: Choice) -> list[Choice]:
+    """The one that is attacked, then the shipped ones and the latest runs."""
+    found = [victim]
+    for choice in library.shipped(dataset) + library.newest(library.own(dataset), MOST_NETWORKS):
+        if choice.id != victim.id and len(found) < MOST_NETWORKS:
+            with suppress(LabError):  # a damaged run says so when it is chosen
+                _ = choice.model
+                found.append(choice)
+    return found
+
+
+def _answers(model: Model, values: np.ndarray, result: np.ndarray) -> list[Answer]:
+    """One at a time, as `attack` saw them: in a batch, a near tie could round the other way."""
+    logits = (model.unchecked_logits(x[None])[0].astype(np.float64) for x in (values, result))
+    return [(model.dataset.classes[z.argmax()], float(softmax(z).max())) for z in logits]
+
+
+def _outcome(victim: Choice, answers: Answers, fooled: bool) -> str:
+    (before, _), (after, _) = answers[victim]
+    if not fooled:
+        verb = "still says" if after == before else "is not there yet, and says"
+        return f"{victim.style.name} {verb} {after}."
+    outcome = f"Fooled: {victim.style.name} said {before}, and now says {after}."
+    changed = [a[0] != b[0] for choice, (a, b) in answers.items() if choice is not victim]
+    if not any(changed):
+        return outcome + " No other network's answer changes." * bool(changed)
+    others = "another network" if sum(changed) == 1 else f"{sum(changed)} other networks"
+    return f"{outcome} The same noise changes the answer of {others}."
+
+
+def _on_strength(strength: float, least: float | None, most: float) -> str:
+    if least is None:
+        return f" No change was found that does it, up to a strength of {most:g}."
+    if strength == least:
+        return f" {least:g} is the least strength that was found to work."
+    return f" A strength of {least:g} is enough."
+
+
+def _table(answers: Answers, victim: Choice, wanted: str | None) -> Html:
+    rows = [tag("tr", *(tag("th", h) for h in ("Network", "Input", "Result", "Fooled?")))]
+    for choice, pair in answers.items():
+        (before, _), (after, _) = pair
+        verdict = tag("b.lab-wrong", "Yes") if wanted in (None, after) else "Another way"
+        mark = [tag("span.lab-muted", " attacked")] * (choice is victim)
+        cells = [
+            tag("td", named(choice.style), *mark),
+            *(
+                tag("td", tag("b", c), tag("span.lab-muted", f" ({probability(p)})"))
+                for c, p in pair
+            ),
+            tag("td", "No" if after == before else verdict),
+        ]
+        rows.append(tag("tr", *cells, data_network=choice.id, data_answer=after))
+    key = tag(
+        "p.lab-muted",
+        "The noise is made for the attacked network alone. Raise the strength to see whether it "
+        "carries over to the others.",
+    )
+    return tag("div", tag("table.lab-table", *rows), *[key] * (len(answers) > 1))

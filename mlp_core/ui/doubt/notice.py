@@ -1,0 +1,65 @@
+"""The notice that an input is unlike the training data, with its nearest training examples."""
+
+import numpy as np
+import streamlit as st
+
+from mlp_core.analysis.familiarity import memory_of, nearest_examples, unfamiliar
+from mlp_core.data.description import Dataset, Split
+from mlp_core.models.model import Model
+from mlp_core.ui.inputs import look_of
+from mlp_core.ui.kit.components import web_file
+from mlp_core.ui.kit.markup import Html, tag
+
+NEAREST_SHOWN, ROWS_SHOWN, COLUMNS_SHOWN = 4, 2, 3
+
+
+def load_style() -> None:
+    """Once for a page, outside any fragment."""
+    st.html(f"<style>{web_file('doubt.css')}</style>")
+
+
+def notice(dataset: Dataset, values: np.ndarray, model: Model | None = None) -> Html:
+    """Empty for a familiar input. A `model` helps where the data set's examples are gone."""
+    if not unfamiliar(dataset, values[None], model)[0]:
+        return Html()
+    nearest = nearest_examples(dataset, values, ROWS_SHOWN if _is_table(dataset) else NEAREST_SHOWN)
+    words = tag(
+        "div",
+        tag("b", f"This is unlike any {dataset.noun} that the networks trained on."),
+        " They must still pick a class, so even a sure answer means little.",
+    )
+    shown = _rows if _is_table(dataset) else _faces
+    examples = [shown(dataset, values, nearest)] if len(nearest.labels) else []
+    return tag("div.lab-note.warn.lab-unfamiliar", words, *examples, role="status")
+
+
+def _is_table(dataset: Dataset) -> bool:
+    return not (dataset.is_pictures or dataset.cloud)
+
+
+def _faces(dataset: Dataset, values: np.ndarray, nearest: Split) -> Html:
+    cells = []
+    for example, label in zip(*nearest, strict=True):
+        name = dataset.classes[label]
+        face = look_of(dataset).face(dataset, example, f"A training example of {name}")
+        cells.append(tag("figure", face, tag("figcaption", name, title=name)))
+    return tag("div.nearest", tag("span", "Nearest in training"), *cells)
+
+
+def _rows(dataset: Dataset, values: np.ndarray, nearest: Split) -> Html:
+    """The row over its nearest, in the columns where it is furthest from them."""
+    gaps = ((values - nearest.inputs[0].astype(np.float64)) * memory_of(dataset).axes) ** 2
+    ends = np.cumsum([len(column.categories) or 1 for column in dataset.columns])[:-1]
+    widest = np.argsort([-part.sum() for part in np.split(gaps, ends)], stable=True)[:COLUMNS_SHOWN]
+
+    def line(heading: str, row: np.ndarray) -> Html:
+        parts, cells = np.split(row, ends), []
+        for place in widest:
+            part, categories = parts[place], dataset.columns[place].categories
+            cells.append(tag("td", categories[part.argmax()] if categories else f"{part[0]:.6g}"))
+        return tag("tr", tag("th", heading, title=heading), *cells)
+
+    names = (dataset.columns[place].name for place in widest)
+    head = tag("tr", tag("th", "Differs most in"), *(tag("th", n, title=n) for n in names))
+    known = (line(f"Nearest: {dataset.classes[c]}", row) for row, c in zip(*nearest, strict=True))
+    return tag("table", head, line("This row", values), *known)

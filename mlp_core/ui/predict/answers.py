@@ -1,0 +1,92 @@
+"""Everything on the Predict page that changes with the input."""
+
+import gc
+import threading
+from functools import cache
+
+import numpy as np
+
+from mlp_core.analysis.familiarity import known_examples, unfamiliar
+from mlp_core.data.description import Dataset
+from mlp_core.data.kinds.ink.strokes import drawing_to_digit
+from mlp_core.data.sources.shipped import MNIST
+from mlp_core.ui.doubt.notice import notice
+from mlp_core.ui.inputs import Input, look_of
+from mlp_core.ui.inputs.current import received
+from mlp_core.ui.inputs.relay import Parts
+from mlp_core.ui.kit.library import Choice, shipped
+from mlp_core.ui.kit.markup import Html, tag
+from mlp_core.ui.predict.cards import Answer, answer_of, card
+from mlp_core.ui.predict.words import NOT_SURE, summarise
+
+FACE = 60  # pixels
+SHORT_NAME = 3  # letters of a class's name that the phone's strip shows large
+
+_answering = threading.Lock()  # a class is served sooner in turn than all fighting for the GIL
+
+
+def answers(
+    dataset: Dataset, choices: list[Choice], invitation: str, chosen: Input | None
+) -> Parts:
+    with _answering:
+        given = [answer_of(choice, chosen) for choice in choices]
+        cards = tag("div.lab-cards", *(card(answer, chosen) for answer in given))
+        if chosen is None:
+            return {"answers": tag("div", tag("div.lab-heading", _summary(invitation)), cards)}
+        doubt = Html() if chosen.moving else _doubt(dataset, given, chosen)
+        verdict = doubt or _summary(_sentence(given, chosen))
+        heading = tag("div.lab-heading", received(chosen, dataset, FACE, choosing=True), verdict)
+        strip = _strip(dataset, given, chosen, bool(doubt))
+        return {"answers": tag("div", heading, cards, strip)}
+
+
+@cache
+def warm_up() -> None:
+    """The first answer loads code that later ones do not. Give it before anyone draws."""
+    one = drawing_to_digit([np.array([[140, 40], [140, 240]])])
+    answers(MNIST, shipped(MNIST), "", Input(one, None, ""))
+    threading.Thread(target=known_examples, args=[MNIST], daemon=True).start()  # for the notice
+    gc.freeze()  # or the collector would walk through all of PyTorch now and then, mid-stroke
+
+
+def _summary(sentence: str) -> Html:
+    return tag("div.lab-note.lab-summary", sentence, role="status")
+
+
+def _sentence(given: list[Answer], chosen: Input) -> str:
+    readings = [answer.reading for answer in given]
+    if chosen.number:
+        sentence = summarise(readings, 0, "read") + " Click a digit to see it on the cards."
+    else:
+        sentence = summarise(readings, sum(answer.sureness == NOT_SURE for answer in given))
+    if chosen.label is not None:
+        sentence += f" The true label is {chosen.label}."
+    return f"So far, {sentence[0].lower()}{sentence[1:]}" if chosen.moving else sentence
+
+
+def _doubt(dataset: Dataset, given: list[Answer], chosen: Input) -> Html:
+    """Empty if the input is familiar. Of several digits, any that is not spoils the reading."""
+    model, values, which = given[0].model, chosen.values, Html()
+    if number := chosen.number:
+        images = np.stack([symbol.image for symbol in number.symbols])
+        if not (odd := np.flatnonzero(unfamiliar(dataset, images, model)).tolist()):
+            return Html()
+        place = number.place if number.place in odd else odd[0]
+        values, which = images[place], tag("span.lab-muted", f"Part {place + 1} of {len(images)}")
+    said = notice(dataset, values, model)
+    return said and tag("div.lab-doubt", which, said)
+
+
+def _strip(dataset: Dataset, given: list[Answer], chosen: Input, doubtful: bool) -> Html:
+    """For phones, where the cards lie below the input."""
+    cells = [look_of(dataset).face(dataset, chosen.values)] * (dataset.noun != "row")
+    if chosen.label is not None:
+        cells.append(tag("div", tag("b", chosen.label), "true label"))
+    for answer in given:
+        wrong = chosen.label not in (None, answer.reading)
+        said = tag("b.lab-wrong" if wrong else "b", answer.reading)
+        colour = f"--colour:{answer.choice.style.colour}"
+        cells.append(tag("div.network", said, "✗ " * wrong, answer.name.short, style=colour))
+    doubt = tag("p.lab-doubt", f"Unlike any training {dataset.noun}: these answers mean little.")
+    kind = "div.lab-strip" + ".words" * (max(map(len, dataset.classes)) > SHORT_NAME)
+    return tag(kind, *[doubt] * doubtful, *cells, aria_hidden="true")

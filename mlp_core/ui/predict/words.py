@@ -1,0 +1,67 @@
+"""What the Predict page says of networks and their answers. A beginner reads it first."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from mlp_core.models.model import Model
+from mlp_core.numbers import probability
+from mlp_core.ui.kit.library import Choice
+from mlp_core.ui.kit.names import ceiling, describe
+
+# Of the highest probability that a network can give, and of its first answer's for the second.
+VERY_SURE, SURE, CLOSE_SECOND = 0.9, 0.6, 0.6
+NOT_SURE = "not sure"
+SHIPPED = {  # an adjective, and what it stands for
+    "single-layer": ("Simple", "Each pixel votes directly."),
+    "bn-5": ("Deep", "Five layers, each building on the one before."),
+    "ioc-nn": ("Restricted", "Only its first layer has negative weights."),
+    "numpy-mlp": ("Hand-coded", "One layer, with no deep-learning library."),
+    "wide": ("Wide", "Far more units in a layer than the others."),
+}
+COUNTS = ["no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine"]
+
+
+class Name(NamedTuple):
+    short: str
+    full: str
+    about: str
+
+
+def name_of(choice: Choice, model: Model) -> Name:
+    if choice.run:
+        return Name(choice.style.name, choice.style.name, describe(model.architecture))
+    adjective, about = SHIPPED[choice.id]
+    if (highest := ceiling(model.architecture)) < 1:
+        about = f"{about} Its bars stop at {probability(highest)}."
+    return Name(adjective, f"{adjective} network", about)
+
+
+def sureness(model: Model, p: np.ndarray) -> str:
+    second, first = np.sort(p)[-2:].tolist()
+    share = first / ceiling(model.architecture)
+    if share < SURE or second > CLOSE_SECOND * first:
+        return NOT_SURE
+    return "very sure" if share >= VERY_SURE else "fairly sure"
+
+
+def summarise(answers: Sequence[str], unsure: int, verb: str = "say") -> str:
+    """Agreement and doubt. `unsure` of the networks are not sure of their answers."""
+    camps, count = Counter(answers).most_common(), len(answers)
+    if len(camps) == 1:
+        who = {1: f"The network {verb}s", 2: f"Both networks {verb}"}
+        sentence = f"{who.get(count, f'All {count} networks {verb}')} {answers[0]}."
+    else:
+        said = [f"{_count(size)} {verb}{'s' * (size == 1)} {answer}" for answer, size in camps]
+        sentence = f"The networks disagree: {', '.join(said[:-1])} and {said[-1]}."
+    if unsure == count:
+        sentence += " None of them is sure." if count > 1 else " It is not sure."
+    elif unsure:
+        sentence += f" {_count(unsure).capitalize()} {'is' if unsure == 1 else 'are'} not sure."
+    return sentence
+
+
+def _count(number: int) -> str:
+    return COUNTS[number] if number < len(COUNTS) else str(number)

@@ -1,0 +1,166 @@
+"""One search, live: its progress, its leader, a chart and a table."""
+
+from itertools import combinations
+
+import streamlit as st
+
+from mlp_core.experiments.search import results
+from mlp_core.experiments.search.plan import describe
+from mlp_core.experiments.search.results import Combination
+from mlp_core.numbers import duration, percent
+from mlp_core.plots.search import heat_map, line_figure
+from mlp_core.runs.run import ACTIVE, Group, Run
+from mlp_core.setting import as_text
+from mlp_core.training.recipe import SETTINGS
+from mlp_core.ui.kit import address, controls
+from mlp_core.ui.kit.components import chart
+from mlp_core.ui.kit.datasets import id_of
+from mlp_core.ui.kit.errors import attempt, show_refusal
+from mlp_core.ui.kit.live import follow_all
+from mlp_core.ui.kit.markup import note, tag, text, warn
+from mlp_core.ui.kit.names import search_style
+from mlp_core.ui.kit.run_parts import badge, progress_of, table_button
+from mlp_core.ui.kit.sheet import Cell, Row, link, sheet
+from mlp_core.ui.kit.visitor import workspace
+from mlp_core.ui.runs.handin import hand_in_button
+
+PACE = 0.7  # seconds between looks
+EXPLANATION = (
+    "No search yet. A search trains a network for every combination of the values that you list, "
+    "once for each seed, and ranks them on validation. Press Start, and the results fill in here."
+)
+
+
+def show_open_search() -> None:
+    """The search in the address. If that names none, the newest goes into it."""
+    searches = [run.entry for run in workspace().runs() if run.search]
+    if searches and address.get("group") is None:
+        address.put(group=searches[0])
+    if (asked := address.get("group")) and asked in searches:
+        return follow_all(lambda: workspace().entry(asked), show_search, PACE)
+    if asked:
+        note("The search that was open here was deleted, or belongs to another browser.")
+    if searches:
+        st.button("Open my newest search", on_click=lambda: address.put(group=None))
+        return None
+    return note(EXPLANATION)
+
+
+def show_search(runs: list[Run]) -> None:
+    search, ranked = runs[0].search, results.combinations(runs)
+    assert search is not None
+    with st.container(horizontal=True, vertical_alignment="center"):
+        _heading(runs)
+        _stop_or_resume(runs)
+    show_refusal("search")
+    with st.container():
+        _findings(runs, ranked)
+    with st.grid(2, min_column_width=380, gap="medium"):
+        with st.container():
+            _chart(search, ranked)
+        clicked = sheet("results", [_row(cell, cell is ranked[0]) for cell in ranked])
+    _ways_onward(runs, ranked)
+    with st.container():
+        for problem in dict.fromkeys(cell.problem for cell in ranked if cell.problem):
+            text(f"Impossible: {problem}", muted=True)
+    if clicked.opened:
+        address.put(search=None, run=clicked.opened)
+        st.rerun()
+
+
+def _heading(runs: list[Run]) -> None:
+    style, ended = search_style(runs), sum(r.status == "finished" or r.diverged for r in runs)
+    place = results.state_of(runs) == "queued" and workspace().place_in_queue(runs[0].id)
+    count = f" on {runs[0].dataset.title}: {ended} of {len(runs)} runs, "
+    count += (
+        f"place {place} in the queue "
+        if place
+        else f"{duration(sum(r.seconds for r in runs))} of training "
+    )
+    bar = tag("div.lab-progress", style=f"--colour:{style.colour};--p:{progress_of(runs):.2%}")
+    status = badge(results.state_of(runs))
+    st.html(tag("div.lab-text", tag("b", style.name), tag("span.lab-muted", count), status, bar))
+
+
+def _findings(runs: list[Run], ranked: list[Combination]) -> None:
+    state = results.state_of(runs)
+    if winner := results.winner(ranked):
+        tested = results.score_on_test_set(workspace().store, winner)
+        scores = f": {winner.validation} on validation" + f", {tested} on the test set" * bool(
+            tested
+        )
+        name = tag("b", f"Winner: {describe(winner.settings)}")
+        why = tag("div.lab-muted", results.WHY_ONE_TEST)
+        note(name, f"{scores}. {results.verdict(ranked)}", why)
+    elif state == "finished":
+        warn("Every combination diverged. Try lower learning rates.")
+    elif state not in ACTIVE:
+        causes = (run.message for run in runs if run.message and not run.diverged)
+        warn(next(causes, "The search has not finished. Resume goes on where it left off."))
+    else:
+        note("The ranking is on validation. When all runs have ended, the winner alone is tested.")
+
+
+def _chart(search: Group, ranked: list[Combination]) -> None:
+    names = [name for name, values in search.varied.items() if len(values) > 1]
+    names = names or list(search.varied)[:1]
+    title = "Validation accuracy" + f": mean ± standard deviation of {search.seeds} seeds" * (
+        search.seeds > 1
+    )
+    if len(names) == 1:
+        return chart(line_figure(search, ranked, names[0]), "search", title)
+    labels = {name: SETTINGS[name].label.lower() for name in names}
+    pairs = {f"{a},{b}": f"{labels[a]} and {labels[b]}" for a, b in combinations(names, 2)}
+    options, place = pairs | labels, st.container()
+    shown = controls.select("Chart of", "chart", options, next(iter(pairs))).split(",")
+    others = " and ".join(labels[name] for name in names if name not in shown)
+    figure = (
+        heat_map(search, ranked, *shown) if len(shown) == 2 else line_figure(search, ranked, *shown)
+    )
+    with place:
+        return chart(
+            figure, f"search-{len(shown)}", title, f"Each with its best {others}." * bool(others)
+        )
+
+
+def _row(cell: Combination, leads: bool) -> Row:
+    score, state = cell.validation, cell.state
+    shown: object = badge(state, progress_of(cell.runs), cell.problem)
+    if score:
+        partly = f" ({len(cell.scores)} of {len(cell.runs)})" * (state != "finished")
+        shown = link(cell.best_run.id, f"{score}{partly}", title="Open its best run")
+    elif state == "diverged":
+        wild = [run for run in cell.runs if run.diverged]
+        words = "diverged" + f" in {len(wild)} of {len(cell.runs)}" * (wild != cell.runs)
+        shown = link(wild[0].id, words, title="Open the run")
+    elif live := [run.watched_accuracy for run in cell.runs if run.watched_accuracy is not None]:
+        shown = badge(f"{percent(live[0])} so far", progress_of(cell.runs))
+    settings = {SETTINGS[n].label: Cell(as_text(v), v) for n, v in cell.settings.items()}
+    cells = {"Validation": Cell(shown, score and score.mean)} | settings
+    return Row(describe(cell.settings), cells, marked=leads and bool(score))
+
+
+def _stop_or_resume(runs: list[Run]) -> None:
+    search_id, state = runs[0].entry, results.state_of(runs)
+    if state != "finished":
+        label, icon, action = (
+            ("Stop", "stop", workspace().pause)
+            if state in ACTIVE
+            else ("Resume", "play_arrow", workspace().resume)
+        )
+        key, arguments = f"{label}-{search_id}", ("search", action, search_id)
+        st.button(label, key, icon=f":material/{icon}:", on_click=attempt, args=arguments)
+
+
+def _ways_onward(runs: list[Run], ranked: list[Combination]) -> None:
+    search_id = runs[0].entry
+    with st.container(horizontal=True, gap="xsmall"):
+        if (winner := results.winner(ranked)) and st.button(
+            "Try the winner", icon=":material/draw:"
+        ):
+            dataset = id_of(runs[0].dataset, exact=False)
+            address.go("predict", dataset=dataset, also=winner.best_run.id, input=None)
+        if st.button("Curves", icon=":material/monitoring:"):
+            address.go("runs", runs=search_id, group=search_id, view=None, run=None)
+        table_button(runs)
+        hand_in_button(runs)

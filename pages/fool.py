@@ -1,0 +1,19 @@
+from mlp_core.ui.doubt import fool
+from mlp_core.ui.doubt.notice import load_style
+from mlp_core.ui.inputs.current import show_current_input
+from mlp_core.ui.kit.choosers import choose_model
+from mlp_core.ui.kit.datasets import choose_dataset
+from mlp_core.ui.kit.layout import toolbar
+from mlp_core.ui.shell import open_page
+
+open_page(
+    "Fool it",
+    "Training follows the gradient to change the weights. Follow it to change the input instead, "
+    "and faint noise can turn a right answer into a wrong one.",
+)
+with toolbar():
+    dataset = choose_dataset()
+    victim = choose_model("Network to fool", dataset)
+    given = show_current_input(dataset)
+fool.view(dataset, victim, given.values)
+load_style()

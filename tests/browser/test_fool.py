@@ -1,0 +1,48 @@
+"""Fool it, and Compare's paging and curves."""
+
+import re
+
+from playwright.sync_api import expect
+
+from tests.browser.driver import choose, press, settle
+
+FOLD = 720
+
+
+def bottom(locator):
+    box = locator.bounding_box()
+    return box["y"] + box["height"]
+
+
+def test_the_smallest_change_fools_it_and_one_step_less_does_not(visit):
+    page = visit("fool")
+    page.set_viewport_size({"width": 1280, "height": FOLD})
+    outcome, victim = page.locator(".lab-fool"), page.locator('[data-network="bn-5"]')
+    expect(outcome).to_contain_text("Fooled: bn-5 said 7")
+    expect(page.locator("[data-network]")).to_have_count(4)
+    assert bottom(outcome) < FOLD
+    choose(page, "Make it say", "3")
+    expect(outcome).to_contain_text("now says 3")
+    settle(page)
+    page.get_by_role("slider").press("ArrowLeft")
+    expect(outcome).to_have_attribute("data-fooled", "false")
+    expect(page).to_have_url(re.compile(r"target=3.*strength=\d+"))
+    page.reload()
+    expect(outcome).to_have_attribute("data-fooled", "false")
+    page.get_by_role("button", name="Find the smallest change").press("Enter")
+    expect(victim).to_have_attribute("data-answer", "3")
+    choose(page, "Make it say", "7")
+    expect(outcome).to_contain_text("says 7 already")
+
+
+def test_compare_pages_its_galleries_and_charts_aimed_noise(visit):
+    page = visit("compare?view=Galleries&gallery=Disagreements")
+    page.set_viewport_size({"width": 1280, "height": FOLD})
+    expect(page.get_by_text("Showing 1 to 30 of")).to_be_visible()
+    page.get_by_role("button", name="Next page").press("Enter")
+    expect(page.get_by_text("Showing 31 to 60 of")).to_be_visible()
+    press(page, "Most confident mistakes")
+    expect(page.get_by_text("Showing 1 to 30 of")).to_be_visible()
+    press(page, "Robustness")
+    page.wait_for_function("document.querySelector('[data-chart=attack]')?.data?.length == 4")
+    assert bottom(page.locator("[data-chart=attack]")) < FOLD

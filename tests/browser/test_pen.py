@@ -1,0 +1,199 @@
+"""The pen: answers while it moves, and no stroke is lost, however slow or broken the line is."""
+
+import json
+
+import pytest
+from playwright.sync_api import expect
+from streamlit.proto.BackMsg_pb2 import BackMsg
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
+
+from tests.browser.driver import draw, go_to, press, settle
+from tests.browser.test_predict import answered, card, ink_on_canvas, says, says_nothing
+from tests.pictures import DIGITS
+
+STEM, ARM, BAR = (
+    [(170, 40), (170, 240)],
+    [(100, 40), (75, 150), (200, 150)],
+    [(40, 250), (240, 250)],
+)
+
+
+class Line:
+    """Stands between a page and the server, and can hold back or drop what they say."""
+
+    def __init__(self, page):
+        self.page, self.held, self.requests, self.cut = page, None, [], False
+        self.advice = {}  # replaces the server's own in each reply to an urgent request
+        page.route_web_socket("**/_stcore/stream", self._connect)
+        page.reload()
+        settle(page)
+        page.wait_for_selector("canvas.upper-canvas")
+
+    def _connect(self, browser):
+        self.browser, self.server, self.cut = browser, browser.connect_to_server(), False
+        browser.on_message(self._up)
+        self.server.on_message(self._down)
+
+    def _up(self, message):
+        for widget in BackMsg.FromString(message).rerun_script.widget_states.widgets:
+            if widget.id.endswith("-relay"):
+                self.requests.append(json.loads(json.loads(widget.json_value)["request"]))
+        if not self.cut:
+            self.server.send(message)
+
+    def _down(self, message):
+        parsed = ForwardMsg.FromString(message)
+        relay = parsed.delta.new_element.bidi_component
+        if self.advice and relay.component_name == "lab_relay" and self.requests[-1]["urgent"]:
+            relay.bytes = json.dumps(json.loads(relay.bytes) | self.advice).encode()
+            message = parsed.SerializeToString()
+        self.browser.send(message) if self.held is None else self.held.append(message)
+
+    def hold(self):
+        self.held, self.requests = [], []
+
+    def release(self):
+        held, self.held = self.held, None
+        for message in held:
+            self.browser.send(message)
+
+    def last_drawing(self):
+        """Where each stroke begins, once the page has its answer."""
+        answered(self.page)
+        assert not self.requests[-1]["moving"]
+        return [tuple(map(round, stroke["points"][0])) for stroke in self.requests[-1]["strokes"]]
+
+
+@pytest.fixture
+def line(visit):
+    return Line(visit())
+
+
+def move_to(page, x, y):
+    box = page.locator("canvas.upper-canvas").bounding_box()
+    page.mouse.move(box["x"] + x, box["y"] + y, steps=3)
+
+
+def test_the_cards_and_the_lit_network_follow_a_pen_that_is_still_down(visit):
+    page = visit()
+    for title, answer, name in (
+        ("Predict", card(page), "data-label"),
+        ("Activations", page.locator("[data-answer]"), "data-answer"),
+    ):
+        go_to(page, title)
+        expect(page.locator("h1")).to_have_text(title)
+        settle(page)
+        press(page, "Clear")
+        move_to(page, 110, 240)
+        page.mouse.down()
+        move_to(page, 190, 50)
+        expect(answer).to_have_attribute(name, "1")
+        move_to(page, 60, 50)
+        expect(answer).to_have_attribute(name, "7")
+        expect(page.get_by_role("alert")).to_have_count(0)
+        page.mouse.up()
+    expect(page.locator(".dc-toolbar")).to_be_hidden()
+
+
+def test_one_request_is_under_way_and_a_stroke_just_after_clear_is_kept(line):
+    page = line.page
+    draw(page, DIGITS[7])
+    says(page, 7)
+    seven = ink_on_canvas(page)
+    line.hold()
+    draw(page, [BAR])
+    press(page, "Clear")
+    assert ink_on_canvas(page) == 0
+    draw(page, DIGITS[7])
+    assert len(line.requests) == 1
+    line.release()
+    assert line.last_drawing() == [DIGITS[7][0][0]]
+    assert len(line.requests) == 2
+    says(page, 7)
+    assert ink_on_canvas(page) == pytest.approx(seven, rel=0.02)
+
+
+def test_clear_needs_no_answer_and_an_old_one_does_not_come_back(line):
+    page = line.page
+    draw(page, [STEM])
+    says(page, 1)
+    line.hold()
+    draw(page, [ARM])
+    press(page, "Clear")
+    says_nothing(page)
+    move_to(page, 50, 50)
+    page.mouse.down()  # a dot so far, to which the server says nothing
+    line.release()
+    answered(page)
+    assert page.locator(".lab-card[data-label]").count() == 0
+    page.mouse.up()
+    expect(page.get_by_role("alert")).to_contain_text("only a dot")
+
+
+def test_a_crowded_server_is_asked_again_but_only_pen_up_skips_the_pause(line):
+    page = line.page
+    line.advice = {"hurried": True}
+    draw(page, [STEM])
+    says(page, 1)
+    lifted, again = line.requests[-2:]
+    assert (lifted["urgent"], again["urgent"]) == (True, False)
+    assert lifted["strokes"] == again["strokes"]
+    line.advice = {"pause": 3600}
+    draw(page, [BAR])
+    answered(page)
+    before = len(line.requests)
+    press(page, "Clear")
+    says_nothing(page)
+    draw(page, DIGITS[7])
+    says(page, 7)
+    assert len(line.requests) == before + 1
+    press(page, "Clear")
+    go_to(page, "BatchNorm")  # which must hear of it after all
+    expect(page.locator("h1")).to_have_text("BatchNorm")
+    expect(page.locator(".lab-received")).to_contain_text("test image 1")
+
+
+def test_a_quick_second_undo_counts(line):
+    page = line.page
+    draw(page, [STEM])
+    says(page, 1)
+    stem = ink_on_canvas(page)
+    draw(page, [ARM, BAR])
+    answered(page)
+    line.hold()
+    page.get_by_role("button", name="Undo").dblclick()
+    line.release()
+    assert line.last_drawing() == [STEM[0]]
+    says(page, 1)
+    assert ink_on_canvas(page) == pytest.approx(stem, rel=0.02)
+
+
+def test_a_drawing_outlives_a_broken_line_a_new_theme_and_a_reload(line):
+    page = line.page
+    draw(page, [STEM])
+    says(page, 1)
+    line.cut = True
+    draw(page, [ARM])
+    line.browser.close()  # the server still holds the old session, so the page gets a new one
+    says(page, 4)
+    assert line.last_drawing() == [STEM[0], ARM[0]]
+    four = ink_on_canvas(page)
+    page.emulate_media(color_scheme="dark")
+    expect(page.locator(".stApp")).to_have_css("color-scheme", "dark")
+    settle(page)
+    assert ink_on_canvas(page) == pytest.approx(four, rel=0.02)
+    page.reload()
+    says(page, 4)
+    settle(page)
+    assert ink_on_canvas(page) == pytest.approx(four, rel=0.02)
+    page.goto(f"{page.url}?input=Draw")  # a link starts afresh
+    says_nothing(page)
+
+
+def test_a_click_elsewhere_does_not_overtake_the_last_stroke(line):
+    line.hold()
+    draw(line.page, [STEM, ARM])
+    line.page.get_by_text("Centre and scale the digit").click()
+    line.page.wait_for_timeout(100)
+    assert len(line.requests[-1]["strokes"]) == 2
+    line.release()

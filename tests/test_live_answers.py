@@ -1,0 +1,96 @@
+"""The pace of answers while the pen moves, their words, and the plane of a wide layer."""
+
+import io
+import re
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from mlp_core.analysis.projection import principal_plane
+from mlp_core.data.datasets import examples
+from mlp_core.data.sources.shipped import MNIST
+from mlp_core.runs.registry import SHIPPED as SHIPPED_IDS
+from mlp_core.ui.inputs import Input
+from mlp_core.ui.inputs.pace import BUSY, QUICKEST, SCATTER, Heard, Pace
+from mlp_core.ui.kit.library import shipped
+from mlp_core.ui.kit.pictures import as_png
+from mlp_core.ui.predict.answers import answers
+from mlp_core.ui.predict.words import SHIPPED, summarise
+
+
+def advice_among(visitors, cost):
+    """After five seconds in which each has finished a stroke a second."""
+    pace = Pace()
+    for n in range(5 * visitors):
+        advice = pace.after(Heard(str(n % visitors), True, n / visitors, n * cost))
+    return advice
+
+
+@pytest.mark.parametrize(("visitors", "cost"), [(1, 0.005), (1, 0.9), (8, 0.005)])
+def test_a_few_visitors_get_ten_answers_a_second(visitors, cost):
+    pause, crowded = advice_among(visitors, cost)
+    assert pause == QUICKEST < 0.1
+    assert not crowded
+
+
+@pytest.mark.parametrize("visitors", [30, 60, 100])
+def test_moving_pens_share_the_time_that_finished_strokes_leave(visitors):
+    cost = 0.005
+    load = visitors * cost * (1 + 1 / advice_among(visitors, cost).pause)
+    assert load == pytest.approx(BUSY, abs=0.02)
+
+
+def test_a_crowded_server_says_so_and_still_gives_some():
+    pause, crowded = advice_among(100, 0.02)
+    assert crowded
+    assert 1 <= pause / (100 * QUICKEST) <= SCATTER
+
+
+def test_a_hurried_answer_lacks_only_the_heat_maps():
+    seven = Input(examples(MNIST).inputs[0], None, "")
+    whole, hurried = (
+        answers(MNIST, shipped(MNIST), "", chosen)["answers"]
+        for chosen in (seven, seven._replace(hurried=True))
+    )
+    heat_map = r'<img [^>]*alt="For and against 7">'
+    assert re.subn(heat_map, '<div class="blank"></div>', whole) == (hurried, 4)
+
+
+@pytest.mark.parametrize("shape", [(28, 28), (1, 1), (32, 32, 3), (8, 300, 4)])
+def test_pillow_reads_our_png(shape):
+    pixels = np.random.default_rng(0).uniform(0, 255, shape)
+    Image.open(io.BytesIO(as_png(pixels))).verify()  # the checksums
+    assert np.array_equal(Image.open(io.BytesIO(as_png(pixels))), pixels.astype(np.uint8))
+
+
+@pytest.mark.parametrize(
+    ("said", "unsure", "sentence"),
+    [
+        ("7", 1, "The network says 7. It is not sure."),
+        ("77", 0, "Both networks say 7."),
+        ("7777", 1, "All 4 networks say 7. One is not sure."),
+        ("2777", 2, "The networks disagree: three say 7 and one says 2. Two are not sure."),
+        ("123", 3, "The networks disagree: one says 1, one says 2 and one says 3. None of them"),
+    ],
+)
+def test_the_summary(said, unsure, sentence):
+    assert summarise(said, unsure).startswith(sentence)
+
+
+def test_every_shipped_network_has_plain_words():
+    assert {model_id.partition("/")[2] for model_id in SHIPPED_IDS} <= set(SHIPPED)
+
+
+@pytest.mark.parametrize("shape", [(20, 300), (300, 20)])
+def test_the_plane_is_that_of_the_singular_vectors(shape):
+    values = np.random.default_rng(0).normal(size=shape)
+    _, sizes, vectors = np.linalg.svd(values - values.mean(axis=0))
+    plane = principal_plane(values)
+    np.testing.assert_allclose(np.abs(vectors[:2] @ plane.directions), np.eye(2), atol=1e-8)
+    np.testing.assert_allclose(plane.explained, sizes[:2] ** 2 / (sizes**2).sum())
+
+
+@pytest.mark.parametrize("shape", [(1, 5), (5, 1), (3, 9)])
+def test_a_layer_that_never_varies_has_a_plane_too(shape):
+    assert (principal_plane(np.ones(shape)).place(np.ones(shape)) == np.zeros((shape[0], 2))).all()
