@@ -1,107 +1,200 @@
-"""Thirty visitors draw a stroke a second while one more watches a run train, all on loopback.
+"""A hundred visitors draw a stroke a second while one more watches a run train, all on loopback.
 
-Thirty browsers would not fit beside the server on two cores, so the visitors speak Streamlit's
-protocol directly. A time is from when the stroke was due until its cards have arrived. Several
-classes come one after another, to show whether memory grows.
+So many browsers would not fit beside the server on two cores, so the visitors speak Streamlit's
+protocol directly, by the rules of ui/web/pen/asking.js. They write numbers of one to three digits,
+now and then a scribble, ask for answers while the pen moves, and press Clear. A time is from when
+the pen was due to lift until the cards for that stroke have arrived; a crowded server sends them
+without heat maps, and the report says how often. Several classes come one after another, to show
+whether memory grows.
 """
 
+import argparse
 import asyncio
 import json
-import random
-import time
-from contextlib import AsyncExitStack
+import math
+from bisect import bisect_right
+from collections.abc import Iterator
+from itertools import count, islice
+from operator import attrgetter
+from time import perf_counter as now
+from typing import Any, NamedTuple
 
+import msgspec
 import numpy as np
 import psutil
-from streamlit.proto.BackMsg_pb2 import BackMsg
+from streamlit.proto.Element_pb2 import Element
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
-from websockets.asyncio.client import ClientConnection, connect
+from websockets.asyncio.client import ClientConnection
 
 from benchmarks.stopwatch import serving, wait_for_worker
+from benchmarks.wire import Tab, connections
+from mlp_core.runs.run import Run
 from mlp_core.runs.store import Store
 from tests.browser.driver import Server
+from tests.helpers import wait_until
+from tests.pictures import DIGITS
 
-VISITORS, SECONDS, CLASSES = 30, 30, 6
-POINTS = 60  # in one stroke
+POINTS, STROKE_SECONDS = 40, 0.6  # of one stroke
+CLEAR_AFTER = 0.3  # seconds, from a drawing's last stroke
+SCRIBBLES = 0.1  # the share of drawings that are no number
+QUICK, BACK_OFF = 0.1, 3  # as in asking.js
 
-
-class Visitor:
-    def __init__(self, socket: ClientConnection, page: str = "", query: str = "") -> None:
-        self.socket, self.page, self.query = socket, page, query
-        self.canvas = self.start = self.fragment = ""
-        self.errors = 0
-
-    async def rerun(self, auto: bool = False, **widget: object) -> str:
-        """Send what a browser would, and return the HTML that comes back."""
-        request, html = BackMsg(), ""
-        state = request.rerun_script
-        state.page_name, state.query_string, state.is_auto_rerun = self.page, self.query, auto
-        state.fragment_id = self.fragment
-        if widget:
-            state.widget_states.widgets.add(**widget)
-        await self.socket.send(request.SerializeToString())
-        while True:
-            message = ForwardMsg.FromString(await self.socket.recv(decode=False))
-            element = message.delta.new_element
-            html += element.html.body
-            self.errors += element.HasField("exception") or "lab-note warn" in element.html.body
-            self.start = element.button.id if element.button.label == "Start" else self.start
-            self.fragment = message.auto_rerun.fragment_id or self.fragment
-            if "canvas-predict" in element.bidi_component.id:
-                self.canvas, self.fragment = element.bidi_component.id, message.delta.fragment_id
-            early = message.script_finished == ForwardMsg.FINISHED_EARLY_FOR_RERUN
-            if message.HasField("script_finished") and not early:
-                return html
-
-    async def draw(self) -> list[float]:
-        times, strokes, first = [], list[object](), time.perf_counter() + random.random()
-        for second in range(SECONDS):
-            await asyncio.sleep(first + second - time.perf_counter())
-            walk = (140 + np.random.normal(0, 8, (POINTS, 2)).cumsum(axis=0)).clip(0, 280).tolist()
-            stroke = {"type": "Path", "path": [["Q", *point, *point] for point in walk]}
-            strokes = [*strokes[: second % 3], stroke]
-            value = json.dumps({"drawing": {"raw": {"objects": strokes}, "data": None}})
-            html = await self.rerun(id=self.canvas, json_value=value)
-            times.append(1000 * (time.perf_counter() - first - second))
-            self.errors += html.count("data-label=") != 4
-        return times
-
-    async def train_and_watch(self) -> None:
-        await self.rerun(id=self.start, trigger_value=True)
-        for _ in range(4 * SECONDS):
-            await asyncio.gather(self.rerun(auto=True), asyncio.sleep(0.25))
+Points = list[list[float]]
 
 
-async def one_class(server: Server) -> str:
-    url = f"ws://127.0.0.1:{server.port}/_stcore/stream"
-    async with AsyncExitStack() as stack:
-        sockets = [
-            await stack.enter_async_context(connect(url, max_size=None, proxy=None))
-            for _ in range(VISITORS + 1)
-        ]
-        watcher = Visitor(sockets.pop(), "train", "preset=shipped")
+class Moment(NamedTuple):
+    """The drawing after one event of the pen."""
+
+    time: float
+    strokes: list[dict[str, Any]]
+    moving: bool
+
+    @property
+    def urgent(self) -> bool:
+        return bool(self.strokes) and not self.moving
+
+
+def drawings(rng: np.random.Generator) -> Iterator[list[Points]]:
+    while True:
+        if rng.random() < SCRIBBLES:
+            strokes = list((140 + rng.normal(0, 25, (2, 8, 2)).cumsum(axis=1)).clip(10, 270))
+        else:
+            digits = rng.integers(10, size=rng.integers(1, 4))
+            strokes = [
+                (np.array(stroke) + rng.normal(0, 3, (len(stroke), 2)) + [280 * place, 0])
+                / len(digits)
+                for place, digit in enumerate(digits)
+                for stroke in DIGITS[digit]
+            ]
+        yield [_at_a_steady_pace(stroke) for stroke in strokes]
+
+
+def _at_a_steady_pace(corners: np.ndarray) -> Points:
+    along = np.r_[0, np.hypot(*np.diff(corners, axis=0).T).cumsum()]
+    stops = np.linspace(0, along[-1], POINTS)
+    return np.transpose([np.interp(stops, along, axis) for axis in corners.T]).round(1).tolist()
+
+
+def moments(seed: int, seconds: int) -> list[Moment]:
+    rng, ids, events = np.random.default_rng(seed), count(1), []
+    strokes = ((stroke, stroke is all_[-1]) for all_ in drawings(rng) for stroke in all_)
+    done: list[dict[str, Any]] = []
+    phase = rng.random()
+    for second, (points, is_last) in enumerate(islice(strokes, seconds)):
+        stroke_id = next(ids)
+        for so_far in range(2, POINTS + 1):
+            time = phase + second + STROKE_SECONDS * so_far / POINTS
+            drawn = [*done, {"id": stroke_id, "points": points[:so_far]}]
+            events.append(Moment(time, drawn, moving=so_far < POINTS))
+        done = [] if is_last else drawn
+        events += [Moment(time + CLEAR_AFTER, [], moving=False)] * is_last
+    return events
+
+
+class Visitor(Tab):
+    def __init__(self, socket: ClientConnection) -> None:
+        super().__init__(socket)
+        self.relay, self.reply = "", b"{}"
+        self.controls: dict[str, dict[str, Any]] = {}  # a browser sends their values every time
+        self.requests = self.live_answers = self.hurried = 0
+
+    def read(self, message: ForwardMsg) -> None:
+        super().read(message)
+        self._note_control(element := message.delta.new_element)
+        if (part := element.bidi_component).component_name == "lab_relay":
+            self.relay, self.fragment, self.reply = part.id, message.delta.fragment_id, part.bytes
+
+    def _note_control(self, element: Element) -> None:
+        if (switch := element.checkbox).id:
+            self.controls[switch.id] = {"id": switch.id, "bool_value": switch.default}
+        if (group := element.button_group).id:
+            chosen = {"data": [group.options[place].content for place in group.default]}
+            self.controls[group.id] = {"id": group.id, "string_array_value": chosen}
+
+    async def draw(self, events: list[Moment], began: float) -> list[float]:
+        """One request at a time, with the drawing as it is by then. Returns each pen-up's wait."""
+        waits, unsent, again = list[float](), 0, False
+        last_paced = not_before = -math.inf
+        round_trip = 0.0
+        while lift := next((event for event in events[unsent:] if event.urgent), None):
+            due = min(lift.time, max(not_before, -math.inf if again else events[unsent].time))
+            await asyncio.sleep(began + due - now())
+            sent = max(due, now() - began)
+            news = events[unsent : bisect_right(events, sent, key=attrgetter("time"))]
+            unsent += len(news)
+            lifts = [event.time for event in news if event.urgent]
+            reply = await self._ask(events[unsent - 1], urgent=bool(lifts))
+            heard, again = now() - began, reply["hurried"]
+            waits += [heard - time for time in lifts]
+            self.hurried += again * len(lifts)
+            last_paced = last_paced if lifts else sent
+            slowness, round_trip = min(heard - sent, round_trip) - QUICK, heard - sent
+            not_before = max(last_paced + reply["pause"], heard + BACK_OFF * slowness)
+        return waits
+
+    async def _ask(self, moment: Moment, urgent: bool) -> Any:
+        self.requests += 1
+        number, (_, strokes, moving) = self.requests, moment
+        request = {"number": number, "urgent": urgent, "strokes": strokes, "moving": moving}
+        value = json.dumps({"request": msgspec.json.encode(request).decode()})
+        await self.send([*self.controls.values(), {"id": self.relay, "json_value": value}])
+        reply = msgspec.json.decode(self.reply)
+        answers = (reply["parts"] or {}).get("answers", "").count("data-label=")
+        self.live_answers += moving and answers == 4
+        self.errors += reply["number"] != number or (not moving and answers != 4 * bool(strokes))
+        return reply
+
+
+async def watch(tab: Tab, seconds: int) -> None:
+    until = now() + seconds
+    while now() < until:
+        await asyncio.gather(tab.send(auto=True), asyncio.sleep(tab.interval))
+
+
+def _training(store: Store) -> list[Run]:
+    return [run for run in store.select("status = 'running'") if run.step]
+
+
+async def one_class(server: Server, size: int, seconds: int) -> str:
+    process = psutil.Process(server.process.pid)
+    scripts, store = [moments(seed, seconds) for seed in range(size)], Store(server.home)
+    async with connections(server, size + 1) as sockets:
+        watcher = Tab(sockets.pop(), "train", "preset=shipped")
         visitors = [Visitor(socket) for socket in sockets]
-        await asyncio.gather(*(visitor.rerun() for visitor in (watcher, *visitors)))
-        watching = asyncio.create_task(watcher.train_and_watch())
-        times = np.ravel(await asyncio.gather(*(visitor.draw() for visitor in visitors)))
-        processes = psutil.Process(server.process.pid), *server.workers()
-        memory = " + ".join(f"{p.memory_info().rss / 1e6:.0f}" for p in processes)
+        await asyncio.gather(*(visitor.send() for visitor in (watcher, *visitors)))
+        await asyncio.to_thread(wait_for_worker, server)
+        await watcher.press_start()
+        (run,) = await asyncio.to_thread(wait_until, lambda: _training(store))
+        watching = asyncio.create_task(watch(watcher, seconds))
+        began, cpu = now(), sum(process.cpu_times()[:2])
+        waits = await asyncio.gather(*map(Visitor.draw, visitors, scripts, [began] * size))
+        wall, cpu = now() - began, sum(process.cpu_times()[:2]) - cpu
+        memory = " + ".join(
+            f"{p.memory_info().rss / 1e6:.0f}" for p in (process, *server.workers())
+        )
         await watching
-    store = Store(server.home)
-    (run,) = store.select("status = 'running'")
+    (later,) = _training(store)  # to the end of the class, or the figures would be too good
     store.delete(run.id)
+    times, requests = 1000 * np.ravel(waits), sum(v.requests for v in visitors)
     return (
         f"median {np.median(times):.0f} ms, 95% within {np.percentile(times, 95):.0f} ms, "
         f"{sum(v.errors for v in (watcher, *visitors))} errors in {len(times)} strokes, "
-        f"{run.step:,} steps trained, {memory} MB (server + worker)"
+        f"{sum(v.live_answers for v in visitors) / len(times):.2f} live answers a stroke, "
+        f"{sum(v.hurried for v in visitors) / len(times):.0%} of pen-ups without heat maps, "
+        f"{1000 * cpu / requests:.1f} ms of server CPU an answer ({cpu / wall:.0%} of a core), "
+        f"{later.step - run.step:,} steps trained, {memory} MB (server + workers)"
     )
 
 
 def main() -> None:
-    with serving("--server.address", "0.0.0.0") as server:
-        for number in range(1, CLASSES + 1):
-            print(f"class {number}: {asyncio.run(one_class(server))}", flush=True)
-            wait_for_worker(server)
+    parser = argparse.ArgumentParser(description=__doc__)
+    for name, default in ("visitors", 100), ("seconds", 30), ("classes", 3):
+        parser.add_argument(f"--{name}", type=int, default=default)
+    args = parser.parse_args()
+    with serving() as server:
+        for number in range(1, args.classes + 1):
+            report = asyncio.run(one_class(server, args.visitors, args.seconds))
+            print(f"class {number}: {report}", flush=True)
 
 
 if __name__ == "__main__":

@@ -11,15 +11,15 @@ from pathlib import Path
 import numpy as np
 
 from mlp_core import LabError, load_model
-from mlp_core.data.kinds.ink import prepare
 from mlp_core.data.kinds.ink.drawings import drawing_lines, parse_drawing
 from mlp_core.data.kinds.ink.strokes import drawing_to_digit
+from mlp_core.data.kinds.ink.symbols import symbols_in_picture
 from mlp_core.data.pictures import decode
 from mlp_core.data.sources.shipped import MNIST
 from mlp_core.models.architecture import NETWORKS
 from tests.pictures import VARIANTS
 
-UPLOADS = 60
+UPLOADS = 30
 
 
 def main() -> None:
@@ -34,6 +34,7 @@ def main() -> None:
         model = load_model(f"mnist/{name}")
         print(
             f"{name:13} all {model.accuracy(centred, labels):.2%}, "
+            f"tuning half {model.accuracy(centred[::2], labels[::2]):.2%}, "
             f"held out {model.accuracy(centred[1::2], labels[1::2]):.2%}, "
             f"without centring {model.accuracy(shrunk, labels):.2%}"
         )
@@ -46,8 +47,9 @@ def main() -> None:
         right = 0
         for row in rows:
             with suppress(LabError):
-                image = prepare(MNIST, decode(save(drawings[row][0])))
-                right += model.logits(image[None]).argmax() == labels[row]
+                symbols = symbols_in_picture(MNIST, decode(save(drawings[row][0])))
+                digits = model.logits(np.stack([s.image for s in symbols])).argmax(axis=1)
+                right += digits.tolist() == [labels[row]]
         print(f"  {variant:28} {right}", flush=True)
 
 

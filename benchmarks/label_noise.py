@@ -1,33 +1,47 @@
-"""Measure ioc-nn against its twin under label noise, and store it for the Results page."""
+"""Measure a convex network against its twin under label noise, for the Results page.
 
+Each sweep is stored as a search in MLP_LAB_HOME, and goes on from there if it was cut off.
+"""
+
+from argparse import ArgumentParser
 from itertools import product
 
 import msgspec
-from tqdm import tqdm
 
-from mlp_core.data.sources.shipped import SHIPPED
-from mlp_core.experiments.label_noise import SHARES, noise_recipe, run_trial
+from mlp_core.experiments.label_noise import Trial, file_name, sweeps, trial_of
+from mlp_core.experiments.search.plan import Plan, begin
 from mlp_core.paths import ASSETS, write_atomically
-from mlp_core.plots.results import noise_values
+from mlp_core.plots.results import noise_values, shares_of
+from mlp_core.runs.crew import train_search
+from mlp_core.runs.store import Store
+from mlp_core.runs.workspace import Workspace
 
-SEEDS = 3
 METRICS = ("train_accuracy", "last_test_accuracy", "best_test_accuracy")
 
 
+def sweep(workspace: Workspace, plan: Plan) -> list[Trial]:
+    first = plan.runs()[0][1]
+    earlier = [run for run in workspace.runs() if run.search and run.recipe == first]
+    search_id = (earlier or begin(workspace, plan))[0].entry
+    for _ in train_search(workspace, search_id):
+        pass
+    runs = workspace.entry(search_id)
+    assert {run.status for run in runs} == {"finished"}, [run.message for run in runs]
+    return [trial_of(workspace.store, run) for run in runs]
+
+
 def main() -> None:
-    grid = list(product(SHIPPED.values(), (True, False), SHARES, range(SEEDS)))
-    trials = [run_trial(noise_recipe(*settings)) for settings in tqdm(grid)]
-    write_atomically(ASSETS / "results" / "label-noise.json", msgspec.json.encode(trials))
-    print("mean % for ioc-nn / its twin, at p =", *SHARES)
-    for dataset, metric in product(SHIPPED, METRICS):
-        mine = [trial for trial in trials if trial.recipe["dataset"] == dataset]
-        convex, free = (100 * noise_values(mine, metric, c).mean(axis=1) for c in (True, False))
-        print(
-            dataset,
-            metric,
-            *(f"{a:.1f} / {b:.1f}" for a, b in zip(convex, free, strict=True)),
-            sep=" | ",
-        )
+    parser = ArgumentParser(description=__doc__)
+    parser.add_argument("--wide", action="store_true", help="three layers of 800, with BatchNorm")
+    wide = parser.parse_args().wide
+    measured = [sweep(Workspace(Store()), plan) for plan in sweeps(wide)]
+    everything = [trial for trials in measured for trial in trials]
+    write_atomically(ASSETS / "results" / file_name(wide), msgspec.json.encode(everything))
+    print("mean % for convex / free, at p =", *shares_of(everything))
+    for trials, metric in product(measured, METRICS):
+        convex, free = (100 * noise_values(trials, metric, c).mean(axis=1) for c in (True, False))
+        cells = (f"{a:.1f} / {b:.1f}" for a, b in zip(convex, free, strict=True))
+        print(trials[0].recipe["dataset"], metric, *cells, sep=" | ")
 
 
 if __name__ == "__main__":

@@ -6,6 +6,7 @@ import sys
 import time
 from collections.abc import Callable
 from functools import partial
+from urllib.parse import urljoin
 
 import msgspec
 import numpy as np
@@ -81,23 +82,22 @@ def browse(page: Page) -> None:
 
 def train(page: Page) -> None:
     """A control's time runs until the page shows its result, which is after it took effect."""
-    press(page, "Train")
+    page.goto(urljoin(page.url, "train?epochs=40"))
     settle(page)
+    page.wait_for_timeout(2000)
 
     def click(button: str, condition: str) -> float:
         took = milliseconds(page, partial(press, page, button), condition)
         page.wait_for_timeout(700)
         return took
 
-    started = time.perf_counter()
     print(f"first point {click('Start', f'{LOSS}?.length && {STATUS}.status == `running`'):.0f} ms")
     page.evaluate(
         f"() => {{ window.seen = new Set(); setInterval(() => seen.add({LOSS}?.length), 20); }}"
     )
     page.wait_for_timeout(5000)
     print(f"{(page.evaluate('seen.size') - 1) / 5:.1f} updates a second")
-    page.wait_for_function(f"{STATUS}.status == 'finished'", polling=100, timeout=0)
-    print(f"the default run, watched: {time.perf_counter() - started:.1f} s")
+    click("Stop", f"{STATUS}.status == 'stopped'")
 
     times: dict[str, list[float]] = {"Pause": [], "Step": [], "Resume": [], "Stop": []}
     for _ in range(4):

@@ -9,10 +9,15 @@ from tests.pictures import DIGITS
 
 THREE = [(88, 72), (108, 52), (138, 44), (168, 54), (180, 80), (166, 110), (128, 132), (164, 138)]
 THREE += [(188, 162), (190, 196), (168, 226), (130, 238), (96, 230), (78, 212)]
+SEARCH = (
+    "search=true&preset=original&depth=1&batchnorm=false&optimiser=adamw&epochs=2&batch_size=256"
+    "&vary=learning_rate,width&list.learning_rate=0.001,0.01,0.1&list.width=16,64,256"
+)
 
 
 def save(page: Page, name: str) -> None:
     page.mouse.move(0, 0)
+    page.wait_for_timeout(1000)
     settle(page)
     page.screenshot(path=APP_ROOT / "docs" / "images" / f"{name}.png")
 
@@ -39,8 +44,24 @@ def draw_a_dataset(page: Page) -> None:
             page.get_by_label(f"Remove this {name}").nth(count - 1).wait_for()
 
 
+def train_and_search(page: Page, url: str) -> None:
+    for settings in "learning_rate=0.004", "batchnorm=false", "":
+        page.goto(f"{url}/train?{settings}")
+        press(page, "Start")
+        page.locator(".lab-status[data-status=running]").wait_for()
+        page.locator(".lab-status[data-status=finished]").wait_for()
+    save(page, "train")
+    visit(page, "Runs")
+    save(page, "runs")
+    page.goto(f"{url}/train?{SEARCH}")
+    press(page, "Start")
+    page.get_by_text("Winner:").wait_for(timeout=120_000)
+    save(page, "search")
+
+
 def main() -> None:
     with chromium() as browser, serving() as server, desktop(browser) as page:
+        page.set_viewport_size({"width": 1280, "height": 720})
         page.goto(server.url)
         settle(page)
         draw(page, [THREE])
@@ -48,9 +69,9 @@ def main() -> None:
         for steps in ("BatchNorm", "One unit"), ("Activations",), ("Convexity",), ("Compare",):
             visit(page, *steps)
             save(page, steps[0].lower())
-        visit(page, "Train", "Start")
-        page.wait_for_function("document.querySelector('.lab-status').dataset.step > 500")
-        save(page, "train")
+        visit(page, "Fool it")
+        save(page, "fool")
+        train_and_search(page, server.url)
         visit(page, "Lessons", "BatchNorm rescues a bad start", "Run the experiment")
         page.get_by_text("What happened").wait_for(timeout=120_000)
         save(page, "lessons")

@@ -1,4 +1,7 @@
-"""Seconds to 97% on MNIST: the sprint preset, a plain PyTorch loop and scikit-learn.
+"""Seconds that a preset takes on MNIST, against a plain PyTorch loop's and scikit-learn's to 97%.
+
+    python -m benchmarks.sprint            the sprint preset, which has to reach 97%
+    python -m benchmarks.sprint default    the default preset, which has to reach 98.5%
 
 Ours is `train_seconds` of a new `mlp-lab train` process, with its validation, recording and
 checkpoints. The baselines stop when they first reach 97% on validation, and their checks are free.
@@ -10,18 +13,23 @@ import subprocess
 import sys
 import tempfile
 import time
+from argparse import ArgumentParser
+from functools import partial
 from statistics import median
 
 import torch
 from sklearn.neural_network import MLPClassifier
 
 from benchmarks.plain import PlainLoop, tensors
+from mlp_core.training.devices import has_fast_bfloat16
 
-SEEDS, GOAL, CHECK_EVERY = 7, 0.97, 250
+SEEDS = {"sprint": 7, "default": 5}
+GOAL, CHECK_EVERY = 0.97, 250
 
 
-def ours(seed: int) -> tuple[float, float]:
-    words = f"train --dataset mnist --model bn-5 --preset sprint --device cpu --json --seed {seed}"
+def ours(preset: str, bfloat16: bool, seed: int) -> tuple[float, float]:
+    words = f"train --dataset mnist --model bn-5 --preset {preset} --device cpu --json"
+    words += f" --seed {seed} --set bfloat16={bfloat16}"
     with tempfile.TemporaryDirectory() as home:
         command = [sys.executable, "-m", "mlp_core", *words.split()]
         done = subprocess.run(command, env=os.environ | {"MLP_LAB_HOME": home}, capture_output=True)
@@ -56,13 +64,26 @@ def scikit_learn(seed: int) -> tuple[float, float]:
 
 
 def main() -> None:
-    contenders = (ours, plain_loop, scikit_learn)
-    rounds = [[contender(seed) for contender in contenders] for seed in range(SEEDS)]
-    for place, contender in enumerate(contenders):
-        seconds, scores = zip(*(results[place] for results in rounds), strict=True)
+    parser = ArgumentParser()
+    parser.add_argument("preset", nargs="?", default="sprint", choices=SEEDS)
+    preset = parser.parse_args().preset
+    contenders = {
+        f"{preset}, bfloat16": partial(ours, preset, True),
+        f"{preset}, float32": partial(ours, preset, False),
+        "plain loop": partial(plain_loop),
+        "scikit-learn": partial(scikit_learn),
+    }
+    if not has_fast_bfloat16("cpu"):
+        del contenders[f"{preset}, bfloat16"]
+    rounds = [
+        {name: run(seed) for name, run in contenders.items()} for seed in range(SEEDS[preset])
+    ]
+    plain = median(results["plain loop"][0] for results in rounds)
+    for name in contenders:
+        seconds, scores = zip(*(results[name] for results in rounds), strict=True)
         print(
-            f"{contender.__name__:13} {median(seconds):.2f} s ({min(seconds):.2f} to "
-            f"{max(seconds):.2f}), {median(seconds) / median(r[0][0] for r in rounds):.1f}× ours, "
+            f"{name:18} {median(seconds):.2f} s ({min(seconds):.2f} to {max(seconds):.2f}), "
+            f"{plain / median(seconds):.1f}× as fast as the plain loop, "
             f"test accuracy {min(scores):.2%} to {max(scores):.2%}"
         )
 

@@ -13,7 +13,7 @@ from tests.browser.driver import Server, launch
 from tests.helpers import wait_until
 
 # From the last mouse or key release to the first frame in which the condition holds.
-_ARM = """(condition) => {
+_ARM = """([condition, pause]) => {
     const holds = new Function(`return ${condition}`);
     window.stopwatch = new Promise((resolve, reject) => {
         setTimeout(reject, 60000, `never true: ${condition}`);
@@ -23,15 +23,18 @@ _ARM = """(condition) => {
         }
         (function look() {
             if (since && holds()) resolve(performance.now() - since);
-            else requestAnimationFrame(look);
+            else pause ? setTimeout(look, pause) : requestAnimationFrame(look);
         })();
     });
 }"""
 
 
-def milliseconds(page: Page, action: Callable[[], object], condition: str) -> float:
-    """Timed inside the page, so that driving the browser adds nothing."""
-    page.evaluate(_ARM, condition)
+def milliseconds(page: Page, action: Callable[[], object], condition: str, pause: int = 0) -> float:
+    """Timed inside the page, so that driving the browser adds nothing.
+
+    For a long wait, give a `pause` between looks: asking for every frame keeps a browser busy.
+    """
+    page.evaluate(_ARM, [condition, pause])
     action()
     return float(page.evaluate("window.stopwatch"))
 
@@ -63,5 +66,5 @@ def desktop(browser: Browser) -> Page:
 
 
 def wait_for_worker(server: Server) -> None:
-    (worker,) = wait_until(server.workers)
-    wait_until(lambda: worker.cpu_percent(0.5) < 20)
+    workers = wait_until(server.workers)
+    wait_until(lambda: all(worker.cpu_percent(0.5) < 20 for worker in workers))

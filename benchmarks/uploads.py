@@ -5,18 +5,18 @@ Each crowd gets a fresh server. As in classroom.py, the visitors speak Streamlit
 
 import asyncio
 import io
+import json
 import time
 from contextlib import AsyncExitStack
 
 import psutil
 import requests
 from PIL import Image
-from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
-from streamlit.proto.WidgetStates_pb2 import WidgetState
 from websockets.asyncio.client import ClientConnection, connect
 
 from benchmarks.stopwatch import serving, wait_for_worker
+from benchmarks.wire import Tab
 from tests.browser.driver import Server
 from tests.pictures import DIGITS, dark, phone_photo, saved, turned
 
@@ -24,44 +24,26 @@ LABEL = 7
 SAMPLE_SECONDS = 0.01
 
 
-class Visitor:
+class Visitor(Tab):
     def __init__(self, socket: ClientConnection, server: Server) -> None:
-        self.socket, self.server = socket, server
-        self.session = self.source = self.uploader = ""
+        super().__init__(socket, query="input=Upload")
+        self.server = server
+        self.session = self.uploader = self.answers = ""
 
-    async def rerun(self, *widgets: WidgetState) -> str:
-        """Send what a browser would, and return the HTML that comes back."""
-        request, html = BackMsg(), ""
-        request.rerun_script.widget_states.widgets.extend(widgets)
-        request.rerun_script.SetInParent()
-        await self.socket.send(request.SerializeToString())
-        while True:
-            message = ForwardMsg.FromString(await self.socket.recv(decode=False))
-            element = message.delta.new_element
-            html += element.html.body
-            self.session = message.new_session.initialize.session_id or self.session
-            self.uploader = element.file_uploader.id or self.uploader
-            if "source-mnist" in element.button_group.id:
-                self.source = element.button_group.id
-            early = message.script_finished == ForwardMsg.FINISHED_EARLY_FOR_RERUN
-            if message.HasField("script_finished") and not early:
-                return html
-
-    async def choose_upload(self) -> None:
-        await self.rerun()
-        await self.rerun(self._upload_chosen())
+    def read(self, message: ForwardMsg) -> None:
+        super().read(message)
+        element = message.delta.new_element
+        if (part := element.bidi_component).component_name == "lab_relay":
+            self.answers = (json.loads(part.bytes)["parts"] or {}).get("answers", "")
+        self.session = message.new_session.initialize.session_id or self.session
+        self.uploader = element.file_uploader.id or self.uploader
 
     async def upload(self, content: bytes) -> bool:
         """Whether the picture was read as the right digit."""
         await asyncio.to_thread(self._put, content)
-        file = WidgetState(id=self.uploader)
-        file.file_uploader_state_value.uploaded_file_info.add(file_id="picture", name="picture")
-        return f'data-label="{LABEL}"' in await self.rerun(self._upload_chosen(), file)
-
-    def _upload_chosen(self) -> WidgetState:
-        source = WidgetState(id=self.source)
-        source.string_array_value.data.append("Upload")
-        return source
+        files = {"uploaded_file_info": [{"file_id": "picture", "name": "picture"}]}
+        await self.send([{"id": self.uploader, "file_uploader_state_value": files}])
+        return f'data-label="{LABEL}"' in self.answers
 
     def _put(self, content: bytes) -> None:
         with requests.Session() as http:
@@ -86,7 +68,7 @@ async def crowd(server: Server, count: int, content: bytes) -> str:
         for _ in range(count):
             socket = connect(url, max_size=None, proxy=None, ping_interval=None)
             visitors.append(Visitor(await stack.enter_async_context(socket), server))
-        await asyncio.gather(*(visitor.choose_upload() for visitor in visitors))
+        await asyncio.gather(*(visitor.send() for visitor in visitors))
         samples, start = [megabytes()], time.perf_counter()
         answers = asyncio.gather(*(visitor.upload(content) for visitor in visitors))
         while not answers.done():
