@@ -1,5 +1,12 @@
 """MLP Lab. Start it with `streamlit run app.py`."""
 
-from mlp_core.ui.shell import run_app
+import streamlit as st
 
-run_app()
+from mlp_core.ui import server
+
+if __name__ == "__main__":  # Streamlit runs this file for a visitor, again and again
+    from mlp_core.ui.shell import run_app
+
+    run_app()
+else:  # and imports it once, to serve it
+    app = st.App(__file__, routes=server.routes(), lifespan=server.lifespan)

@@ -1,28 +1,30 @@
 """A hundred visitors draw a stroke a second while one more watches a run train, all on loopback.
 
-So many browsers would not fit beside the server on two cores, so the visitors speak Streamlit's
-protocol directly, by the rules of ui/web/pen/asking.js. They write numbers of one to three digits,
-now and then a scribble, ask for answers while the pen moves, and press Clear. A time is from when
-the pen was due to lift until the cards for that stroke have arrived; a crowded server sends them
-without heat maps, and the report says how often. Several classes come one after another, to show
-whether memory grows.
+So many browsers would not fit beside the server on two cores, so the visitors make the requests
+directly, by the rules of ui/web/pen/asking.js. They write numbers of one to three digits, now and
+then a scribble, ask for answers while the pen moves, and press Clear. A time is from when the pen
+was due to lift until the cards for that stroke have arrived. Several classes come one after
+another, to show whether memory grows.
 """
 
 import argparse
 import asyncio
+import gzip
 import json
 import math
 from bisect import bisect_right
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from http.client import HTTPConnection
 from itertools import count, islice
 from operator import attrgetter
 from time import perf_counter as now
+from time import sleep
 from typing import Any, NamedTuple
 
 import msgspec
 import numpy as np
 import psutil
-from streamlit.proto.Element_pb2 import Element
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.asyncio.client import ClientConnection
 
@@ -37,7 +39,7 @@ from tests.pictures import DIGITS
 POINTS, STROKE_SECONDS = 40, 0.6  # of one stroke
 CLEAR_AFTER = 0.3  # seconds, from a drawing's last stroke
 SCRIBBLES = 0.1  # the share of drawings that are no number
-QUICK, BACK_OFF = 0.1, 3  # as in asking.js
+AS_A_BROWSER = {"Accept-Encoding": "gzip"}
 
 Points = list[list[float]]
 
@@ -92,57 +94,45 @@ def moments(seed: int, seconds: int) -> list[Moment]:
 
 
 class Visitor(Tab):
-    def __init__(self, socket: ClientConnection) -> None:
+    def __init__(self, socket: ClientConnection, server: Server) -> None:
         super().__init__(socket)
-        self.relay, self.reply = "", b"{}"
-        self.controls: dict[str, dict[str, Any]] = {}  # a browser sends their values every time
-        self.requests = self.live_answers = self.hurried = 0
+        self.line = HTTPConnection("127.0.0.1", server.port)
+        self.address, self.requests, self.live_answers = "", 0, 0
 
     def read(self, message: ForwardMsg) -> None:
         super().read(message)
-        self._note_control(element := message.delta.new_element)
-        if (part := element.bidi_component).component_name == "lab_relay":
-            self.relay, self.fragment, self.reply = part.id, message.delta.fragment_id, part.bytes
+        if (part := message.delta.new_element.bidi_component).component_name == "lab_relay":
+            self.address = json.loads(part.bytes)["address"]
 
-    def _note_control(self, element: Element) -> None:
-        if (switch := element.checkbox).id:
-            self.controls[switch.id] = {"id": switch.id, "bool_value": switch.default}
-        if (group := element.button_group).id:
-            chosen = {"data": [group.options[place].content for place in group.default]}
-            self.controls[group.id] = {"id": group.id, "string_array_value": chosen}
-
-    async def draw(self, events: list[Moment], began: float) -> list[float]:
+    def draw(self, events: list[Moment], began: float) -> list[float]:
         """One request at a time, with the drawing as it is by then. Returns each pen-up's wait."""
-        waits, unsent, again = list[float](), 0, False
-        last_paced = not_before = -math.inf
-        round_trip = 0.0
+        waits, unsent, last_paced, pause = list[float](), 0, -math.inf, 0.0
         while lift := next((event for event in events[unsent:] if event.urgent), None):
-            due = min(lift.time, max(not_before, -math.inf if again else events[unsent].time))
-            await asyncio.sleep(began + due - now())
+            due = min(lift.time, max(last_paced + pause, events[unsent].time))
+            sleep(max(0, began + due - now()))
             sent = max(due, now() - began)
             news = events[unsent : bisect_right(events, sent, key=attrgetter("time"))]
             unsent += len(news)
             lifts = [event.time for event in news if event.urgent]
-            reply = await self._ask(events[unsent - 1], urgent=bool(lifts))
-            heard, again = now() - began, reply["hurried"]
-            waits += [heard - time for time in lifts]
-            self.hurried += again * len(lifts)
+            pause = self._ask(events[unsent - 1], urgent=bool(lifts))
+            waits += [now() - began - time for time in lifts]
             last_paced = last_paced if lifts else sent
-            slowness, round_trip = min(heard - sent, round_trip) - QUICK, heard - sent
-            not_before = max(last_paced + reply["pause"], heard + BACK_OFF * slowness)
+        self.line.close()
         return waits
 
-    async def _ask(self, moment: Moment, urgent: bool) -> Any:
+    def _ask(self, moment: Moment, urgent: bool) -> float:
+        """Returns the pause that the server advises."""
         self.requests += 1
         number, (_, strokes, moving) = self.requests, moment
         request = {"number": number, "urgent": urgent, "strokes": strokes, "moving": moving}
-        value = json.dumps({"request": msgspec.json.encode(request).decode()})
-        await self.send([*self.controls.values(), {"id": self.relay, "json_value": value}])
-        reply = msgspec.json.decode(self.reply)
+        self.line.request("POST", f"/{self.address}", msgspec.json.encode(request), AS_A_BROWSER)
+        response = self.line.getresponse()
+        body = response.read()
+        reply = json.loads(gzip.decompress(body) if response.headers["Content-Encoding"] else body)
         answers = (reply["parts"] or {}).get("answers", "").count("data-label=")
         self.live_answers += moving and answers == 4
         self.errors += reply["number"] != number or (not moving and answers != 4 * bool(strokes))
-        return reply
+        return float(reply["pause"])
 
 
 async def watch(tab: Tab, seconds: int) -> None:
@@ -160,14 +150,16 @@ async def one_class(server: Server, size: int, seconds: int) -> str:
     scripts, store = [moments(seed, seconds) for seed in range(size)], Store(server.home)
     async with connections(server, size + 1) as sockets:
         watcher = Tab(sockets.pop(), "train", "preset=shipped")
-        visitors = [Visitor(socket) for socket in sockets]
+        visitors = [Visitor(socket, server) for socket in sockets]
         await asyncio.gather(*(visitor.send() for visitor in (watcher, *visitors)))
         await asyncio.to_thread(wait_for_worker, server)
         await watcher.press_start()
         (run,) = await asyncio.to_thread(wait_until, lambda: _training(store))
         watching = asyncio.create_task(watch(watcher, seconds))
         began, cpu = now(), sum(process.cpu_times()[:2])
-        waits = await asyncio.gather(*map(Visitor.draw, visitors, scripts, [began] * size))
+        with ThreadPoolExecutor(size) as hands:
+            drawn = hands.map(Visitor.draw, visitors, scripts, [began] * size)
+            waits = await asyncio.to_thread(lambda: list(drawn))
         wall, cpu = now() - began, sum(process.cpu_times()[:2]) - cpu
         memory = " + ".join(
             f"{p.memory_info().rss / 1e6:.0f}" for p in (process, *server.workers())
@@ -180,7 +172,6 @@ async def one_class(server: Server, size: int, seconds: int) -> str:
         f"median {np.median(times):.0f} ms, 95% within {np.percentile(times, 95):.0f} ms, "
         f"{sum(v.errors for v in (watcher, *visitors))} errors in {len(times)} strokes, "
         f"{sum(v.live_answers for v in visitors) / len(times):.2f} live answers a stroke, "
-        f"{sum(v.hurried for v in visitors) / len(times):.0%} of pen-ups without heat maps, "
         f"{1000 * cpu / requests:.1f} ms of server CPU an answer ({cpu / wall:.0%} of a core), "
         f"{later.step - run.step:,} steps trained, {memory} MB (server + workers)"
     )

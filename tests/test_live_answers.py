@@ -1,60 +1,40 @@
 """The pace of answers while the pen moves, their words, and the plane of a wide layer."""
 
 import io
-import re
 
 import numpy as np
 import pytest
 from PIL import Image
 
 from mlp_core.analysis.projection import principal_plane
-from mlp_core.data.datasets import examples
-from mlp_core.data.sources.shipped import MNIST
 from mlp_core.runs.registry import SHIPPED as SHIPPED_IDS
-from mlp_core.ui.inputs import Input
 from mlp_core.ui.inputs.pace import BUSY, QUICKEST, SCATTER, Heard, Pace
-from mlp_core.ui.kit.library import shipped
 from mlp_core.ui.kit.pictures import as_png
-from mlp_core.ui.predict.answers import answers
 from mlp_core.ui.predict.words import SHIPPED, summarise
 
 
-def advice_among(visitors, cost):
+def pause_among(visitors, cost):
     """After five seconds in which each has finished a stroke a second."""
     pace = Pace()
     for n in range(5 * visitors):
-        advice = pace.after(Heard(str(n % visitors), True, n / visitors, n * cost))
-    return advice
+        pause = pace.pause_after(Heard(n % visitors, True, n / visitors, n * cost))
+    return pause
 
 
 @pytest.mark.parametrize(("visitors", "cost"), [(1, 0.005), (1, 0.9), (8, 0.005)])
-def test_a_few_visitors_get_ten_answers_a_second(visitors, cost):
-    pause, crowded = advice_among(visitors, cost)
-    assert pause == QUICKEST < 0.1
-    assert not crowded
+def test_a_few_visitors_get_twenty_answers_a_second(visitors, cost):
+    assert pause_among(visitors, cost) == QUICKEST == 1 / 20
 
 
 @pytest.mark.parametrize("visitors", [30, 60, 100])
 def test_moving_pens_share_the_time_that_finished_strokes_leave(visitors):
     cost = 0.005
-    load = visitors * cost * (1 + 1 / advice_among(visitors, cost).pause)
+    load = visitors * cost * (1 + 1 / pause_among(visitors, cost))
     assert load == pytest.approx(BUSY, abs=0.02)
 
 
-def test_a_crowded_server_says_so_and_still_gives_some():
-    pause, crowded = advice_among(100, 0.02)
-    assert crowded
-    assert 1 <= pause / (100 * QUICKEST) <= SCATTER
-
-
-def test_a_hurried_answer_lacks_only_the_heat_maps():
-    seven = Input(examples(MNIST).inputs[0], None, "")
-    whole, hurried = (
-        answers(MNIST, shipped(MNIST), "", chosen)["answers"]
-        for chosen in (seven, seven._replace(hurried=True))
-    )
-    heat_map = r'<img [^>]*alt="For and against 7">'
-    assert re.subn(heat_map, '<div class="blank"></div>', whole) == (hurried, 4)
+def test_a_crowded_server_still_gives_some():
+    assert 1 <= pause_among(100, 0.02) / (100 * QUICKEST) <= SCATTER
 
 
 @pytest.mark.parametrize("shape", [(28, 28), (1, 1), (32, 32, 3), (8, 300, 4)])

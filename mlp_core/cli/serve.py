@@ -1,5 +1,6 @@
 """mlp-lab serve"""
 
+import signal
 import sys
 from argparse import Namespace
 from runpy import run_module
@@ -14,5 +15,7 @@ def run(args: Namespace) -> int:
         sys.argv += ["--server.address", args.host]
     if args.port:
         sys.argv += ["--server.port", str(args.port)]
+    for stop in signal.SIGINT, signal.SIGTERM:  # the server passes them on, once it has shut down
+        signal.signal(stop, lambda *_: sys.exit(0))
     run_module("streamlit", run_name="__main__")
     return 0

@@ -10,6 +10,7 @@ from streamlit.navigation.page import StreamlitPage
 from mlp_core.paths import APP_ROOT, ASSETS
 from mlp_core.runs.supervisor import ensure_workers
 from mlp_core.training.devices import use_threads
+from mlp_core.ui.inputs.relay import close_desk
 from mlp_core.ui.kit import address, visitor
 from mlp_core.ui.kit.components import component, web_file
 from mlp_core.ui.kit.errors import drop_seen_refusal, explained
@@ -43,6 +44,7 @@ def run_app() -> None:
     visitor.admit()
     component("history")(key="history")
     drop_seen_refusal()
+    close_desk()
     address.arrive(page.url_path or "predict")
     with explained():
         page.run()

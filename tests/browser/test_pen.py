@@ -1,11 +1,11 @@
 """The pen: answers while it moves, and no stroke is lost, however slow or broken the line is."""
 
 import json
+import re
 
 import pytest
 from playwright.sync_api import expect
 from streamlit.proto.BackMsg_pb2 import BackMsg
-from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
 from tests.browser.driver import draw, go_to, press, settle
 from tests.browser.test_predict import answered, card, ink_on_canvas, says, says_nothing
@@ -19,43 +19,48 @@ STEM, ARM, BAR = (
 
 
 class Line:
-    """Stands between a page and the server, and can hold back or drop what they say."""
+    """Stands between a page and the server, and can hold back or drop the pen's requests."""
 
     def __init__(self, page):
-        self.page, self.held, self.requests, self.cut = page, None, [], False
-        self.advice = {}  # replaces the server's own in each reply to an urgent request
+        self.page, self.held, self.cut = page, None, False
+        self.requests, self.handed_over = [], []  # by the pen's own way, and by Streamlit's
+        self.advice = {}  # replaces the server's own in each reply
+        page.route("**/pen/*", self._ask)
         page.route_web_socket("**/_stcore/stream", self._connect)
         page.reload()
         settle(page)
         page.wait_for_selector("canvas.upper-canvas")
 
+    def _ask(self, route):
+        self.requests.append(route.request.post_data_json)
+        if self.cut:
+            route.abort()
+        elif self.held is None:
+            self._pass_on(route)
+        else:
+            self.held.append(route)
+
+    def _pass_on(self, route):
+        response = route.fetch()
+        route.fulfill(status=response.status, json=response.ok and response.json() | self.advice)
+
     def _connect(self, browser):
         self.browser, self.server, self.cut = browser, browser.connect_to_server(), False
         browser.on_message(self._up)
-        self.server.on_message(self._down)
 
     def _up(self, message):
         for widget in BackMsg.FromString(message).rerun_script.widget_states.widgets:
             if widget.id.endswith("-relay"):
-                self.requests.append(json.loads(json.loads(widget.json_value)["request"]))
-        if not self.cut:
-            self.server.send(message)
-
-    def _down(self, message):
-        parsed = ForwardMsg.FromString(message)
-        relay = parsed.delta.new_element.bidi_component
-        if self.advice and relay.component_name == "lab_relay" and self.requests[-1]["urgent"]:
-            relay.bytes = json.dumps(json.loads(relay.bytes) | self.advice).encode()
-            message = parsed.SerializeToString()
-        self.browser.send(message) if self.held is None else self.held.append(message)
+                self.handed_over.append(json.loads(json.loads(widget.json_value)["drawing"]))
+        self.server.send(message)
 
     def hold(self):
         self.held, self.requests = [], []
 
     def release(self):
         held, self.held = self.held, None
-        for message in held:
-            self.browser.send(message)
+        for route in held:
+            self._pass_on(route)
 
     def last_drawing(self):
         """Where each stroke begins, once the page has its answer."""
@@ -130,16 +135,10 @@ def test_clear_needs_no_answer_and_an_old_one_does_not_come_back(line):
     expect(page.get_by_role("alert")).to_contain_text("only a dot")
 
 
-def test_a_crowded_server_is_asked_again_but_only_pen_up_skips_the_pause(line):
+def test_only_pen_up_skips_the_pause_that_a_crowded_server_asks_for(line):
     page = line.page
-    line.advice = {"hurried": True}
-    draw(page, [STEM])
-    says(page, 1)
-    lifted, again = line.requests[-2:]
-    assert (lifted["urgent"], again["urgent"]) == (True, False)
-    assert lifted["strokes"] == again["strokes"]
     line.advice = {"pause": 3600}
-    draw(page, [BAR])
+    draw(page, [STEM, BAR])
     answered(page)
     before = len(line.requests)
     press(page, "Clear")
@@ -190,10 +189,41 @@ def test_a_drawing_outlives_a_broken_line_a_new_theme_and_a_reload(line):
     says_nothing(page)
 
 
-def test_a_click_elsewhere_does_not_overtake_the_last_stroke(line):
+def test_a_lost_request_is_sent_again(line):
+    line.cut = True
+    with line.page.expect_event("requestfailed", lambda request: request.post_data_json["urgent"]):
+        draw(line.page, [STEM])
+    says_nothing_yet = line.page.locator(".lab-card[data-label]").count() == 0
+    line.cut = False
+    assert says_nothing_yet
+    says(line.page, 1)
+
+
+def test_strokes_rerun_nothing_but_a_click_elsewhere_does_not_overtake_the_last(line):
+    page = line.page
+    draw(page, [STEM])
+    says(page, 1)
+    assert not line.handed_over
     line.hold()
-    draw(line.page, [STEM, ARM])
-    line.page.get_by_text("Centre and scale the digit").click()
-    line.page.wait_for_timeout(100)
-    assert len(line.requests[-1]["strokes"]) == 2
+    draw(page, [ARM])
+    go_to(page, "BatchNorm")
+    expect(page.locator("h1")).to_have_text("BatchNorm")
+    assert len(line.handed_over[-1]["strokes"]) == 2
     line.release()
+    go_to(page, "Predict")
+    says(page, 4)
+
+
+def test_an_answer_of_the_page_as_it_was_is_not_shown(line):
+    page, small = line.page, [(20, 20), (20, 60)]
+    line.hold()
+    draw(page, [small])
+    (route,), line.held = line.held, None
+    late = {"number": route.request.post_data_json["number"], "parts": {"answers": "old news"}}
+    page.get_by_text("Centre and scale the digit").click()
+    expect(card(page)).to_have_attribute("data-label", re.compile(r"\d"))
+    settle(page)
+    page.evaluate("addEventListener('lab-parts', () => (window.seen += document.body.innerText))")
+    route.fulfill(json=late | {"pause": 0})
+    answered(page)
+    assert "old news" not in page.evaluate("window.seen + document.body.innerText")

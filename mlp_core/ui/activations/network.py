@@ -14,8 +14,9 @@ from mlp_core.ui.activations.lit import lit
 from mlp_core.ui.inputs import Input
 from mlp_core.ui.inputs.current import current_input, follow_input, offer_source, received
 from mlp_core.ui.inputs.number import choose_symbol
+from mlp_core.ui.inputs.pen import Parts
 from mlp_core.ui.inputs.picking import example
-from mlp_core.ui.inputs.relay import Parts, slot
+from mlp_core.ui.inputs.relay import slot
 from mlp_core.ui.kit import address
 from mlp_core.ui.kit.errors import explained
 from mlp_core.ui.kit.layout import narrow_and_wide

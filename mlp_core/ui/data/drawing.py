@@ -8,11 +8,12 @@ import streamlit as st
 from mlp_core.data.collection import Collection
 from mlp_core.data.description import MAX_LABEL_LENGTH, Dataset, KindName
 from mlp_core.data.kinds import ink, kind_of
+from mlp_core.data.kinds.ink.drawings import as_strokes
 from mlp_core.data.sources.imported import Imported
 from mlp_core.errors import LabError
 from mlp_core.ui.data.actions import keep, unused_name
 from mlp_core.ui.inputs.canvas import canvas
-from mlp_core.ui.inputs.relay import latest_request, reply, take_strokes
+from mlp_core.ui.inputs.relay import answer_pen, pad
 from mlp_core.ui.kit.datasets import own_data
 from mlp_core.ui.kit.markup import text
 
@@ -42,12 +43,13 @@ def name_classes(kind: KindName, stem: str, example: str, button: str) -> None:
 
 def drawing_pad() -> None:
     canvas()
-    st.fragment(reply)({}, live=False)  # a stroke does not redraw the thumbnails
+    st.fragment(answer_pen)(lambda _: {})  # handing a stroke over does not redraw the thumbnails
 
 
 def add_drawing(dataset: Dataset, label: str) -> None:
-    if not (strokes := latest_request().arrays()):
+    drawing = pad().drawing()
+    if not (strokes := as_strokes([stroke.points for stroke in drawing.strokes])):
         raise LabError("Draw on the canvas first, then add the drawing to its class.")
     pixels = ink.prepare_drawing(dataset, strokes)
     own_data().edit(dataset.name, lambda kept: kept.with_examples(label, [pixels]))
-    take_strokes()
+    pad().take(drawing)

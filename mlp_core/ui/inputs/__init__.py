@@ -27,7 +27,6 @@ class Input(NamedTuple):
     origin: str
     number: Number | None = None  # if it is one digit of several
     moving: bool = False  # the pen is still drawing it
-    hurried: bool = False  # the server is crowded: what is slow can wait for a second answer
 
 
 class Source(NamedTuple):

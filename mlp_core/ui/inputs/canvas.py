@@ -1,6 +1,6 @@
 """The drawing canvas. One drawing follows the visitor from page to page.
 
-The browser keeps the drawing and carries out Undo and Clear (ui/web/pen). The relay brings copies.
+The browser keeps the drawing and carries out Undo and Clear (ui/web/pen). The server gets copies.
 """
 
 from collections.abc import Callable

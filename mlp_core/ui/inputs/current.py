@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext, suppress
+from functools import partial
 from typing import NamedTuple
 
 import streamlit as st
@@ -9,14 +10,17 @@ import streamlit as st
 from mlp_core.data.description import Dataset
 from mlp_core.errors import LabError
 from mlp_core.ui.inputs import Input, Source, look_of
-from mlp_core.ui.inputs.ink import DRAW
+from mlp_core.ui.inputs.ink import DRAW, drawing_reader
 from mlp_core.ui.inputs.number import boxes, digit_buttons
+from mlp_core.ui.inputs.pen import Drawing, Parts
 from mlp_core.ui.inputs.picking import GALLERY, example, picked
-from mlp_core.ui.inputs.relay import Parts, latest_request, reply, reply_to_blank, slot
+from mlp_core.ui.inputs.relay import answer_pen, fill_slots, reply_to_blank, slot
 from mlp_core.ui.kit import address, controls
 from mlp_core.ui.kit.components import web_file
-from mlp_core.ui.kit.errors import explained
+from mlp_core.ui.kit.errors import words_for
 from mlp_core.ui.kit.markup import Html, tag
+
+View = Callable[[Input | None], Parts]  # it may not call Streamlit: see pen.py
 
 
 class Offer(NamedTuple):
@@ -37,18 +41,24 @@ def offer_source(dataset: Dataset) -> Offer:
     return Offer(source, place)
 
 
-def follow_input(dataset: Dataset, offer: Offer, view: Callable[[Input | None], Parts]) -> None:
+def follow_input(dataset: Dataset, offer: Offer, view: View) -> None:
     """Keep the page's slots filled with what `view` gives for the input.
 
     Call it outside any columns: Streamlit copies all containers round a fragment for each rerun.
     """
 
-    @st.fragment  # a stroke reruns only this
+    def read() -> Input | None:
+        st.session_state.pop("given", None)
+        chosen = offer.source.read(dataset)
+        st.session_state["given"] = dataset, offer.source, chosen
+        return chosen
+
+    @st.fragment  # a new input reruns only this
     def answer() -> None:
-        parts = None
-        with explained():
-            parts = _parts(dataset, offer.source, view)
-        reply(parts)  # even after an error, or the pen would wait for it
+        if offer.source is DRAW:
+            answer_pen(partial(_parts_for_drawing, drawing_reader(dataset), view))
+        else:
+            fill_slots(_parts(read, view))
 
     with offer.place:
         answer()
@@ -57,18 +67,30 @@ def follow_input(dataset: Dataset, offer: Offer, view: Callable[[Input | None], 
             reply_to_blank(view(None))
 
 
-def _parts(dataset: Dataset, source: Source, view: Callable[[Input | None], Parts]) -> Parts | None:
+def _parts_for_drawing(
+    read: Callable[[Drawing], Input | None], view: View, drawing: Drawing
+) -> Parts | None:
+    parts = _parts(partial(read, drawing), view)
+    return None if drawing.moving and "refusal" in parts else parts  # it may yet become something
+
+
+def _parts(read: Callable[[], Input | None], view: View) -> Parts:
+    """An error is a part too, or the pen would wait in vain."""
     chosen, parts = None, {}
     try:
-        chosen = source.read(dataset)
-    except LabError as error:
-        if source is DRAW and latest_request().moving:
-            return None  # the stroke may yet become something
-        parts["refusal"] = tag("div.lab-note.warn", error, role="alert")
-    st.session_state["given"] = dataset, source, chosen
+        chosen = read()
+    except Exception as error:
+        parts["refusal"] = _refusal(error)
     if chosen and chosen.number:
         parts["boxes"] = boxes(chosen.number)
-    return parts | view(chosen)
+    try:
+        return parts | view(chosen)
+    except Exception as error:
+        return {"refusal": _refusal(error)}
+
+
+def _refusal(error: Exception) -> Html:
+    return tag("div.lab-note.warn", words_for(error), role="alert")
 
 
 def given_input(dataset: Dataset) -> Input | None:

@@ -1,18 +1,22 @@
 """Ink: drawn, picked from a gallery or uploaded."""
 
 import math
+from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
 from mlp_core.data.description import Dataset
+from mlp_core.data.kinds.ink.drawings import as_strokes
 from mlp_core.data.kinds.ink.strokes import CANVAS
 from mlp_core.data.kinds.ink.symbols import symbols_in_drawing, symbols_in_picture
 from mlp_core.ui.inputs import Input, Source
 from mlp_core.ui.inputs.canvas import canvas
-from mlp_core.ui.inputs.number import choose_symbol, one_of
+from mlp_core.ui.inputs.number import choose_symbol, chosen_symbol, one_of
+from mlp_core.ui.inputs.pen import Drawing
 from mlp_core.ui.inputs.picking import GALLERY
 from mlp_core.ui.inputs.pixels import EVIDENCE, evidence, face, weight_picture
-from mlp_core.ui.inputs.relay import is_hurried, latest_request, slot
+from mlp_core.ui.inputs.relay import pad, slot
 from mlp_core.ui.inputs.uploading import upload
 from mlp_core.ui.kit import address, controls
 from mlp_core.ui.kit.markup import Html
@@ -49,17 +53,23 @@ def _centring() -> bool:
     return address.get("centre") != "false"
 
 
-def read_drawing(dataset: Dataset, centre: bool) -> Input | None:
+def drawing_reader(dataset: Dataset, centre: bool = False) -> Callable[[Drawing], Input | None]:
+    """With the visitor's choices as they are now. `centre` overrules the switch."""
+    return partial(_read_drawing, dataset, centre or _centring(), chosen_symbol())
+
+
+def _read_drawing(
+    dataset: Dataset, centre: bool, pick: str | None, drawing: Drawing
+) -> Input | None:
     """Of several digits, the one that was drawn last, until another is chosen."""
-    request = latest_request()
-    if not (strokes := request.arrays()):
+    if not (strokes := as_strokes([stroke.points for stroke in drawing.strokes])):
         return None
     symbols = symbols_in_drawing(dataset, strokes, centre)
     pen = (strokes[-1].mean(axis=0) / CANVAS).tolist()
     middles = [((box.left + box.right) / 2, (box.top + box.bottom) / 2) for _, box, _ in symbols]
     last = min(range(len(symbols)), key=lambda place: math.dist(middles[place], pen))
-    chosen = one_of(symbols, request.strokes[-1].id, "your drawing", last)
-    return chosen._replace(moving=request.moving, hurried=is_hurried())
+    chosen = one_of(symbols, pick, drawing.strokes[-1].id, "your drawing", last)
+    return chosen._replace(moving=drawing.moving)
 
 
 def _invite_drawing(dataset: Dataset) -> str:
@@ -75,10 +85,10 @@ def _upload(dataset: Dataset) -> Input | None:
     if not (uploaded := upload(dataset, subject, symbols_in_picture, _centring())):
         return None
     kept, symbols = uploaded
-    chosen = one_of(symbols, kept.file_id, kept.name)
+    chosen = one_of(symbols, chosen_symbol(), kept.file_id, kept.name)
     return chosen._replace(number=chosen.number and chosen.number._replace(ground=kept.preview))
 
 
-DRAW = Source(lambda dataset: read_drawing(dataset, _centring()), _invite_drawing, canvas)
+DRAW = Source(lambda dataset: drawing_reader(dataset)(pad().drawing()), _invite_drawing, canvas)
 UPLOAD = Source(_upload, lambda _: "Upload a picture", lambda: slot("boxes", choose_symbol))
 SOURCES = {"Draw": DRAW, "Gallery": GALLERY, "Upload": UPLOAD}

@@ -8,12 +8,13 @@ from mlp_core.ui.kit.markup import Html, tag
 from mlp_core.ui.kit.pictures import picture
 
 
-def one_of(symbols: list[Symbol], source_id: object, origin: str, default: int = 0) -> Input:
-    """The chosen symbol. A choice holds until `source_id` changes, as with the next stroke."""
+def one_of(
+    symbols: list[Symbol], asked: str | None, source_id: object, origin: str, default: int = 0
+) -> Input:
+    """The symbol asked for. A choice holds until `source_id` changes, as with the next stroke."""
     if len(symbols) == 1:
         return Input(symbols[0].image, None, origin)
     picks = [f"{source_id}:{place}" for place in range(len(symbols))]
-    asked = st.session_state.get("symbol")
     place = picks.index(asked) if asked in picks else default
     origin = f"digit {place + 1} of {len(symbols)} in {origin}"
     return Input(symbols[place].image, None, origin, Number(symbols, picks, place))
@@ -21,6 +22,11 @@ def one_of(symbols: list[Symbol], source_id: object, origin: str, default: int =
 
 def choose_symbol(pick: str) -> None:
     st.session_state["symbol"] = pick
+
+
+def chosen_symbol() -> str | None:
+    pick: str | None = st.session_state.get("symbol")
+    return pick
 
 
 def digit_buttons(number: Number, chosen_face: Html) -> Html:

@@ -4,48 +4,39 @@ The answer to a finished stroke is urgent, and never waits. The rest share the t
 """
 
 import random
-import threading
 from collections import deque
 from typing import NamedTuple
 
-QUICKEST = 0.07  # seconds: fourteen answers a second
+QUICKEST = 0.05  # seconds: twenty answers a second
 WINDOW = 2.0  # seconds of requests to judge by
-BUSY = 0.7  # of one core, which is all that Python has; nearer to 1, queues grow long
+BUSY = 0.85  # of one core, which is all that Python has; nearer to 1, queues grow long
 SCATTER = 3  # of a crowd's pauses; if they were equal, all who began together would ask together
 
 
 class Heard(NamedTuple):
     """A request."""
 
-    visitor: str
+    visitor: int
     urgent: bool
     clock: float  # seconds
     cpu: float  # seconds that the server has worked since it started
 
 
-class Advice(NamedTuple):
-    pause: float = QUICKEST  # seconds between two requests of a visitor that are not urgent
-    crowded: bool = False  # the urgent ones alone take all the time that there is
-
-
 class Pace:
     def __init__(self) -> None:
         self._recent: deque[Heard] = deque()
-        self._lock = threading.Lock()
 
-    def after(self, heard: Heard) -> Advice:
-        with self._lock:
-            recent = self._recent
-            recent.append(heard)
-            while recent[0].clock < heard.clock - WINDOW:
-                recent.popleft()
-            visitors = len({request.visitor for request in recent})
-            urgent = sum([request.urgent for request in recent])
-            cost = (heard.cpu - recent[0].cpu) / len(recent)
+    def pause_after(self, heard: Heard) -> float:
+        """The seconds to leave between two requests of a visitor that are not urgent."""
+        recent = self._recent
+        recent.append(heard)
+        while recent[0].clock < heard.clock - WINDOW:
+            recent.popleft()
+        visitors = len({request.visitor for request in recent})
+        urgent = sum([request.urgent for request in recent])
+        cost = (heard.cpu - recent[0].cpu) / len(recent)
         spare = BUSY - cost * max(urgent / WINDOW, visitors)  # every pen will lift within a second
         longest = visitors * QUICKEST  # even so, all together get about what one would get alone
         if spare > 0 and (pause := visitors * cost / spare) < longest:
-            return Advice(max(pause, QUICKEST))
-        if visitors == 1:
-            return Advice()
-        return Advice(longest * random.uniform(1, SCATTER), crowded=spare <= 0)
+            return max(pause, QUICKEST)
+        return longest * random.uniform(1, SCATTER) if visitors > 1 else QUICKEST

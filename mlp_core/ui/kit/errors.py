@@ -31,11 +31,16 @@ def explained() -> Iterator[None]:
         st.page_link(
             "pages/train.py", label=label, icon=":material/play_arrow:", query_params=query
         )
-    except LabError as error:
-        warn(error)
-    except Exception:
-        log.exception("Unexpected error")
-        warn("Something went wrong here. Reload the page; the server's log has the details.")
+    except Exception as error:
+        warn(words_for(error))
+
+
+def words_for(error: Exception) -> str:
+    """What a visitor may read of it."""
+    if isinstance(error, LabError):
+        return str(error)
+    log.error("Unexpected error", exc_info=error)
+    return "Something went wrong here. Reload the page; the server's log has the details."
 
 
 def attempt(place: str, action: Callable[..., object], *arguments: object) -> None:

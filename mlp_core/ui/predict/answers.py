@@ -2,9 +2,9 @@
 
 import gc
 import threading
-from functools import cache
 
 import numpy as np
+import streamlit as st
 
 from mlp_core.analysis.familiarity import known_examples, unfamiliar
 from mlp_core.data.description import Dataset
@@ -13,7 +13,7 @@ from mlp_core.data.sources.shipped import MNIST
 from mlp_core.ui.doubt.notice import notice
 from mlp_core.ui.inputs import Input, look_of
 from mlp_core.ui.inputs.current import received
-from mlp_core.ui.inputs.relay import Parts
+from mlp_core.ui.inputs.pen import Parts
 from mlp_core.ui.kit.library import Choice, shipped
 from mlp_core.ui.kit.markup import Html, tag
 from mlp_core.ui.predict.cards import Answer, answer_of, card
@@ -22,25 +22,22 @@ from mlp_core.ui.predict.words import NOT_SURE, summarise
 FACE = 60  # pixels
 SHORT_NAME = 3  # letters of a class's name that the phone's strip shows large
 
-_answering = threading.Lock()  # a class is served sooner in turn than all fighting for the GIL
-
 
 def answers(
     dataset: Dataset, choices: list[Choice], invitation: str, chosen: Input | None
 ) -> Parts:
-    with _answering:
-        given = [answer_of(choice, chosen) for choice in choices]
-        cards = tag("div.lab-cards", *(card(answer, chosen) for answer in given))
-        if chosen is None:
-            return {"answers": tag("div", tag("div.lab-heading", _summary(invitation)), cards)}
-        doubt = Html() if chosen.moving else _doubt(dataset, given, chosen)
-        verdict = doubt or _summary(_sentence(given, chosen))
-        heading = tag("div.lab-heading", received(chosen, dataset, FACE, choosing=True), verdict)
-        strip = _strip(dataset, given, chosen, bool(doubt))
-        return {"answers": tag("div", heading, cards, strip)}
+    given = [answer_of(choice, chosen) for choice in choices]
+    cards = tag("div.lab-cards", *(card(answer, chosen) for answer in given))
+    if chosen is None:
+        return {"answers": tag("div", tag("div.lab-heading", _summary(invitation)), cards)}
+    doubt = Html() if chosen.moving else _doubt(dataset, given, chosen)
+    verdict = doubt or _summary(_sentence(given, chosen))
+    heading = tag("div.lab-heading", received(chosen, dataset, FACE, choosing=True), verdict)
+    strip = _strip(dataset, given, chosen, bool(doubt))
+    return {"answers": tag("div", heading, cards, strip)}
 
 
-@cache
+@st.cache_resource(show_spinner=False)  # once, even if a whole class arrives together
 def warm_up() -> None:
     """The first answer loads code that later ones do not. Give it before anyone draws."""
     one = drawing_to_digit([np.array([[140, 40], [140, 240]])])

@@ -62,8 +62,7 @@ def card(answer: Answer, chosen: Input | None) -> Html:
             title.append(verdict("right" if right else f"wrong: it is {chosen.label}", right))
         if chosen.number:
             title.append(tag("span.reading", "reads ", tag("b", answer.reading)))
-        if not chosen.hurried:
-            heat_map = _heat_map(model, chosen.values, label)
+        heat_map = _heat_map(model, chosen.values, label)
     bars = probability_bars(classes, p, choice.style.colour)
     return tag(
         "section.lab-card",

@@ -7,7 +7,8 @@ from mlp_core.data.sources.corrections import starter, starter_name
 from mlp_core.data.sources.shipped import is_shipped
 from mlp_core.data.splits import TRAIN
 from mlp_core.errors import LabError
-from mlp_core.ui.inputs.ink import read_drawing
+from mlp_core.ui.inputs.ink import drawing_reader
+from mlp_core.ui.inputs.relay import pad
 from mlp_core.ui.kit.components import clickable
 from mlp_core.ui.kit.datasets import own_data
 from mlp_core.ui.kit.errors import explained
@@ -30,7 +31,7 @@ def offer_correction(dataset: Dataset) -> None:
 
 def _keep(dataset: Dataset, label: str) -> str:
     """A shipped data set never changes: its corrections go to a small copy of one's own."""
-    if not (chosen := read_drawing(dataset, centre=True)):
+    if not (chosen := drawing_reader(dataset, centre=True)(pad().drawing())):
         raise LabError("Draw on the canvas first.")
     data, pixels = own_data(), chosen.values
     name = starter_name(dataset) if is_shipped(dataset) else dataset.name

@@ -1,9 +1,15 @@
-// Shows nothing. It hands the server's reply to the slots and the pen, and carries the pen's next
-// request. Streamlit sends this file along with every reply, so it stays short.
+// Shows nothing. It holds the server's latest reply, for the slots and the pen.
 export default function ({ data, setStateValue }) {
   const reply = JSON.parse(new TextDecoder().decode(data));
-  const answer = reply.parts ? { number: reply.number, parts: reply.parts } : window.labRelay?.answer;
-  const relay = (window.labRelay = { ...reply, answer, send: (text) => setStateValue("request", text) });
-  for (const news of ["lab-reply", "lab-parts"]) dispatchEvent(new Event(news));
-  return () => window.labRelay === relay && delete window.labRelay;
+  const before = window.labRelay;
+  if (!reply.address || reply.address !== before?.address) { // a new theme runs this again, with old news
+    const relay = (window.labRelay = { answer: before?.answer });
+    relay.hear = (news) => {
+      Object.assign(relay, news, news.parts && { answer: news });
+      for (const event of ["lab-reply", "lab-parts"]) dispatchEvent(new Event(event));
+    };
+    relay.hear(reply);
+  }
+  const handOver = (window.labRelay.handOver = (text) => setStateValue("drawing", text));
+  return () => window.labRelay?.handOver === handOver && delete window.labRelay;
 }

@@ -1,26 +1,40 @@
 // Sends the drawing to the server, one request at a time. Each holds the whole drawing, so any may
 // be skipped or lost but the last. benchmarks/classroom.py follows the same rules.
 
-const QUICK_MS = 100; // a round trip that takes longer means a queue or a large network
-const BACK_OFF = 3; // the rest after one, in times its excess
 const LOST_MS = 10_000;
+const RETRY_MS = 1000;
+
+// The reply, or nothing if the line is broken or the page's desk has closed.
+async function post(address, body) {
+  try {
+    const response = await fetch(address, { method: "POST", body, signal: AbortSignal.timeout(LOST_MS) });
+    return response.ok && (await response.json());
+  } catch {
+    return null;
+  }
+}
 
 class Asking {
   number = Date.now(); // of the last request; they rise even across a reload
-  underWay = null; // when it was sent
-  changed = false; // since then
+  underWay = false;
+  changed = false; // since it was sent
   urgent = false; // a stroke has ended since then, or was taken back
-  roundTrip = 0; // the last one
-  lastPaced = -Infinity; // when the last request that was not urgent was sent
-  restUntil = 0; // after slow ones
+  pause = 0; // seconds between two requests that are not urgent, as the server advises
+  lastPaced = -Infinity; // when the last of them was sent
   wipedAt = -1; // the last request before the canvas was emptied
 
   constructor(drawing) {
     this.drawing = drawing;
   }
 
+  // Whether the server has yet to answer the last request. A new session has seen none: its number is 0.
+  isBehind() {
+    const { address, number } = window.labRelay ?? {};
+    return Boolean(address && number !== this.number && (number || this.drawing().strokes.length));
+  }
+
   isWaiting() {
-    return this.changed || Boolean(this.underWay);
+    return this.changed || this.underWay || this.isBehind();
   }
 
   // Whether the latest answer is about strokes that are all gone.
@@ -33,7 +47,7 @@ class Asking {
     this.wipedAt = this.number;
     this.urgent = false;
     dispatchEvent(new Event("lab-parts"));
-    this.tell({ urgent: !window.labBlank });
+    this.tell({ urgent: false });
   }
 
   tell({ urgent }) {
@@ -42,46 +56,38 @@ class Asking {
     this.ask();
   }
 
+  catchUp() {
+    if (!this.underWay && this.isBehind()) this.tell({ urgent: true });
+    else this.ask();
+  }
+
   ask() {
     clearTimeout(this.timer);
-    if (this.underWay || !this.changed || !window.labRelay) return;
-    const { pause } = window.labRelay;
-    const wait = Math.max(this.lastPaced + 1000 * pause, this.restUntil) - performance.now();
-    if (this.urgent) this.send();
-    else if (pause === undefined) return; // this page wants only finished strokes
-    else if (wait > 0) this.timer = setTimeout(() => this.ask(), wait);
-    else this.send();
+    if (this.underWay || !this.changed || !window.labRelay?.address) return;
+    const wait = this.lastPaced + 1000 * this.pause - performance.now();
+    if (this.urgent || wait <= 0) this.send(window.labRelay);
+    else this.timer = setTimeout(() => this.ask(), wait);
   }
 
-  send() {
-    if (!window.labRelay) return;
-    window.labRelay.send(JSON.stringify({ number: ++this.number, urgent: this.urgent, ...this.drawing() }));
-    this.underWay = performance.now();
-    if (!this.urgent) this.lastPaced = this.underWay;
+  async send(relay) {
+    if (!this.urgent) this.lastPaced = performance.now();
+    this.underWay = true;
+    const reply = await post(relay.address, this.request());
+    this.underWay = false;
+    if (relay !== window.labRelay) return this.catchUp(); // the page has changed meanwhile
+    if (!reply) return (this.timer = setTimeout(() => this.catchUp(), RETRY_MS));
+    this.pause = reply.pause;
+    relay.hear(reply);
+  }
+
+  // On Streamlit's own line, where no click that comes later can overtake it.
+  handOver() {
+    if (this.isWaiting() && window.labRelay?.address) window.labRelay.handOver(this.request());
+  }
+
+  request() {
+    const text = JSON.stringify({ number: ++this.number, urgent: this.urgent, ...this.drawing() });
     this.changed = this.urgent = false;
-    clearTimeout(this.watchdog);
-    this.watchdog = setTimeout(() => this.giveUp(), LOST_MS);
-  }
-
-  heard({ number, hurried }) {
-    if (number === this.number && this.underWay) {
-      const now = performance.now();
-      const slowness = Math.min(now - this.underWay, this.roundTrip) - QUICK_MS; // one hiccup is no queue
-      this.restUntil = now + BACK_OFF * slowness;
-      this.roundTrip = now - this.underWay;
-      this.changed ||= Boolean(hurried); // ask again, for what was left out
-      this.underWay = null;
-      clearTimeout(this.watchdog);
-    } else if (number !== this.number && !this.underWay && (number || this.drawing().strokes.length)) {
-      this.changed = this.urgent = true; // a new session, which has yet to see the drawing
-    }
-    this.ask();
-  }
-
-  // The request under way will get no reply: the connection broke, or its page was left.
-  giveUp() {
-    if (!this.underWay) return;
-    this.underWay = null;
-    this.tell({ urgent: true });
+    return text;
   }
 }

@@ -88,7 +88,7 @@ function boxAt({ clientX: x, clientY: y }) {
 
 // Another control may use the drawing, or leave the page: it must not overtake the last stroke.
 function beforeOtherControls(event) {
-  if (asking.changed && !moving && !event.target.closest?.(".lab-pen")) asking.send();
+  if (!moving && !event.target.closest?.(".lab-pen")) asking.handOver();
 }
 
 function heard() {
@@ -100,7 +100,7 @@ function heard() {
     if (used.length === strokes.length) clear();
     else change(strokes.slice(used.length));
   }
-  asking.heard(relay);
+  asking.catchUp();
 }
 
 function start() {
@@ -111,9 +111,6 @@ function start() {
   addEventListener("pointercancel", penUp, true);
   addEventListener("keydown", beforeOtherControls, true);
   addEventListener("lab-reply", heard);
-  const app = document.querySelector(".stApp");
-  const reconnected = () => app.dataset.testConnectionState === "CONNECTED" && asking.giveUp();
-  new MutationObserver(reconnected).observe(app, { attributeFilter: ["data-test-connection-state"] });
   addEventListener("pagehide", () => sessionStorage.setItem(KEPT, JSON.stringify(strokes)));
   if (performance.getEntriesByType("navigation")[0].type === "reload") {
     strokes = anew(JSON.parse(sessionStorage.getItem(KEPT) ?? "[]"));
@@ -129,7 +126,6 @@ export default async function ({ data, parentElement }) {
   [pad, look] = [place, data.look];
   if (!window.labPen) start();
   showState();
-  asking.giveUp();
   heard();
   canvas = (await Canvas.within(pad, look, repaint)) ?? canvas;
   if (strokes.length) repaint();

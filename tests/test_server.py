@@ -1,0 +1,144 @@
+"""What the app adds to Streamlit's server: the pen's route, quick replies and opening a browser."""
+
+import asyncio
+import json
+import socket
+import threading
+
+import httpx2
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from starlette.applications import Starlette
+from streamlit.testing.v1 import AppTest
+from streamlit.testing.v1.util import patch_config_options
+
+from mlp_core.errors import LabError
+from mlp_core.ui import server
+from mlp_core.ui.inputs import current, pen
+from mlp_core.ui.inputs.pen import Desk, Drawing, Pad
+from tests.helpers import ROOT
+
+
+def drawing(number, strokes=1, **more):
+    lines = [{"id": n + 1, "points": [[10, 10], [10, 90]]} for n in range(strokes)]
+    return json.dumps({"number": number, "strokes": lines, **more})
+
+
+def counting(drawing):
+    return {"count": str(len(drawing.strokes))}
+
+
+def client():
+    app = Starlette(routes=server.routes())
+    return httpx2.AsyncClient(transport=httpx2.ASGITransport(app), base_url="http://lab")
+
+
+def post(address, body):
+    return asyncio.run(client().post(address, content=body))
+
+
+def test_each_visitor_is_answered_about_their_own_latest_drawing():
+    mine, theirs = Desk(Pad(), counting), Desk(Pad(), counting)
+    assert post(mine.address, drawing(7, strokes=3)).json()["parts"] == {"count": "3"}
+    assert post(theirs.address, drawing(1)).json()["parts"] == {"count": "1"}
+    overtaken = post(mine.address, drawing(6, strokes=2)).json()
+    assert (overtaken["number"], overtaken["parts"]) == (7, {"count": "3"})
+
+
+def test_taken_strokes_stay_gone_and_later_ones_stay():
+    desk = Desk(Pad(), counting)
+    post(desk.address, drawing(1, strokes=2))
+    used = desk.pad.drawing()
+    post(desk.address, drawing(2, strokes=3))
+    desk.pad.take(used)
+    assert post(desk.address, drawing(3, strokes=4)).json()["parts"] == {"count": "2"}
+
+
+def test_a_desk_that_nobody_holds_is_gone():
+    address = Desk(Pad(), counting).address
+    assert post(address, drawing(1)).status_code == 410
+
+
+def test_the_route_is_below_the_path_prefix():
+    desk = Desk(Pad(), counting)
+    with patch_config_options({"server.baseUrlPath": "lab"}):
+        assert post(f"lab/{desk.address}", drawing(1)).is_success
+        assert post(desk.address, drawing(1)).status_code == 404
+
+
+@given(st.binary(max_size=40), st.integers(0, 80))
+def test_a_damaged_request_is_refused_and_changes_nothing(damage, place):
+    desk, sound = Desk(Pad(), counting), drawing(2).encode()
+    response = post(desk.address, sound[:place] + damage + sound[place:])
+    assert response.is_success or (response.status_code, desk.pad.sent) == (400, Drawing())
+
+
+def test_a_huge_request_is_refused():
+    desk = Desk(Pad(), counting)
+    assert post(desk.address, drawing(1) + " " * pen.MOST_BYTES).status_code == 413
+
+
+def test_in_a_rush_only_finished_strokes_wait_for_an_answer():
+    go_on = threading.Event()
+    desks = [Desk(Pad(), lambda d: go_on.wait(60) and counting(d)) for _ in range(7)]
+
+    async def rush():
+        lifted = (client().post(desk.address, content=drawing(1)) for desk in desks[1:])
+        waiting = asyncio.gather(*lifted)
+        while not all(desk.pad.sent.number for desk in desks[1:]):
+            await asyncio.sleep(0)
+        moving = await client().post(
+            desks[0].address, content=drawing(1, moving=True, urgent=False)
+        )
+        go_on.set()
+        return [response.json()["parts"] for response in (moving, *await waiting)]
+
+    assert asyncio.run(rush()) == [None, *[{"count": "1"}] * 6]
+    assert desks[0].pad.sent.number == 1
+
+
+@pytest.mark.parametrize(
+    ("error", "words"), [(LabError("<b> is gone."), "&lt;b&gt; is gone."), (KeyError(), "Reload")]
+)
+def test_an_error_is_an_answer_too_once_the_pen_lifts(error, words):
+    def fail(_):
+        raise error
+
+    for read, view in (fail, lambda _: {}), (lambda _: None, fail):
+        assert words in current._parts_for_drawing(read, view, Drawing())["refusal"]
+        assert current._parts_for_drawing(read, view, Drawing(moving=True)) is None
+
+
+def test_connections_send_at_once():
+    with socket.create_server(("127.0.0.1", 0)) as listening:
+        server.send_at_once()
+        with socket.create_connection(listening.getsockname()), listening.accept()[0] as accepted:
+            assert accepted.getsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY)
+
+
+@pytest.mark.parametrize(
+    ("headless", "address", "opened"),
+    [
+        (False, "127.0.0.1", ["http://127.0.0.1:8599"]),
+        (False, "0.0.0.0", ["http://localhost:8599"]),
+        (True, "127.0.0.1", []),
+    ],
+)
+def test_a_browser_opens_on_the_app(monkeypatch, headless, address, opened):
+    async def start():
+        async with server.lifespan(None):
+            pass
+
+    monkeypatch.setattr(server.cli_util, "open_browser", (urls := []).append)
+    options = {"server.headless": headless, "server.address": address, "server.port": 8599}
+    with patch_config_options(options):
+        asyncio.run(start())
+    assert urls == opened
+
+
+def test_the_app_also_runs_as_a_plain_script(monkeypatch):
+    monkeypatch.setattr("mlp_core.ui.shell.ensure_workers", lambda: None)
+    app = AppTest.from_file(ROOT / "app.py", default_timeout=120).run()
+    assert not app.exception
+    assert [title.value for title in app.title] == ["Predict"]
