@@ -1,4 +1,4 @@
-"""The usual homework as whole processes: `mlp-lab search`, and scikit-learn in its two best ways.
+"""The usual homework as whole processes: `mlp-lab search`, a plain PyTorch loop and scikit-learn.
 
 3 rates × 3 widths × 2 activations × 3 seeds, one hidden layer on MNIST, two epochs of Adam in
 batches of 256. Ours also validates each epoch, and stores every run with its curves and weights.
@@ -18,7 +18,7 @@ from mlp_core.paths import ASSETS
 
 RATES, ACTIVATIONS = "0.001,0.003,0.01", "relu,tanh"
 FIXED = "depth=1 batchnorm=false optimiser=adamw schedule=constant epochs=2 batch_size=256"
-BASELINE = Path(__file__).parent / "baselines" / "sklearn_grid.py"
+BASELINES = Path(__file__).parent / "baselines"
 
 
 def ours(widths: str) -> list[str]:
@@ -41,9 +41,11 @@ def main() -> None:
     parser.add_argument("--widths", default="32,64,128")
     parser.add_argument("--rounds", type=int, default=3)
     args = parser.parse_args()
-    peer = [str(BASELINE), str(ASSETS / "mnist.npz"), RATES, args.widths, ACTIVATIONS]
+    grid = [str(ASSETS / "mnist.npz"), RATES, args.widths, ACTIVATIONS]
+    peer = [str(BASELINES / "sklearn_grid.py"), *grid]
     commands = {
         "ours": ours(args.widths),
+        "a plain PyTorch loop": [str(BASELINES / "torch_grid.py"), *grid],
         "scikit-learn, one fit at a time": [*peer, "1"],
         "scikit-learn, a process a core": [*peer, "-1"],
     }
