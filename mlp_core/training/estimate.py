@@ -23,6 +23,7 @@ OPTIMISER_PASSES: dict[OptimiserName, int] = {"sgd": 6, "momentum": 9, "adamw": 
 INPUT_PASSES, AUGMENT_PASSES, UNIT_PASSES = 12, 40, 20
 CALLS_A_STEP, CALLS_A_LAYER = 500, 150
 BFLOAT16_GAIN = 2.5  # in a product, on a CPU that has it
+WHOLE_RUN = 1.6  # times its operations at their quickest: cold caches, statistics and checkpoints
 WEIGHT_COPIES: dict[OptimiserName, int] = {"sgd": 9, "momentum": 12, "adamw": 15, "muon": 15}
 UNIT_COPIES = 4
 PROGRAM_MEGABYTES = 350  # Python and PyTorch
@@ -43,7 +44,7 @@ class Speed(NamedTuple):
 
 def estimate(recipe: Recipe) -> Estimate:
     """Right to within a factor of about two. It imports no PyTorch, and takes microseconds."""
-    return Estimate(_seconds(recipe, machine_speed()), _megabytes(recipe))
+    return Estimate(WHOLE_RUN * _seconds(recipe, machine_speed()), _megabytes(recipe))
 
 
 @cache

@@ -18,6 +18,7 @@ Settings = dict[str, Any]
 
 MAX_SEEDS = 20
 FIXED = ("seed", "device", "threads")  # they say where and how often, and not what, to train
+STACKED = 0.6  # of the time that a run takes alone, since a stack prepares each batch only once
 RUN_SECONDS = 0.05  # to set a run up, and to store it
 
 
@@ -41,7 +42,7 @@ class Plan(NamedTuple):
         """With all of this machine's workers on it. The memory is that of the largest run."""
         each = [estimate(recipe) for _, recipe in self.runs()]
         workers = min(queue.worker_count(), len(each))
-        seconds = sum(one.seconds + RUN_SECONDS for one in each) / workers
+        seconds = sum(STACKED * one.seconds + RUN_SECONDS for one in each) / workers
         return Estimate(seconds, max(one.megabytes for one in each))
 
 
