@@ -1,9 +1,6 @@
 """A data set of pictures as a row of thumbnails for each class."""
 
 import hashlib
-import math
-from collections.abc import Sequence
-from typing import TypeVar
 
 import numpy as np
 import streamlit as st
@@ -19,11 +16,10 @@ from mlp_core.ui.data.pictures import add_files
 from mlp_core.ui.kit import address, controls
 from mlp_core.ui.kit.components import clickable
 from mlp_core.ui.kit.errors import attempt, explained, show_refusal
-from mlp_core.ui.kit.layout import narrow_and_wide, toolbar
+from mlp_core.ui.kit.layout import narrow_and_wide
 from mlp_core.ui.kit.markup import Html, tag, text
+from mlp_core.ui.kit.paging import page_of
 from mlp_core.ui.kit.pictures import picture
-
-T = TypeVar("T")
 
 CLASSES_A_PAGE = 10
 NEWEST = 15  # thumbnails in a class's row
@@ -46,9 +42,8 @@ def show_classes(dataset: Dataset) -> None:
         show_refusal(EDITS)
         only = address.get("class") if address.get("class") in dataset.classes else None
         alone, collection = only is not None, collection_of(dataset)
-        labels = (
-            [only] if only is not None else _page_of(dataset.classes, CLASSES_A_PAGE, "Classes")
-        )
+        labels = dataset.classes if only is None else (only,)
+        labels = labels[page_of(len(labels), CLASSES_A_PAGE, "page", "Classes")]
         rows = [_row(collection, label, way == "Draw", alone) for label in labels]
         if (pick := clickable(tag("div.lab-classes", *rows), "classes")) is not None:
             _carry_out(dataset, *pick.split(":", 2))
@@ -60,20 +55,10 @@ def show_classes(dataset: Dataset) -> None:
         _change_classes(dataset)
 
 
-def _page_of(items: Sequence[T], size: int, noun: str) -> Sequence[T]:
-    if len(items) <= size:
-        return items
-    with toolbar():
-        page = controls.number("Page", "page", (1, math.ceil(len(items) / size), 1), 1, width=140)
-        first, last = (page - 1) * size, min(page * size, len(items))
-        text(f"{noun} {first + 1:,} to {last:,} of {len(items):,}", muted=True)
-    return items[first:last]
-
-
 def _row(collection: Collection, label: str, drawing: bool, alone: bool) -> Html:
     place = collection.dataset.classes.index(label)
     rows = np.flatnonzero(collection.labels == place)[::-1].tolist()
-    shown = _page_of(rows, A_PAGE, "Examples") if alone else rows[:NEWEST]
+    shown = rows[page_of(len(rows), A_PAGE, "page", "Examples") if alone else slice(NEWEST)]
     cells = [
         tag(
             "button.remove",
@@ -81,7 +66,7 @@ def _row(collection: Collection, label: str, drawing: bool, alone: bool) -> Html
             data_pick=f"remove:{_digest(pixels)}:{label}",
             aria_label=f"Remove this {label}",
         )
-        for pixels in collection.stored[list(shown)]
+        for pixels in collection.stored[shown]
     ]
     if alone or len(shown) < len(rows):
         more = "All classes" if alone else f"All {len(rows):,}"
