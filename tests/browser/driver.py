@@ -28,9 +28,8 @@ CHARTS_DRAWN = """[...document.querySelectorAll('[class*="st-key-chart-"]')]
 class Server:
     """The app in a process of its own, on a free loopback port."""
 
-    def __init__(self, home, *options, command=None, cwd=ROOT, **environment):
-        with socket.socket() as probe:
-            probe.bind(("127.0.0.1", 0))
+    def __init__(self, home, *options, command=None, cwd=ROOT, port=0, **environment):
+        with socket.create_server(("127.0.0.1", port)) as probe:
             self.port = probe.getsockname()[1]
         self.url, self.home = f"http://127.0.0.1:{self.port}", Path(home)
         settings = {

@@ -118,7 +118,8 @@ def test_the_app_works_behind_the_nginx_of_the_docs(visit, need, home, tmp_path,
     site, environment = under_prefix(prefix) if prefix else (AT_ROOT, {})
     with ServerWithBase(home, **environment) as server, nginx(tmp_path, site, server) as proxy:
         page = visit(on=proxy)
-        draw(page, DIGITS[7])
+        with page.expect_response(lambda response: "/pen/" in response.url and response.ok):
+            draw(page, DIGITS[7])
         expect(page.locator('[data-model="bn-5"]')).to_have_attribute("data-label", "7")
         press(page, "Upload")
         large = saved(ink(DIGITS[4]).resize((1400, 1400)).convert("RGB"), "BMP")

@@ -7,8 +7,9 @@ import pytest
 from playwright.sync_api import expect
 from streamlit.proto.BackMsg_pb2 import BackMsg
 
-from tests.browser.driver import draw, go_to, press, settle
+from tests.browser.driver import Server, draw, go_to, press, settle
 from tests.browser.test_predict import answered, card, ink_on_canvas, says, says_nothing
+from tests.helpers import finish, start
 from tests.pictures import DIGITS
 
 STEM, ARM, BAR = (
@@ -52,7 +53,8 @@ class Line:
         for widget in BackMsg.FromString(message).rerun_script.widget_states.widgets:
             if widget.id.endswith("-relay"):
                 self.handed_over.append(json.loads(json.loads(widget.json_value)["drawing"]))
-        self.server.send(message)
+        if not self.cut:
+            self.server.send(message)
 
     def hold(self):
         self.held, self.requests = [], []
@@ -193,10 +195,39 @@ def test_a_lost_request_is_sent_again(line):
     line.cut = True
     with line.page.expect_event("requestfailed", lambda request: request.post_data_json["urgent"]):
         draw(line.page, [STEM])
-    says_nothing_yet = line.page.locator(".lab-card[data-label]").count() == 0
+    assert line.page.locator(".lab-card[data-label]").count() == 0
     line.cut = False
-    assert says_nothing_yet
     says(line.page, 1)
+
+
+@pytest.mark.parametrize("drawn", ["while it is down", "afterwards"])
+def test_a_drawing_outlives_its_session(visit, home, drawn):
+    with Server(home) as first:
+        page = visit(on=first)
+        draw(page, [STEM])
+        says(page, 1)
+    app = page.locator(".stApp")
+    expect(app).not_to_have_attribute("data-test-connection-state", "CONNECTED")
+    page.add_style_tag(content="[data-testid=stDialog] { display: none }")  # if the start is slow
+    if drawn == "while it is down":
+        draw(page, [ARM])
+    with Server(home, port=first.port):
+        expect(app).to_have_attribute("data-test-connection-state", "CONNECTED")
+        if drawn == "afterwards":
+            settle(page)
+            draw(page, [ARM])
+        says(page, 4)
+
+
+def test_a_run_that_is_deleted_between_two_strokes_is_named(visit, runs):
+    run = finish(runs, start(runs))
+    page = visit(f"?also={run.id}")
+    draw(page, [STEM])
+    says(page, 1)
+    runs.delete(run.id)
+    draw(page, [ARM])
+    expect(page.get_by_role("alert")).to_contain_text("cannot be opened")
+    assert page.locator(".lab-card[data-label]").count() == 0
 
 
 def test_strokes_rerun_nothing_but_a_click_elsewhere_does_not_overtake_the_last(line):

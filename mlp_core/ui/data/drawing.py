@@ -43,7 +43,7 @@ def name_classes(kind: KindName, stem: str, example: str, button: str) -> None:
 
 def drawing_pad() -> None:
     canvas()
-    st.fragment(answer_pen)(lambda _: {})  # handing a stroke over does not redraw the thumbnails
+    answer_pen(lambda _: {})
 
 
 def add_drawing(dataset: Dataset, label: str) -> None:

@@ -55,16 +55,15 @@ def follow_input(dataset: Dataset, offer: Offer, view: View) -> None:
 
     @st.fragment  # a new input reruns only this
     def answer() -> None:
-        if offer.source is DRAW:
-            answer_pen(partial(_parts_for_drawing, drawing_reader(dataset), view))
-        else:
-            fill_slots(_parts(read, view))
+        fill_slots(_parts(read, view))
 
-    with offer.place:
-        answer()
     if offer.source is DRAW:
-        with suppress(LabError):  # `answer` has shown it
+        answer_pen(partial(_parts_for_drawing, drawing_reader(dataset), view))
+        with suppress(LabError):  # the answer has said it
             reply_to_blank(view(None))
+    else:
+        with offer.place:
+            answer()
 
 
 def _parts_for_drawing(

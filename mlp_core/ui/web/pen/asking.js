@@ -75,9 +75,15 @@ class Asking {
     const reply = await post(relay.address, this.request());
     this.underWay = false;
     if (relay !== window.labRelay) return this.catchUp(); // the page has changed meanwhile
-    if (!reply) return (this.timer = setTimeout(() => this.catchUp(), RETRY_MS));
+    if (!reply) return this.recover();
     this.pause = reply.pause;
     relay.hear(reply);
+  }
+
+  // The session may be a new one, as after a restart or a long sleep. Only a rerun opens its desk.
+  recover() {
+    if (document.querySelector(".stApp").dataset.testScriptState === "notRunning") this.handOver();
+    this.timer = setTimeout(() => this.catchUp(), RETRY_MS);
   }
 
   // On Streamlit's own line, where no click that comes later can overtake it.
