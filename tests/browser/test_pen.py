@@ -17,6 +17,7 @@ STEM, ARM, BAR = (
     [(100, 40), (75, 150), (200, 150)],
     [(40, 250), (240, 250)],
 )
+CONNECTION = "data-test-connection-state"
 
 
 class Line:
@@ -200,23 +201,28 @@ def test_a_lost_request_is_sent_again(line):
     says(line.page, 1)
 
 
-@pytest.mark.parametrize("drawn", ["while it is down", "afterwards"])
-def test_a_drawing_outlives_its_session(visit, home, drawn):
+def test_a_proxy_that_refuses_the_pens_requests_only_slows_it(visit):
+    page = visit()
+    page.route("**/pen/*", lambda route: route.fulfill(status=403))
+    draw(page, [STEM, ARM])
+    says(page, 4)
+
+
+def test_a_drawing_and_a_gallery_outlive_their_sessions(visit, home):
     with Server(home) as first:
-        page = visit(on=first)
+        page, gallery = visit(on=first), visit("?input=Gallery", on=first)
         draw(page, [STEM])
         says(page, 1)
-    app = page.locator(".stApp")
-    expect(app).not_to_have_attribute("data-test-connection-state", "CONNECTED")
-    page.add_style_tag(content="[data-testid=stDialog] { display: none }")  # if the start is slow
-    if drawn == "while it is down":
-        draw(page, [ARM])
+    for tab in page, gallery:
+        expect(tab.locator(".stApp")).not_to_have_attribute(CONNECTION, "CONNECTED")
+    page.add_style_tag(content="[data-testid=stDialog] { display: none }")  # that it is down
+    draw(page, [ARM])
     with Server(home, port=first.port):
-        expect(app).to_have_attribute("data-test-connection-state", "CONNECTED")
-        if drawn == "afterwards":
-            settle(page)
-            draw(page, [ARM])
         says(page, 4)
+        expect(gallery.locator(".stApp")).to_have_attribute(CONNECTION, "CONNECTED")
+        settle(gallery)
+        gallery.locator('.lab-gallery [data-pick="1"]').click()
+        says(gallery, 2)
 
 
 def test_a_run_that_is_deleted_between_two_strokes_is_named(visit, runs):

@@ -38,7 +38,7 @@ def fill_slots(parts: Parts | None) -> None:
 def answer_pen(answer: Callable[[Drawing], Parts | None]) -> None:
     """Fill the slots now, and for each change of the drawing. `answer` may not call Streamlit.
 
-    Call it outside any fragment: a new session knows none, and would ignore the pen.
+    Call it outside any fragment: a new session knows none, and would ignore a handed-over drawing.
     """
     desk = st.session_state["desk"] = Desk(pad(), answer)
     _relay(desk.reply() | {"address": desk.address, "taken": desk.pad.taken})

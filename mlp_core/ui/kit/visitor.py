@@ -33,7 +33,8 @@ def admit() -> None:
     state, token = st.session_state, _token()
     agreed = not state.get("visitor-offered")
     cookie = token and {"name": COOKIE, "token": token, "seconds": COOKIE_SECONDS, "agreed": agreed}
-    reply = component("shell")(key="shell", data={"cookie": cookie}, on_token_change=lambda: None)
+    values = dict.fromkeys(("on_token_change", "on_reconnected_change"), lambda: None)
+    reply = component("shell")(key="shell", data={"cookie": cookie}, **values)
     if not agreed:
         if not _is_token(reply.token):
             st.stop()

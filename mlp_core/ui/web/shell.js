@@ -1,5 +1,5 @@
-// Runs once on every page: keeps the visitor's cookie, tells charts when the theme changes and,
-// on a phone, closes the page list after a tap and brings a run into view when it is started.
+// Runs once on every page: keeps the visitor's cookie, tells charts when the theme changes, and reruns
+// after a reconnect. On a phone, it closes the page list after a tap and brings a started run into view.
 
 const CLAIM_MS = 60_000; // long enough for every tab to see the cookie, which alone lasts
 
@@ -39,12 +39,19 @@ function closePageList() {
   setTimeout(() => document.querySelector(`${open} [data-testid="stSidebarCollapseButton"] button`)?.click(), 50);
 }
 
+// After a restart or a long sleep the session is a new one, which ignores fragments until it has run.
+function rerunAfterReconnect(app, setStateValue) {
+  const rerun = () => app.dataset.testConnectionState === "CONNECTED" && setStateValue("reconnected", Date.now());
+  new MutationObserver(rerun).observe(app, { attributeFilter: ["data-test-connection-state"] });
+}
+
 export default function ({ data, setStateValue }) {
   if (data.cookie) keepCookie(data.cookie, setStateValue);
   const app = document.querySelector(".stApp");
   if (app && !app.themeWatcher) {
     app.themeWatcher = new MutationObserver(() => window.dispatchEvent(new Event("lab-theme")));
     app.themeWatcher.observe(app, { attributeFilter: ["class"] });
+    rerunAfterReconnect(app, setStateValue);
     app.addEventListener("click", (event) => {
       if (event.target.closest('[data-testid="stSidebarNavLink"]')) closePageList();
       if (innerWidth <= 640 && event.target.closest(".st-key-start button")) {

@@ -80,7 +80,7 @@ class Asking {
     relay.hear(reply);
   }
 
-  // The session may be a new one, as after a restart or a long sleep. Only a rerun opens its desk.
+  // A rerun answers too, and opens a new desk. One that is under way must not be cut short.
   recover() {
     if (document.querySelector(".stApp").dataset.testScriptState === "notRunning") this.handOver();
     this.timer = setTimeout(() => this.catchUp(), RETRY_MS);
