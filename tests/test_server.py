@@ -4,6 +4,7 @@ import asyncio
 import json
 import socket
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import httpx2
 import pytest
@@ -29,13 +30,19 @@ def counting(drawing):
     return {"count": str(len(drawing.strokes))}
 
 
+def run(coroutine):
+    """On a thread of its own: Playwright keeps an event loop running on this one."""
+    with ThreadPoolExecutor(1) as thread:
+        return thread.submit(asyncio.run, coroutine).result()
+
+
 def client():
     app = Starlette(routes=server.routes())
     return httpx2.AsyncClient(transport=httpx2.ASGITransport(app), base_url="http://lab")
 
 
 def post(address, body):
-    return asyncio.run(client().post(address, content=body))
+    return run(client().post(address, content=body))
 
 
 def test_each_visitor_is_answered_about_their_own_latest_drawing():
@@ -94,7 +101,7 @@ def test_in_a_rush_only_finished_strokes_wait_for_an_answer():
         go_on.set()
         return [response.json()["parts"] for response in (moving, *await waiting)]
 
-    assert asyncio.run(rush()) == [None, *[{"count": "1"}] * 6]
+    assert run(rush()) == [None, *[{"count": "1"}] * 6]
     assert desks[0].pad.sent.number == 1
 
 
@@ -133,7 +140,7 @@ def test_a_browser_opens_on_the_app(monkeypatch, headless, address, opened):
     monkeypatch.setattr(server.cli_util, "open_browser", (urls := []).append)
     options = {"server.headless": headless, "server.address": address, "server.port": 8599}
     with patch_config_options(options):
-        asyncio.run(start())
+        run(start())
     assert urls == opened
 
 
