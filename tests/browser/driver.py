@@ -23,6 +23,11 @@ CHROMIUM = os.environ.get("MLP_LAB_CHROMIUM") or next(
 QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking"]
 CHARTS_DRAWN = """[...document.querySelectorAll('[class*="st-key-chart-"]')]
     .every((box) => box.querySelector(".lab-chart")?.data)"""
+STANDS_STILL = """async () => {
+    const ends = (animation) => isFinite(animation.effect.getComputedTiming().endTime);
+    await Promise.allSettled(document.getAnimations().filter(ends).map((each) => each.finished));
+    for (const _ of [1, 2]) await new Promise(requestAnimationFrame);
+}"""
 
 
 class Server:
@@ -122,7 +127,11 @@ def go_to(page, title):
 
 
 def choose(page, label, option):
-    page.get_by_role("combobox", name=label).click()
+    """A scroll closes the list, so any that brings it into view must be over before it opens."""
+    box = page.get_by_role("combobox", name=label)
+    box.hover()
+    page.evaluate(STANDS_STILL)
+    box.click()
     page.get_by_role("option", name=option).first.click()
 
 

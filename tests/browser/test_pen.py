@@ -9,7 +9,7 @@ from streamlit.proto.BackMsg_pb2 import BackMsg
 
 from tests.browser.driver import Server, draw, go_to, press, settle
 from tests.browser.test_predict import answered, card, ink_on_canvas, says, says_nothing
-from tests.helpers import finish, start
+from tests.helpers import finish, tiny
 from tests.pictures import DIGITS
 
 STEM, ARM, BAR = (
@@ -226,7 +226,7 @@ def test_a_drawing_and_a_gallery_outlive_their_sessions(visit, home):
 
 
 def test_a_run_that_is_deleted_between_two_strokes_is_named(visit, runs):
-    run = finish(runs, start(runs))
+    run = finish(runs, runs.start([("mine", tiny())], status="paused")[0])  # or the worker takes it
     page = visit(f"?also={run.id}")
     draw(page, [STEM])
     says(page, 1)
