@@ -127,8 +127,11 @@ def go_to(page, title):
 
 
 def choose(page, label, option):
+    choose_in(page, page.get_by_role("combobox", name=label), option)
+
+
+def choose_in(page, box, option):
     """A scroll closes the list, so any that brings it into view must be over before it opens."""
-    box = page.get_by_role("combobox", name=label)
     box.hover()
     page.evaluate(STANDS_STILL)
     box.click()

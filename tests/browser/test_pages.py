@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from mlp_core.ui.shell import PAGES
-from tests.browser.driver import Server, go_to, press, settle
+from tests.browser.driver import Server, choose_in, go_to, press, settle
 from tests.helpers import finish, start, tiny
 
 FAULTS = """() => [
@@ -53,10 +53,8 @@ def test_unusual_runs_can_be_chosen_on_every_page(visit, runs, recipe):
     finish(runs, runs.start([("odd", recipe)], status="paused")[0])
     for name in ("batchnorm", "activations", "convexity", "compare"):
         page = visit(name)
-        page.get_by_role("combobox").nth(
-            int(name == "convexity" and not recipe.architecture.convex)
-        ).click()
-        page.get_by_role("option", name="odd").first.click()
+        place = int(name == "convexity" and not recipe.architecture.convex)
+        choose_in(page, page.get_by_role("combobox").nth(place), "odd")
         page.keyboard.press("Escape")
         settle(page)
         look_at_every_tab(page)
