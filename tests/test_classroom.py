@@ -5,10 +5,9 @@ import pytest
 from mlp_core import LabError, load_model
 from mlp_core.runs import queue
 from mlp_core.runs.store import NoSuchRun, Store
-from mlp_core.runs.worker import Worker
 from mlp_core.runs.workspace import Workspace
 from mlp_core.ui.kit.visitor import is_local
-from tests.helpers import drain, finish, start, tiny
+from tests.helpers import finish, start
 
 
 def visitor(name):
@@ -60,19 +59,6 @@ def test_the_address_of_the_page_decides_when_a_proxy_hides_itself(page, local):
     rewritten = {"Host": "127.0.0.1:8501"}
     assert is_local("127.0.0.1", rewritten, page) is local
     assert is_local("127.0.0.1", rewritten | {"Origin": page}, None) is local
-
-
-def test_everyones_first_run_goes_before_anyones_second():
-    runs = [start(visitor(name), tiny(epochs=500)) for name in "aaabbcd"]
-    assert [visitor(run.owner).place_in_queue(run.id) for run in runs] == [1, 5, 7, 2, 6, 3, 4]
-    worker = Worker(Store())
-    while len(worker.jobs) < 4:
-        worker.work()
-    assert [job.run.owner for job in worker.jobs] == list("abcd")
-    assert visitor("e").place_in_queue(start(visitor("e")).id) == 1
-    for run in runs:
-        visitor(run.owner).delete(run.id)
-    drain(Store())
 
 
 @pytest.mark.parametrize(

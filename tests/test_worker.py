@@ -2,11 +2,13 @@
 
 import threading
 from collections import Counter
+from types import SimpleNamespace
 
 import pytest
 
 from mlp_core.experiments.search.plan import begin, make_plan
 from mlp_core.runs import worker as workers
+from mlp_core.runs import workspace as workspaces
 from mlp_core.runs.store import Store
 from mlp_core.runs.worker import Worker
 from mlp_core.runs.workspace import Workspace
@@ -24,8 +26,59 @@ def new_worker(monkeypatch):
         job.release()
 
 
+@pytest.fixture
+def clock(new_worker, monkeypatch):
+    """It stands at `clock.now`, and a busy worker leaves a new run alone for ten seconds."""
+    clock = SimpleNamespace(now=1000.0, time=lambda: clock.now)
+    monkeypatch.setattr(workers, "time", clock)
+    monkeypatch.setattr(workspaces, "time", clock)
+    monkeypatch.setattr(workers, "IDLE_SECONDS", 5)
+    return clock
+
+
 def visitor(name):
     return Workspace(Store(), name)
+
+
+def owners(worker):
+    return "".join(job.run.owner for job in worker.jobs)
+
+
+@pytest.mark.parametrize("apart", [0, 1, 3, 20])  # Windows' clock can give two presses one time
+def test_everyones_first_run_goes_before_anyones_second(new_worker, clock, apart):
+    runs = []
+    for name in "aaabbcd":
+        clock.now += apart
+        runs.append(start(visitor(name)))
+    assert [visitor(run.owner).place_in_queue(run.id) for run in runs] == [1, 5, 7, 2, 6, 3, 4]
+    worker = new_worker()
+    while len(worker.jobs) < 4:
+        worker.work()
+        clock.now += 1
+    assert owners(worker) == "abcd"
+    assert visitor("e").place_in_queue(start(visitor("e")).id) == 1
+
+
+def test_a_new_run_is_left_to_an_idle_worker_and_only_a_single_step_passes_it(new_worker, clock):
+    busy, mine = new_worker(), visitor("a")
+    _, _, stepped = start(mine), start(mine), start(mine)
+    mine.pause(stepped.id)
+    busy.work()
+    clock.now += 60
+    start(visitor("b"))
+    mine.single_step(stepped.id)
+    busy.work(), busy.work()
+    assert [job.run.number for job in busy.jobs] == [1, 3]
+    (idle := new_worker()).work()
+    assert owners(idle) == "b"
+
+
+def test_a_clock_that_is_set_back_holds_nobody_up(new_worker, clock):
+    start(visitor("a")), start(visitor("b"))
+    clock.now -= 3600
+    worker = new_worker()
+    worker.work(), worker.work()
+    assert owners(worker) == "ab"
 
 
 def test_owners_get_equal_time_however_long_and_many_their_turns(new_worker, monkeypatch):

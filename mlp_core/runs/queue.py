@@ -35,7 +35,8 @@ def worker_count() -> int:
 
 
 def active(store: Store) -> list[Run]:
-    return store.select(_ONE_EACH)
+    """Oldest first, which settles the line where a coarse clock gives two runs one time."""
+    return store.select(_ONE_EACH)[::-1]
 
 
 def crowd(store: Store) -> int:
@@ -46,7 +47,7 @@ def crowd(store: Store) -> int:
 
 def waiting_line(active_runs: list[Run]) -> list[Run]:
     """The queued runs in the order they will start: everyone's first before anyone's second."""
-    runs = sorted(active_runs, key=lambda run: (run.status == "queued", run.queued_at, run.number))
+    runs = sorted(active_runs, key=lambda run: (run.status == "queued", run.queued_at))
     earlier: Counter[str] = Counter()
     turn = {}
     for run in runs:

@@ -7,6 +7,7 @@ import sys
 import threading
 import time
 from argparse import ArgumentParser
+from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import nullcontext, suppress
 
@@ -57,21 +58,31 @@ class Worker:
 
     def _take_one(self) -> None:
         """One a turn, so that a crowd spreads evenly over the workers."""
-        active = queue.active(self.store)
+        for run in self._candidates():
+            try:
+                job = Job(self.store, run.id, expected=("queued",))
+                self.jobs[job] = min(self.jobs.values(), default=0.0)
+                return
+            except StoreError as error:
+                self.store.update(run.id, status="failed", message=str(error))
+            except LabError:
+                continue  # paused, deleted or taken by another worker since the line was read
+
+    def _candidates(self) -> Iterator[Run]:
+        """The runs that it may take now, in the order of the line."""
+        active, holds_back = queue.active(self.store), False
         for run in queue.waiting_line(active):
-            if self.only in ("", run.entry) and self._has_room_for(run, active):
-                try:
-                    job = Job(self.store, run.id, expected=("queued",))
-                    self.jobs[job] = min(self.jobs.values(), default=0.0)
-                    return
-                except StoreError as error:
-                    self.store.update(run.id, status="failed", message=str(error))
-                except LabError:
-                    continue  # paused, deleted or taken by another worker since the line was read
+            if self.only not in ("", run.entry):
+                continue
+            if run.request == "stop" or run.pause_at is not None:
+                yield run  # too brief to be worth a wait in line
+            elif not holds_back and self._has_room_for(run, active):
+                # An idle worker gets the first chance at a new run. Those behind it stay behind.
+                holds_back = bool(self.jobs) and 0 <= time.time() - run.queued_at < 2 * IDLE_SECONDS
+                if not holds_back:
+                    yield run
 
     def _has_room_for(self, run: Run, active: list[Run]) -> bool:
-        if run.request == "stop" or run.pause_at is not None:
-            return True  # too brief to be worth a wait in line
         if run.search:
             going = any(r.entry == run.entry and r.status == "running" for r in active)
             in_company = run.owner != LOCAL and any(r.owner != run.owner for r in active)
@@ -79,8 +90,6 @@ class Worker:
                 return False  # a search has one job in each worker or, in a class, one in all
         if not self.jobs:
             return True
-        if time.time() - run.queued_at < 2 * IDLE_SECONDS:
-            return False  # an idle worker gets the first chance
         held = [trainee.run for job in self.jobs for trainee in job.trainees]
         return len(self.jobs) < SLOTS and sum(map(_megabytes, [*held, run])) <= MEGABYTES
 
