@@ -52,6 +52,20 @@ def test_a_shape_refuses_more_classes_than_it_has():
         points(shape="xor", classes=3)
 
 
-def test_bn_5_solves_the_spiral():
-    spiral = BUILT_IN["spiral"]
-    assert trained(make_recipe(spiral, "bn-5")).accuracy(*load_split(spiral, "test")) > 0.97
+def default_accuracy(shape, model):
+    dataset = BUILT_IN[shape]
+    return trained(make_recipe(dataset, model)).accuracy(*load_split(dataset, "test"))
+
+
+@pytest.mark.parametrize(
+    ("model", "shape", "least"),
+    [("bn-5", "spiral", 0.97), ("numpy-mlp", "spiral", 0.95), ("ioc-nn", "moons", 0.97)],
+)
+def test_the_default_preset_solves_the_hardest_shape_within_reach(model, shape, least):
+    assert default_accuracy(shape, model) > least
+
+
+def test_the_default_single_layer_finds_as_good_a_line_as_logistic_regression():
+    moons = BUILT_IN["moons"]
+    best = LogisticRegression().fit(*load_split(moons, "train")).score(*load_split(moons, "test"))
+    assert default_accuracy("moons", "single-layer") == pytest.approx(best, abs=0.015)

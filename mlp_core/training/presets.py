@@ -27,6 +27,7 @@ QUICK_START: Settings = {"batch_size": 960, "init_scale": 0.3, "init_beta": 0.6}
 SPRINT_EXAMPLES = 42 * 960
 LEAST_WRITING = 6500  # examples in an epoch: the warps go on making new ones
 ROWS_BATCH, ROWS_EPOCH = 128, 4000  # for tables and points
+POINT_EPOCHS: dict[Preset, int] = {"default": 30, "shipped": 100}
 MOST_REPEATS = 1000
 MOST_COPIES = 16  # of one example in a batch
 
@@ -61,7 +62,7 @@ def make_recipe(
     settings = basis | NETWORKS[model] | _SETTINGS[preset](dataset, model)
     if not dataset.centred and settings.get("augmentation") == "full":
         settings["augmentation"] = "light"  # the full warps are made for writing
-    settings |= _for_much_writing(dataset, model, preset)
+    settings |= _for_much_writing(dataset, model, preset) | _for_points(dataset, model, preset)
     settings |= _for_small_sets(dataset, preset, settings) | table_settings(dataset, model, preset)
     if changes.keys() & {"depth", "width"}:
         settings["widths"] = ""  # or the preset's would overrule them
@@ -78,6 +79,20 @@ def _for_much_writing(dataset: Dataset, model: ModelName, preset: Preset) -> Set
         return {}
     enough = {"train_size": SPRINT_EXAMPLES} if preset == "sprint" else {}
     return QUICK_START | FOR_MUCH_WRITING[preset] | enough
+
+
+def _for_points(dataset: Dataset, model: ModelName, preset: Preset) -> Settings:
+    """With two inputs, a shallow network needs far larger weights than pixels call for."""
+    if dataset.kind != "points" or model == "bn-5" or preset not in POINT_EPOCHS:
+        return {}
+    return {
+        "optimiser": "adamw",
+        "learning_rate": 0.02 if model == "ioc-nn" else 0.05,
+        "epochs": POINT_EPOCHS[preset],
+        "init_scale": 1.0,
+        "weight_decay": 0.0,
+        "bfloat16": False,
+    }
 
 
 def _for_small_sets(dataset: Dataset, preset: Preset, settings: Settings) -> Settings:
