@@ -225,15 +225,16 @@ def test_a_drawing_and_a_gallery_outlive_their_sessions(visit, home):
         says(gallery, 2)
 
 
-def test_a_run_that_is_deleted_between_two_strokes_is_named(visit, runs):
+def test_a_run_that_is_deleted_between_two_strokes_is_named_and_the_others_answer(visit, runs):
     run = finish(runs, runs.start([("mine", tiny())], status="paused")[0])  # or the worker takes it
     page = visit(f"?also={run.id}")
     draw(page, [STEM])
     says(page, 1)
     runs.delete(run.id)
     draw(page, [ARM])
-    expect(page.get_by_role("alert")).to_contain_text("cannot be opened")
-    assert page.locator(".lab-card[data-label]").count() == 0
+    expect(page.locator(f'.lab-card[data-model="{run.id}"]')).to_contain_text("cannot be opened")
+    says(page, 4)
+    expect(page.locator(".lab-card[data-label]")).to_have_count(4)
 
 
 def test_strokes_rerun_nothing_but_a_click_elsewhere_does_not_overtake_the_last(line):

@@ -48,7 +48,7 @@ class Choice:
         try:
             return _read(path, path.stat().st_mtime_ns, self.dataset)
         except (OSError, LabError) as error:
-            cause = error if isinstance(error, LabError) else "Its checkpoint is missing."
+            cause = error if isinstance(error, LabError) else "It may have been deleted."
             raise LabError(f"{self.style.name} cannot be opened. {cause}") from error
 
     @property

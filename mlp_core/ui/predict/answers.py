@@ -10,13 +10,14 @@ from mlp_core.analysis.familiarity import known_examples, unfamiliar
 from mlp_core.data.description import Dataset
 from mlp_core.data.kinds.ink.strokes import drawing_to_digit
 from mlp_core.data.sources.shipped import MNIST
+from mlp_core.errors import LabError
 from mlp_core.ui.doubt.notice import notice
 from mlp_core.ui.inputs import Input, look_of
 from mlp_core.ui.inputs.current import received
 from mlp_core.ui.inputs.pen import Parts
 from mlp_core.ui.kit.library import Choice, shipped
 from mlp_core.ui.kit.markup import Html, tag
-from mlp_core.ui.predict.cards import Answer, answer_of, card
+from mlp_core.ui.predict.cards import Answer, answer_of, card, silent_card
 from mlp_core.ui.predict.words import NOT_SURE, summarise
 
 FACE = 60  # pixels
@@ -26,8 +27,9 @@ SHORT_NAME = 3  # letters of a class's name that the phone's strip shows large
 def answers(
     dataset: Dataset, choices: list[Choice], invitation: str, chosen: Input | None
 ) -> Parts:
-    given = [answer_of(choice, chosen) for choice in choices]
-    cards = tag("div.lab-cards", *(card(answer, chosen) for answer in given))
+    given, cards = _ask_all(choices, chosen)
+    if not given:
+        return {"answers": cards}
     if chosen is None:
         return {"answers": tag("div", tag("div.lab-heading", _summary(invitation)), cards)}
     doubt = Html() if chosen.moving else _doubt(dataset, given, chosen)
@@ -44,6 +46,18 @@ def warm_up() -> None:
     answers(MNIST, shipped(MNIST), "", Input(one, None, ""))
     threading.Thread(target=known_examples, args=[MNIST], daemon=True).start()  # for the notice
     gc.freeze()  # or the collector would walk through all of PyTorch now and then, mid-stroke
+
+
+def _ask_all(choices: list[Choice], chosen: Input | None) -> tuple[list[Answer], Html]:
+    """A run that is gone, damaged or still without weights says so on its own card."""
+    given, cards = [], []
+    for choice in choices:
+        try:
+            given.append(answer_of(choice, chosen))
+            cards.append(card(given[-1], chosen))
+        except LabError as error:
+            cards.append(silent_card(choice, str(error)))
+    return given, tag("div.lab-cards", *cards)
 
 
 def _summary(sentence: str) -> Html:

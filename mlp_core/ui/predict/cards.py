@@ -76,6 +76,16 @@ def card(answer: Answer, chosen: Input | None) -> Html:
     )
 
 
+def silent_card(choice: Choice, reason: str) -> Html:
+    return tag(
+        "section.lab-card",
+        tag("header", tag("b", choice.style.name)),
+        tag("div.lab-note.warn", reason),
+        style=f"--colour:{choice.style.colour}",
+        data_model=choice.id,
+    )
+
+
 def probability_bars(classes: tuple[str, ...], p: np.ndarray | None, colour: str) -> Html:
     """Of many classes, the likeliest few."""
     shown = list(range(len(classes)))
