@@ -3,16 +3,12 @@
 The browser keeps the drawing and carries out Undo and Clear (ui/web/pen). The server gets copies.
 """
 
-from collections.abc import Callable
-from functools import cache
-from typing import Any
-
 import streamlit as st
 
 from mlp_core.data.kinds.ink.strokes import CANVAS, CANVAS_PEN
 from mlp_core.ui.inputs.number import choose_symbol
 from mlp_core.ui.inputs.relay import slot
-from mlp_core.ui.kit.components import web_file
+from mlp_core.ui.kit.components import component, web_file
 from mlp_core.ui.kit.markup import Html, tag
 
 INK = "#ffffff"
@@ -34,16 +30,9 @@ def canvas() -> None:
         )
         look = {"side": CANVAS, "strokeWidth": CANVAS_PEN, "strokeColor": INK}
         buttons = tag("div.lab-pen", _button("Undo", "undo"), _button("Clear", "delete"))
-        _pen()(key="pad-buttons", data={"look": look, "buttons": buttons})
+        component("pen", *PARTS)(key="pad-buttons", data={"look": look, "buttons": buttons})
         slot("boxes", choose_symbol)
 
 
 def _button(name: str, icon: str) -> Html:
     return tag(f"button.{name.lower()}", tag("i", icon, aria_hidden="true"), name)
-
-
-@cache
-def _pen() -> Callable[..., Any]:
-    """A component is one module, so its files are joined. Each uses only those before it."""
-    code = "\n".join(web_file(f"pen/{part}.js") for part in PARTS)
-    return st.components.v2.component("lab_pen", js=code, isolate_styles=False)

@@ -22,10 +22,11 @@ def web_file(name: str) -> str:
 
 
 @cache
-def component(name: str) -> Callable[..., Any]:
-    return st.components.v2.component(
-        f"lab_{name}", js=web_file(f"{name}.js"), isolate_styles=False
-    )
+def component(name: str, *parts: str) -> Callable[..., Any]:
+    """From NAME.js, or from these files in the folder NAME. Each uses only those before it."""
+    files = ["leaving", *([f"{name}/{part}" for part in parts] or [name])]
+    module = "\n".join(web_file(f"{file}.js") for file in files)
+    return st.components.v2.component(f"lab_{name}", js=module, isolate_styles=False)
 
 
 def chart(figure: Figure, key: str, title: str = "", look_for: str = "") -> None:

@@ -1,14 +1,10 @@
 """The playground: controls around a stage, which plays what Python computed."""
 
-from collections.abc import Callable
-from functools import cache
-from typing import Any
-
 import msgspec
 import streamlit as st
 
 from mlp_core.experiments.film import film_of
-from mlp_core.ui.kit.components import web_file
+from mlp_core.ui.kit.components import component
 from mlp_core.ui.kit.errors import attempt, show_refusal
 from mlp_core.ui.kit.markup import warn
 from mlp_core.ui.playground import choices, examples, reel, wishes
@@ -35,7 +31,9 @@ def playground() -> None:
         show_points(setup.cloud)
     with right, st.container(gap="xsmall"):
         show_settings(setup)
-        _stage()(key="stage", data=msgspec.json.encode(scene(setup)), on_wish_change=_wished)
+        component("stage", *PARTS)(
+            key="stage", data=msgspec.json.encode(scene(setup)), on_wish_change=_wished
+        )
     if kept := state.pop("kept", None):
         show_kept(kept)
     state["films"] = [
@@ -49,10 +47,3 @@ def playground() -> None:
 def _wished() -> None:
     if message := st.session_state["stage"].get("wish"):
         attempt("stage", wishes.grant, message)
-
-
-@cache
-def _stage() -> Callable[..., Any]:
-    """A component is one module, so its files are joined. Each uses only those before it."""
-    code = "\n".join(web_file(f"stage/{part}.js") for part in PARTS)
-    return st.components.v2.component("lab_stage", js=code, isolate_styles=False)

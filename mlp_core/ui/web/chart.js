@@ -76,5 +76,5 @@ export default function ({ data, parentElement }) {
   const changed = plot.given?.figure !== data.figure;
   plot.given = data;
   if (changed) draw(plot);
-  return plot.unmount;
+  return onLeaving(parentElement, plot.unmount);
 }

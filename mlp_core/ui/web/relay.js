@@ -1,5 +1,5 @@
 // Shows nothing. It holds the server's latest reply, for the slots and the pen.
-export default function ({ data, setStateValue }) {
+export default function ({ data, parentElement, setStateValue }) {
   const reply = JSON.parse(new TextDecoder().decode(data));
   const before = window.labRelay;
   if (!reply.address || reply.address !== before?.address) { // a new theme runs this again, with old news
@@ -11,5 +11,5 @@ export default function ({ data, setStateValue }) {
     relay.hear(reply);
   }
   const handOver = (window.labRelay.handOver = (text) => setStateValue("drawing", text));
-  return () => window.labRelay?.handOver === handOver && delete window.labRelay;
+  return onLeaving(parentElement, () => window.labRelay?.handOver === handOver && delete window.labRelay);
 }

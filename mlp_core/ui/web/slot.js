@@ -51,5 +51,5 @@ export default function ({ data: name, parentElement, setTriggerValue }) {
   };
   box.show();
   addEventListener("lab-parts", box.show);
-  return () => removeEventListener("lab-parts", box.show);
+  return onLeaving(parentElement, () => removeEventListener("lab-parts", box.show));
 }

@@ -218,5 +218,5 @@ export default function ({ data, parentElement, setTriggerValue }) {
     stage.coming = JSON.parse(text);
     stage.receive();
   }
-  return stage.unmount;
+  return onLeaving(parentElement, stage.unmount);
 }
