@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from mlp_core import load_model
@@ -122,6 +123,14 @@ def test_train_a_net_then_draw_for_it(visit, runs):
     settle(page)
     draw(page, DIGITS[3])
     expect(page.locator(f'[data-model="{runs.runs()[0].id}"]')).to_have_attribute("data-label", "3")
+
+
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+def test_start_hides_the_settings_that_scroll_behind_it(visit, scheme):
+    page = visit("train", phone=True, color_scheme=scheme)
+    colour = page.locator(".stApp").evaluate("app => getComputedStyle(app).backgroundColor")
+    assert colour.startswith("rgb(")  # opaque
+    expect(page.locator(".st-key-starting")).to_have_css("background-color", colour)
 
 
 def test_overlay_rename_download_upload_delete_and_repeat(visit, runs):
