@@ -14,7 +14,7 @@ from PIL import Image
 
 from mlp_core import load_model
 from mlp_core.data.kinds import kind_of
-from mlp_core.models.export.preparing import preparing_code
+from mlp_core.exports.preparing import preparing_code
 
 
 def main() -> None:

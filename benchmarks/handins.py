@@ -11,10 +11,10 @@ from dataclasses import replace
 
 from mlp_core.data.sources.shipped import MNIST
 from mlp_core.experiments.search.plan import begin, make_plan
-from mlp_core.handins.checking import Register
-from mlp_core.handins.finding import only_model
-from mlp_core.handins.making import MODEL, hand_in
-from mlp_core.models.export import export_model
+from mlp_core.exports import export_model
+from mlp_core.exports.handins.checking import Register
+from mlp_core.exports.handins.finding import only_model
+from mlp_core.exports.handins.making import MODEL, hand_in
 from mlp_core.runs.store import Store
 from mlp_core.runs.workspace import Workspace
 from mlp_core.training.presets import make_recipe

@@ -14,8 +14,8 @@ from pathlib import Path
 
 from mlp_core.data.datasets import BUILT_IN
 from mlp_core.data.sources import tables
-from mlp_core.experiments.script.course import course_of_run
-from mlp_core.experiments.script.saving import save_script
+from mlp_core.exports.script.course import course_of_run
+from mlp_core.exports.script.saving import save_script
 from mlp_core.models.architecture import NETWORKS
 from mlp_core.runs.own_data import OwnData
 from mlp_core.runs.store import Store

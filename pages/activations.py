@@ -5,13 +5,13 @@ import streamlit as st
 from mlp_core.ui.activations.health import health
 from mlp_core.ui.activations.network import network
 from mlp_core.ui.activations.projection import projection
-from mlp_core.ui.kit import address
 from mlp_core.ui.kit.choosers import choose_model
 from mlp_core.ui.kit.cifar_offer import offer_download
-from mlp_core.ui.kit.components import web_file
 from mlp_core.ui.kit.datasets import choose_dataset
-from mlp_core.ui.kit.layout import sections, toolbar
 from mlp_core.ui.shell import open_page
+from mlp_core.ui.widgets import address
+from mlp_core.ui.widgets.components import web_file
+from mlp_core.ui.widgets.layout import sections, toolbar
 
 open_page("Activations", "A unit's activation is the number that it passes on to the next layer.")
 st.html(f"<style>{web_file('network.css')}</style>")

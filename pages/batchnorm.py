@@ -10,10 +10,10 @@ from mlp_core.ui.batchnorm.statistics import statistics
 from mlp_core.ui.inputs.current import show_current_input
 from mlp_core.ui.kit.choosers import choose_model
 from mlp_core.ui.kit.cifar_offer import offer_download
-from mlp_core.ui.kit.components import web_file
 from mlp_core.ui.kit.datasets import choose_dataset
-from mlp_core.ui.kit.layout import sections, toolbar
 from mlp_core.ui.shell import open_page
+from mlp_core.ui.widgets.components import web_file
+from mlp_core.ui.widgets.layout import sections, toolbar
 
 open_page(
     "BatchNorm",

@@ -4,15 +4,16 @@ import streamlit as st
 
 from mlp_core.data.datasets import is_available, require
 from mlp_core.ui.compare import figures, mistakes
-from mlp_core.ui.kit import address, library
+from mlp_core.ui.kit import library
 from mlp_core.ui.kit.choosers import choose_models
 from mlp_core.ui.kit.cifar_offer import offer_download
-from mlp_core.ui.kit.components import web_file
 from mlp_core.ui.kit.datasets import choose_dataset
-from mlp_core.ui.kit.errors import Untrained
-from mlp_core.ui.kit.layout import sections, toolbar
-from mlp_core.ui.kit.markup import note
 from mlp_core.ui.shell import open_page
+from mlp_core.ui.widgets import address
+from mlp_core.ui.widgets.components import web_file
+from mlp_core.ui.widgets.errors import Untrained
+from mlp_core.ui.widgets.layout import sections, toolbar
+from mlp_core.ui.widgets.markup import note
 
 open_page("Compare", "Models side by side on the whole test set, none of which they trained on.")
 with toolbar():

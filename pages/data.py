@@ -2,8 +2,8 @@ from mlp_core.ui.data.drawing import new_drawings
 from mlp_core.ui.data.overview import choose_own, show_dataset
 from mlp_core.ui.data.pictures import new_pictures
 from mlp_core.ui.data.tables import new_table
-from mlp_core.ui.kit.layout import sections
 from mlp_core.ui.shell import open_page
+from mlp_core.ui.widgets.layout import sections
 
 open_page(
     "Data", "Teach a network something of your own: draw symbols, or bring pictures or a table."

@@ -3,8 +3,8 @@ from mlp_core.ui.doubt.notice import load_style
 from mlp_core.ui.inputs.current import show_current_input
 from mlp_core.ui.kit.choosers import choose_model
 from mlp_core.ui.kit.datasets import choose_dataset
-from mlp_core.ui.kit.layout import toolbar
 from mlp_core.ui.shell import open_page
+from mlp_core.ui.widgets.layout import toolbar
 
 open_page(
     "Fool it",

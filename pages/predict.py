@@ -7,17 +7,18 @@ from mlp_core.ui.inputs import ink
 from mlp_core.ui.inputs.current import follow_input, offer_source
 from mlp_core.ui.inputs.number import choose_symbol
 from mlp_core.ui.inputs.relay import slot
-from mlp_core.ui.kit import address, library
+from mlp_core.ui.kit import library
 from mlp_core.ui.kit.choosers import choose_models
 from mlp_core.ui.kit.cifar_offer import offer_download
-from mlp_core.ui.kit.components import web_file
 from mlp_core.ui.kit.datasets import choose_dataset
-from mlp_core.ui.kit.errors import Untrained
-from mlp_core.ui.kit.layout import narrow_and_wide, toolbar
 from mlp_core.ui.predict.answers import answers, warm_up
 from mlp_core.ui.predict.cards import explain_cards
 from mlp_core.ui.predict.correction import offer_correction
 from mlp_core.ui.shell import open_page
+from mlp_core.ui.widgets import address
+from mlp_core.ui.widgets.components import web_file
+from mlp_core.ui.widgets.errors import Untrained
+from mlp_core.ui.widgets.layout import narrow_and_wide, toolbar
 
 open_page("Predict", "Draw or pick an input, and small neural networks answer side by side.")
 

@@ -2,16 +2,16 @@ import streamlit as st
 
 from mlp_core.data.datasets import can_be_downloaded, is_available, load_split
 from mlp_core.ui.kit.cifar_offer import offer_download
-from mlp_core.ui.kit.components import preload_charts
 from mlp_core.ui.kit.datasets import choose_dataset
-from mlp_core.ui.kit.errors import explained, show_refusal
-from mlp_core.ui.kit.layout import narrow_and_wide
-from mlp_core.ui.kit.markup import warn
 from mlp_core.ui.shell import open_page
 from mlp_core.ui.train.run_view import show_open_run
 from mlp_core.ui.train.search_view import show_open_search
 from mlp_core.ui.train.settings import choose_starting_point
 from mlp_core.ui.train.starting import is_searching, ready_workers, show_start
+from mlp_core.ui.widgets.components import preload_charts
+from mlp_core.ui.widgets.errors import explained, show_refusal
+from mlp_core.ui.widgets.layout import narrow_and_wide
+from mlp_core.ui.widgets.markup import warn
 
 open_page("Train", "Press Start and watch a network learn. It goes on if you leave the page.")
 

@@ -18,10 +18,10 @@ from mlp_core.data.kinds import kind_of, points
 from mlp_core.data.pictures import decode
 from mlp_core.data.sources import tables
 from mlp_core.data.sources.shipped import CIFAR10, MNIST
+from mlp_core.exports import export_model, loading_code
+from mlp_core.exports.preparing import preparing_code
 from mlp_core.models.activations import ACTIVATIONS
 from mlp_core.models.architecture import NETWORKS
-from mlp_core.models.export import export_model, loading_code
-from mlp_core.models.export.preparing import preparing_code
 from mlp_core.models.files import from_bytes, unpack
 from mlp_core.runs.registry import SHIPPED
 from tests.conftest import DATA

@@ -19,11 +19,11 @@ from mlp_core.cli import main
 from mlp_core.data.datasets import BUILT_IN, load_split
 from mlp_core.experiments.search.plan import begin, make_plan
 from mlp_core.experiments.search.results import combinations
-from mlp_core.handins import checking, finding, svg
-from mlp_core.handins.checking import Register, remarks
-from mlp_core.handins.finding import only_model
-from mlp_core.handins.making import hand_in
-from mlp_core.models.export import export_model
+from mlp_core.exports import export_model
+from mlp_core.exports.handins import checking, finding, svg
+from mlp_core.exports.handins.checking import Register, remarks
+from mlp_core.exports.handins.finding import only_model
+from mlp_core.exports.handins.making import hand_in
 from mlp_core.models.files import from_bytes
 from mlp_core.runs.workspace import Workspace
 from tests.every_kind import NASTY, small_set

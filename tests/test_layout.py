@@ -12,7 +12,7 @@ from mlp_core.ui.inputs import Look
 from tests.helpers import ROOT
 
 ORDER = ["data", "models", "training", "runs", "analysis", "experiments", "plots"]
-ORDER += ["handins", "ui", "cli"]
+ORDER += ["exports", "ui", "cli"]
 
 
 def imports(folder):

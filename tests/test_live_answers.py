@@ -9,8 +9,8 @@ from PIL import Image
 from mlp_core.analysis.projection import principal_plane
 from mlp_core.runs.registry import SHIPPED as SHIPPED_IDS
 from mlp_core.ui.inputs.pace import BUSY, QUICKEST, SCATTER, Heard, Pace
-from mlp_core.ui.kit.pictures import as_png
 from mlp_core.ui.predict.words import SHIPPED, summarise
+from mlp_core.ui.widgets.pictures import as_png
 
 
 def pause_among(visitors, cost):

@@ -17,7 +17,7 @@ from hypothesis import strategies as st
 from mlp_core import LabError, load_model
 from mlp_core.data.datasets import examples
 from mlp_core.data.sources.shipped import CIFAR10, MNIST
-from mlp_core.models.export import FORMATS, export_model, loading_code
+from mlp_core.exports import FORMATS, export_model, loading_code
 from mlp_core.models.files import MAX_FILE_MB, assemble, from_bytes, to_safetensors, unpack
 from mlp_core.models.model import Card, Model
 from mlp_core.runs.registry import SHIPPED

@@ -15,8 +15,8 @@ from mlp_core.data import shelf, splits
 from mlp_core.data.collection import FREE
 from mlp_core.data.datasets import is_available, load_split
 from mlp_core.data.description import PARTS
+from mlp_core.exports import FORMATS, export_model, loading_code
 from mlp_core.models.architecture import NETWORKS
-from mlp_core.models.export import FORMATS, export_model, loading_code
 from mlp_core.models.files import from_bytes
 from mlp_core.runs import queue
 from mlp_core.runs.own_data import OwnData

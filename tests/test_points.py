@@ -9,7 +9,7 @@ from mlp_core import LabError
 from mlp_core.data.datasets import BUILT_IN, load_split
 from mlp_core.data.description import PARTS, REACH
 from mlp_core.data.sources.clouds import MOST_CLASSES, SHAPES, dataset_of, parse_cloud
-from mlp_core.models.export import export_model
+from mlp_core.exports import export_model
 from mlp_core.models.files import from_bytes
 from mlp_core.training.presets import make_recipe
 from tests.helpers import trained

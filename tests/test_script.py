@@ -20,11 +20,11 @@ from mlp_core.cli import main
 from mlp_core.data.datasets import load_split
 from mlp_core.data.description import KindName
 from mlp_core.data.sources.shipped import MNIST
-from mlp_core.experiments.script.course import Course, course_of_model, course_of_run
-from mlp_core.experiments.script.saving import save_script, script_zip
-from mlp_core.experiments.script.writing import training_script
+from mlp_core.exports import export_model
+from mlp_core.exports.script.course import Course, course_of_model, course_of_run
+from mlp_core.exports.script.saving import save_script, script_zip
+from mlp_core.exports.script.writing import training_script
 from mlp_core.models.architecture import NETWORKS
-from mlp_core.models.export import export_model
 from mlp_core.runs.registry import SHIPPED
 from mlp_core.training.presets import make_recipe
 from mlp_core.training.recipe import SETTINGS, Recipe

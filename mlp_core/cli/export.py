@@ -8,7 +8,7 @@ import msgspec
 from mlp_core.analysis.evaluation import evaluate
 from mlp_core.errors import LabError
 from mlp_core.experiments.search.results import combinations, winner
-from mlp_core.models.export import FORMATS, export_model, format_of, loading_code
+from mlp_core.exports import FORMATS, export_model, format_of, loading_code
 from mlp_core.paths import write_atomically
 from mlp_core.runs.metrics_csv import metrics_csv
 from mlp_core.runs.registry import SHIPPED, find_model
@@ -60,8 +60,8 @@ def _metrics(args: Namespace, workspace: Workspace) -> None:
 
 
 def _script(args: Namespace, workspace: Workspace) -> None:
-    from mlp_core.experiments.script.course import course_of_model, course_of_run
-    from mlp_core.experiments.script.saving import save_script  # it loads PyTorch
+    from mlp_core.exports.script.course import course_of_model, course_of_run
+    from mlp_core.exports.script.saving import save_script  # it loads PyTorch
 
     if workspace.store.has(run_id := args.id.removesuffix("/last")):
         which: Checkpoint = "best" if run_id == args.id else "last"
@@ -74,8 +74,8 @@ def _script(args: Namespace, workspace: Workspace) -> None:
 
 
 def _hand_in(args: Namespace, workspace: Workspace) -> None:
-    from mlp_core.experiments.script.saving import in_the_way
-    from mlp_core.handins.making import MARK, hand_in
+    from mlp_core.exports.handins.making import MARK, hand_in
+    from mlp_core.exports.script.saving import in_the_way
 
     if args.id in SHIPPED:
         raise LabError("A hand-in holds your own work. Give the id of a run or a search.")

@@ -11,10 +11,11 @@ from mlp_core.paths import APP_ROOT, ASSETS
 from mlp_core.runs.supervisor import ensure_workers
 from mlp_core.training.devices import use_threads
 from mlp_core.ui.inputs.relay import close_desk
-from mlp_core.ui.kit import address, visitor
-from mlp_core.ui.kit.components import component, web_file
-from mlp_core.ui.kit.errors import drop_seen_refusal, explained
-from mlp_core.ui.kit.markup import text
+from mlp_core.ui.kit import visitor
+from mlp_core.ui.widgets import address
+from mlp_core.ui.widgets.components import component, web_file
+from mlp_core.ui.widgets.errors import drop_seen_refusal, explained
+from mlp_core.ui.widgets.markup import text
 
 PAGES = {  # title, icon and group in the top bar
     "predict": ("Predict", "draw", ""),

@@ -11,8 +11,8 @@ from playwright.sync_api import expect
 from mlp_core import load_model
 from mlp_core.runs.run import LOCAL
 from mlp_core.runs.store import Store
-from mlp_core.ui.kit.components import web_file
 from mlp_core.ui.kit.visitor import COOKIE
+from mlp_core.ui.widgets.components import web_file
 from tests.browser.conftest import PATIENCE_MS
 from tests.browser.driver import CHROMIUM, QUIET, Server, draw, go_to, press, settle, upload
 from tests.browser.proxy import AT_ROOT, NAME, NGINX, nginx, under_prefix

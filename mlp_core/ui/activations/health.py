@@ -10,12 +10,12 @@ from mlp_core.models.model import Model
 from mlp_core.plots import activations as plots
 from mlp_core.plots.base import Figure
 from mlp_core.ui.kit.choosers import choose_model
-from mlp_core.ui.kit.components import chart
-from mlp_core.ui.kit.errors import explained
 from mlp_core.ui.kit.inspection import NO_HISTORY, pool, probes_of
-from mlp_core.ui.kit.layout import toolbar
 from mlp_core.ui.kit.library import Choice
-from mlp_core.ui.kit.markup import named, note, text
+from mlp_core.ui.widgets.components import chart
+from mlp_core.ui.widgets.errors import explained
+from mlp_core.ui.widgets.layout import toolbar
+from mlp_core.ui.widgets.markup import named, note, text
 
 BATCH = 256
 

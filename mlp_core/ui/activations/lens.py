@@ -9,9 +9,9 @@ from mlp_core.models.model import Model
 from mlp_core.plots.activations import incoming_weights
 from mlp_core.ui.activations.lit import DETAILS
 from mlp_core.ui.inputs import gallery, look_of, thumbnail
-from mlp_core.ui.kit.components import chart
 from mlp_core.ui.kit.inspection import pool, pool_trace
-from mlp_core.ui.kit.markup import Html, tag
+from mlp_core.ui.widgets.components import chart
+from mlp_core.ui.widgets.markup import Html, tag
 
 PICTURES_SHOWN, ROWS_SHOWN = 6, 2
 

@@ -8,8 +8,8 @@ from mlp_core.models.model import Model
 from mlp_core.models.numpy_mlp import softmax
 from mlp_core.numbers import probability
 from mlp_core.plots.base import NEGATIVE, POSITIVE
-from mlp_core.ui.kit.markup import Html, tag
-from mlp_core.ui.kit.pictures import picture
+from mlp_core.ui.widgets.markup import Html, tag
+from mlp_core.ui.widgets.pictures import picture
 
 ROWS, COLUMNS = 8, 16  # of a group's pixels in the overview
 GROUP = ROWS * COLUMNS  # units of a layer that are buttons at one time

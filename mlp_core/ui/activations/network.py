@@ -17,11 +17,11 @@ from mlp_core.ui.inputs.number import choose_symbol
 from mlp_core.ui.inputs.pen import Parts
 from mlp_core.ui.inputs.picking import example
 from mlp_core.ui.inputs.relay import slot
-from mlp_core.ui.kit import address
-from mlp_core.ui.kit.errors import explained
-from mlp_core.ui.kit.layout import narrow_and_wide
 from mlp_core.ui.kit.library import Choice
-from mlp_core.ui.kit.markup import Html, tag
+from mlp_core.ui.widgets import address
+from mlp_core.ui.widgets.errors import explained
+from mlp_core.ui.widgets.layout import narrow_and_wide
+from mlp_core.ui.widgets.markup import Html, tag
 
 HELPFUL_AT_ONCE = 10
 FACE = 60  # pixels

@@ -8,12 +8,12 @@ from mlp_core.caching import remembered
 from mlp_core.models.model import Model
 from mlp_core.plots import activations as plots
 from mlp_core.ui.inputs.current import show_current_input
-from mlp_core.ui.kit import controls
-from mlp_core.ui.kit.components import chart
 from mlp_core.ui.kit.inspection import pool, pool_trace
-from mlp_core.ui.kit.layout import narrow_and_wide
 from mlp_core.ui.kit.library import Choice
-from mlp_core.ui.kit.markup import text
+from mlp_core.ui.widgets import controls
+from mlp_core.ui.widgets.components import chart
+from mlp_core.ui.widgets.layout import narrow_and_wide
+from mlp_core.ui.widgets.markup import text
 
 
 def projection(choice: Choice) -> None:

@@ -5,13 +5,13 @@ import streamlit as st
 from mlp_core.plots import batchnorm as plots
 from mlp_core.training.reports import WATCHED_UNITS
 from mlp_core.ui.inputs import Input
-from mlp_core.ui.kit import controls
-from mlp_core.ui.kit.components import chart
 from mlp_core.ui.kit.inspection import NO_HISTORY, choose_layer, probes_of
-from mlp_core.ui.kit.layout import toolbar
 from mlp_core.ui.kit.library import Choice
 from mlp_core.ui.kit.live import follow
-from mlp_core.ui.kit.markup import note
+from mlp_core.ui.widgets import controls
+from mlp_core.ui.widgets.components import chart
+from mlp_core.ui.widgets.layout import toolbar
+from mlp_core.ui.widgets.markup import note
 
 
 def convergence(choice: Choice, chosen: Input) -> None:

@@ -10,14 +10,14 @@ from mlp_core.plots import batchnorm as plots
 from mlp_core.plots.base import POSITIVE
 from mlp_core.ui.batchnorm.statistics import BATCH_SIZES
 from mlp_core.ui.inputs import Input, gallery, thumbnail
-from mlp_core.ui.kit import controls
-from mlp_core.ui.kit.components import chart
 from mlp_core.ui.kit.effort import ModelKey, affordable
 from mlp_core.ui.kit.inspection import pool
-from mlp_core.ui.kit.layout import toolbar
 from mlp_core.ui.kit.library import Choice
-from mlp_core.ui.kit.markup import note, tag, text
 from mlp_core.ui.predict.cards import probability_bars
+from mlp_core.ui.widgets import controls
+from mlp_core.ui.widgets.components import chart
+from mlp_core.ui.widgets.layout import toolbar
+from mlp_core.ui.widgets.markup import note, tag, text
 
 CHARTED_SIZES = BATCH_SIZES[:6]
 PICTURES_SHOWN, ROWS_SHOWN = 8, 3

@@ -9,13 +9,13 @@ from mlp_core.caching import remembered
 from mlp_core.models.layers import EPSILON
 from mlp_core.plots import batchnorm as plots
 from mlp_core.ui.inputs import Input
-from mlp_core.ui.kit import controls
-from mlp_core.ui.kit.components import chart
 from mlp_core.ui.kit.effort import ModelKey, affordable
 from mlp_core.ui.kit.inspection import choose_layer, pool
-from mlp_core.ui.kit.layout import toolbar
 from mlp_core.ui.kit.library import Choice
-from mlp_core.ui.kit.markup import tag, text
+from mlp_core.ui.widgets import controls
+from mlp_core.ui.widgets.components import chart
+from mlp_core.ui.widgets.layout import toolbar
+from mlp_core.ui.widgets.markup import tag, text
 
 LONGEST_SUM = 18  # the characters of three numbers that fit a column at full size
 

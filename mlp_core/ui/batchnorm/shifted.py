@@ -14,14 +14,14 @@ from mlp_core.plots import batchnorm as plots
 from mlp_core.plots.base import GREY, NEGATIVE, POSITIVE
 from mlp_core.ui.batchnorm.statistics import as_dots
 from mlp_core.ui.inputs import Input
-from mlp_core.ui.kit import controls
-from mlp_core.ui.kit.components import chart
 from mlp_core.ui.kit.effort import affordable
 from mlp_core.ui.kit.inspection import pool
-from mlp_core.ui.kit.layout import narrow_and_wide
 from mlp_core.ui.kit.library import Choice
-from mlp_core.ui.kit.markup import Html, note, tag, text
-from mlp_core.ui.kit.pictures import picture
+from mlp_core.ui.widgets import controls
+from mlp_core.ui.widgets.components import chart
+from mlp_core.ui.widgets.layout import narrow_and_wide
+from mlp_core.ui.widgets.markup import Html, note, tag, text
+from mlp_core.ui.widgets.pictures import picture
 
 FEWEST_TO_REESTIMATE = 50
 

@@ -7,13 +7,13 @@ from mlp_core.analysis.layers import trace
 from mlp_core.analysis.normalisation import NormStatistics, norm_statistics
 from mlp_core.plots import batchnorm as plots
 from mlp_core.ui.inputs import Input
-from mlp_core.ui.kit import address, controls
-from mlp_core.ui.kit.components import chart
 from mlp_core.ui.kit.inspection import choose_layer, pool
-from mlp_core.ui.kit.layout import toolbar
 from mlp_core.ui.kit.library import Choice
-from mlp_core.ui.kit.markup import text
-from mlp_core.ui.kit.paging import page_of
+from mlp_core.ui.widgets import address, controls
+from mlp_core.ui.widgets.components import chart
+from mlp_core.ui.widgets.layout import toolbar
+from mlp_core.ui.widgets.markup import text
+from mlp_core.ui.widgets.paging import page_of
 
 BATCH_SIZES = (2, 4, 8, 16, 32, 64, 128, 256)
 MOST_DOTS, MOST_BARS = 600, 100  # in one chart. More are a blur, and slow to draw

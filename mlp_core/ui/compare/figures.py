@@ -23,9 +23,9 @@ from mlp_core.ui.compare.measures import (
     is_sampled,
     prediction_seconds,
 )
-from mlp_core.ui.kit.components import chart
 from mlp_core.ui.kit.library import Choice
-from mlp_core.ui.kit.markup import literal, named, table, tag, text
+from mlp_core.ui.widgets.components import chart
+from mlp_core.ui.widgets.markup import literal, named, table, tag, text
 
 SIGNIFICANT = 0.05
 MOST_ACROSS = 5

@@ -10,12 +10,12 @@ from mlp_core.numbers import probability
 from mlp_core.ui.compare.figures import each
 from mlp_core.ui.compare.measures import evaluation_of, probabilities
 from mlp_core.ui.inputs import gallery, look_of
-from mlp_core.ui.kit import address, controls
-from mlp_core.ui.kit.components import clickable
 from mlp_core.ui.kit.library import Choice
-from mlp_core.ui.kit.markup import Html, named, note, tag, text
-from mlp_core.ui.kit.paging import page_of
-from mlp_core.ui.kit.pictures import thumbnail, verdict
+from mlp_core.ui.widgets import address, controls
+from mlp_core.ui.widgets.components import clickable
+from mlp_core.ui.widgets.markup import Html, named, note, tag, text
+from mlp_core.ui.widgets.paging import page_of
+from mlp_core.ui.widgets.pictures import thumbnail, verdict
 
 SHOWN, IN_A_CELL, ROWS_IN_A_CELL = 30, 32, 6  # at a time
 LARGEST_MATRIX = 16  # classes

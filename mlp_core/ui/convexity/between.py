@@ -11,11 +11,11 @@ from mlp_core.plots import convexity as plots
 from mlp_core.ui.inputs import gallery, thumbnail
 from mlp_core.ui.inputs.current import current_input
 from mlp_core.ui.inputs.picking import example
-from mlp_core.ui.kit import controls
-from mlp_core.ui.kit.components import chart
-from mlp_core.ui.kit.layout import narrow_and_wide
 from mlp_core.ui.kit.library import Choice
-from mlp_core.ui.kit.markup import Html
+from mlp_core.ui.widgets import controls
+from mlp_core.ui.widgets.components import chart
+from mlp_core.ui.widgets.layout import narrow_and_wide
+from mlp_core.ui.widgets.markup import Html
 
 HALF_A_COLUMN = 130
 

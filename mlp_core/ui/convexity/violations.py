@@ -8,7 +8,7 @@ from mlp_core.data.datasets import examples
 from mlp_core.numbers import percent
 from mlp_core.ui.kit.effort import ModelKey, affordable
 from mlp_core.ui.kit.library import Choice
-from mlp_core.ui.kit.markup import named, table, text
+from mlp_core.ui.widgets.markup import named, table, text
 
 MOST_PAIRS_A_ROUND, ROUNDS_A_CLICK = 500, 10
 

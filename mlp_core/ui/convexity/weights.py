@@ -7,11 +7,11 @@ from mlp_core.caching import remembered
 from mlp_core.numbers import percent
 from mlp_core.plots import convexity as plots
 from mlp_core.plots.base import Figure, Style
-from mlp_core.ui.kit import controls
-from mlp_core.ui.kit.components import chart
 from mlp_core.ui.kit.effort import ModelKey
 from mlp_core.ui.kit.library import Choice
-from mlp_core.ui.kit.markup import note
+from mlp_core.ui.widgets import controls
+from mlp_core.ui.widgets.components import chart
+from mlp_core.ui.widgets.markup import note
 
 LATER, FIRST = "Later layers", "First layer"
 LOOK_FOR = {

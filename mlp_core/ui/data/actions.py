@@ -7,9 +7,9 @@ import streamlit as st
 from mlp_core.data.collection import Collection
 from mlp_core.data.description import Dataset
 from mlp_core.data.sources.imported import Imported
-from mlp_core.ui.kit import address
 from mlp_core.ui.kit.datasets import own_data
-from mlp_core.ui.kit.errors import attempt
+from mlp_core.ui.widgets import address
+from mlp_core.ui.widgets.errors import attempt
 
 EDITS = "edit"  # the place of a refused edit's message
 

@@ -13,13 +13,13 @@ from mlp_core.numbers import part_of
 from mlp_core.ui.data.actions import EDITS, edit
 from mlp_core.ui.data.drawing import add_drawing, drawing_pad
 from mlp_core.ui.data.pictures import add_files
-from mlp_core.ui.kit import address, controls
-from mlp_core.ui.kit.components import clickable
-from mlp_core.ui.kit.errors import attempt, explained, show_refusal
-from mlp_core.ui.kit.layout import narrow_and_wide
-from mlp_core.ui.kit.markup import Html, tag, text
-from mlp_core.ui.kit.paging import page_of
-from mlp_core.ui.kit.pictures import picture
+from mlp_core.ui.widgets import address, controls
+from mlp_core.ui.widgets.components import clickable
+from mlp_core.ui.widgets.errors import attempt, explained, show_refusal
+from mlp_core.ui.widgets.layout import narrow_and_wide
+from mlp_core.ui.widgets.markup import Html, tag, text
+from mlp_core.ui.widgets.paging import page_of
+from mlp_core.ui.widgets.pictures import picture
 
 CLASSES_A_PAGE = 10
 NEWEST = 15  # thumbnails in a class's row

@@ -15,7 +15,7 @@ from mlp_core.ui.data.actions import keep, unused_name
 from mlp_core.ui.inputs.canvas import canvas
 from mlp_core.ui.inputs.relay import answer_pen, pad
 from mlp_core.ui.kit.datasets import own_data
-from mlp_core.ui.kit.markup import text
+from mlp_core.ui.widgets.markup import text
 
 
 def new_drawings() -> None:

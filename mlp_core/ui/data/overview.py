@@ -9,13 +9,13 @@ from mlp_core.training.presets import make_recipe
 from mlp_core.ui.data.actions import edit
 from mlp_core.ui.data.classes import collection_of, show_classes
 from mlp_core.ui.data.tables import show_table
-from mlp_core.ui.kit import address, controls
 from mlp_core.ui.kit.datasets import own_data
-from mlp_core.ui.kit.errors import explained
-from mlp_core.ui.kit.layout import delete_or_keep, toolbar
-from mlp_core.ui.kit.markup import named, note, table, text, warn
 from mlp_core.ui.kit.names import run_style, slug
 from mlp_core.ui.kit.visitor import workspace
+from mlp_core.ui.widgets import address, controls
+from mlp_core.ui.widgets.errors import explained
+from mlp_core.ui.widgets.layout import delete_or_keep, toolbar
+from mlp_core.ui.widgets.markup import named, note, table, text, warn
 
 NEW = "@new"  # no data set's name has an @
 SKIPPED_SHOWN = 200

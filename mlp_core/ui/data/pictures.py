@@ -21,11 +21,11 @@ from mlp_core.numbers import part_of
 from mlp_core.runs.own_data import BARRED_IN_NAMES
 from mlp_core.ui.data.actions import keep, report, unused_name
 from mlp_core.ui.data.drawing import name_classes
-from mlp_core.ui.kit import controls
 from mlp_core.ui.kit.datasets import own_data
-from mlp_core.ui.kit.errors import attempt, explained, show_refusal
-from mlp_core.ui.kit.markup import tag, text
-from mlp_core.ui.kit.pictures import picture
+from mlp_core.ui.widgets import controls
+from mlp_core.ui.widgets.errors import attempt, explained, show_refusal
+from mlp_core.ui.widgets.markup import tag, text
+from mlp_core.ui.widgets.pictures import picture
 
 WAYS = {"file": "A ZIP or file", "folder": "A folder", "empty": "Class by class"}
 FORMS: dict[Form, str] = {"writing": "Writing", "grey": "Small grey pictures", "photo": "Photos"}

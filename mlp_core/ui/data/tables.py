@@ -20,11 +20,11 @@ from mlp_core.data.sources.tables.sheet import Sheet, open_sheet, read_sheet
 from mlp_core.numbers import part_of
 from mlp_core.runs.own_data import BARRED_IN_NAMES
 from mlp_core.ui.data.actions import keep, unused_name
-from mlp_core.ui.kit import address, controls
-from mlp_core.ui.kit.components import clickable, web_file
-from mlp_core.ui.kit.errors import explained
-from mlp_core.ui.kit.layout import narrow_and_wide
-from mlp_core.ui.kit.markup import Html, note, tag, text
+from mlp_core.ui.widgets import address, controls
+from mlp_core.ui.widgets.components import clickable, web_file
+from mlp_core.ui.widgets.errors import explained
+from mlp_core.ui.widgets.layout import narrow_and_wide
+from mlp_core.ui.widgets.markup import Html, note, tag, text
 
 UPLOAD, SHEET = "upload-table", "sheet"  # in the session
 VALUES_SHOWN, ROWS_SHOWN, COLUMNS_SHOWN = 4, 8, 40

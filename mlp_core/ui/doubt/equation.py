@@ -7,8 +7,8 @@ from mlp_core.analysis.traits import is_grey
 from mlp_core.data.description import Dataset
 from mlp_core.data.kinds.table import input_names
 from mlp_core.ui.inputs import look_of
-from mlp_core.ui.kit.markup import Html, tag
-from mlp_core.ui.kit.pictures import picture, signed_pixels
+from mlp_core.ui.widgets.markup import Html, tag
+from mlp_core.ui.widgets.pictures import picture, signed_pixels
 
 COLUMNS_SHOWN = 6
 MID_GREY = 127.5

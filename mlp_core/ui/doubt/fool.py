@@ -13,11 +13,12 @@ from mlp_core.models.model import Model
 from mlp_core.models.numpy_mlp import softmax
 from mlp_core.numbers import probability
 from mlp_core.ui.doubt.equation import equation
-from mlp_core.ui.kit import address, controls, library
+from mlp_core.ui.kit import library
 from mlp_core.ui.kit.effort import ModelKey
-from mlp_core.ui.kit.layout import toolbar
 from mlp_core.ui.kit.library import Choice
-from mlp_core.ui.kit.markup import Html, named, tag
+from mlp_core.ui.widgets import address, controls
+from mlp_core.ui.widgets.layout import toolbar
+from mlp_core.ui.widgets.markup import Html, named, tag
 
 ANY_OTHER = -1
 MOST_NETWORKS = 6

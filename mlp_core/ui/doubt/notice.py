@@ -7,8 +7,8 @@ from mlp_core.analysis.familiarity import memory_of, nearest_examples, unfamilia
 from mlp_core.data.description import Dataset, Split
 from mlp_core.models.model import Model
 from mlp_core.ui.inputs import look_of
-from mlp_core.ui.kit.components import web_file
-from mlp_core.ui.kit.markup import Html, tag
+from mlp_core.ui.widgets.components import web_file
+from mlp_core.ui.widgets.markup import Html, tag
 
 NEAREST_SHOWN, ROWS_SHOWN, COLUMNS_SHOWN = 4, 2, 3
 

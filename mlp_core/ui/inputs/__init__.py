@@ -8,8 +8,8 @@ import numpy as np
 
 from mlp_core.data.description import Dataset
 from mlp_core.data.kinds.ink.symbols import Symbol
-from mlp_core.ui.kit import pictures
-from mlp_core.ui.kit.markup import Html
+from mlp_core.ui.widgets import pictures
+from mlp_core.ui.widgets.markup import Html
 
 
 class Number(NamedTuple):

@@ -8,8 +8,8 @@ import streamlit as st
 from mlp_core.data.kinds.ink.strokes import CANVAS, CANVAS_PEN
 from mlp_core.ui.inputs.number import choose_symbol
 from mlp_core.ui.inputs.relay import slot
-from mlp_core.ui.kit.components import component, web_file
-from mlp_core.ui.kit.markup import Html, tag
+from mlp_core.ui.widgets.components import component, web_file
+from mlp_core.ui.widgets.markup import Html, tag
 
 INK = "#ffffff"
 PARTS = ("canvas", "asking", "pen")

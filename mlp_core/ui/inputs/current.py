@@ -15,10 +15,10 @@ from mlp_core.ui.inputs.number import boxes, digit_buttons
 from mlp_core.ui.inputs.pen import Drawing, Parts
 from mlp_core.ui.inputs.picking import GALLERY, example, picked
 from mlp_core.ui.inputs.relay import answer_pen, fill_slots, reply_to_blank, slot
-from mlp_core.ui.kit import address, controls
-from mlp_core.ui.kit.components import web_file
-from mlp_core.ui.kit.errors import words_for
-from mlp_core.ui.kit.markup import Html, tag
+from mlp_core.ui.widgets import address, controls
+from mlp_core.ui.widgets.components import web_file
+from mlp_core.ui.widgets.errors import words_for
+from mlp_core.ui.widgets.markup import Html, tag
 
 View = Callable[[Input | None], Parts]  # it may not call Streamlit: see pen.py
 

@@ -18,9 +18,9 @@ from mlp_core.ui.inputs.picking import GALLERY
 from mlp_core.ui.inputs.pixels import EVIDENCE, evidence, face, weight_picture
 from mlp_core.ui.inputs.relay import pad, slot
 from mlp_core.ui.inputs.uploading import upload
-from mlp_core.ui.kit import address, controls
-from mlp_core.ui.kit.markup import Html
-from mlp_core.ui.kit.pictures import signed_pixels
+from mlp_core.ui.widgets import address, controls
+from mlp_core.ui.widgets.markup import Html
+from mlp_core.ui.widgets.pictures import signed_pixels
 
 __all__ = ["EVIDENCE", "evidence", "face"]
 

@@ -4,8 +4,8 @@ import streamlit as st
 
 from mlp_core.data.kinds.ink.symbols import Symbol
 from mlp_core.ui.inputs import Input, Number
-from mlp_core.ui.kit.markup import Html, tag
-from mlp_core.ui.kit.pictures import picture
+from mlp_core.ui.widgets.markup import Html, tag
+from mlp_core.ui.widgets.pictures import picture
 
 
 def one_of(

@@ -19,7 +19,7 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 
 from mlp_core.ui.inputs.pace import Heard, Pace
-from mlp_core.ui.kit.markup import Html
+from mlp_core.ui.widgets.markup import Html
 
 ADDRESS = "pen/{token}"  # relative: a proxy may add a prefix
 MOST_BYTES = 4_000_000  # of a request; a drawing is refused for its many points long before

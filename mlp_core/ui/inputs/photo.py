@@ -8,7 +8,7 @@ from mlp_core.ui.inputs import Input, Source
 from mlp_core.ui.inputs.picking import GALLERY
 from mlp_core.ui.inputs.pixels import EVIDENCE, evidence, face, weight_picture
 from mlp_core.ui.inputs.uploading import upload
-from mlp_core.ui.kit.markup import Html
+from mlp_core.ui.widgets.markup import Html
 
 __all__ = ["EVIDENCE", "evidence", "face"]
 

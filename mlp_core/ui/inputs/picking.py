@@ -7,9 +7,9 @@ from mlp_core.data.datasets import examples
 from mlp_core.data.description import Dataset
 from mlp_core.errors import LabError
 from mlp_core.ui.inputs import Input, Source, gallery, thumbnail
-from mlp_core.ui.kit import address, controls
-from mlp_core.ui.kit.components import clickable
-from mlp_core.ui.kit.markup import text
+from mlp_core.ui.widgets import address, controls
+from mlp_core.ui.widgets.components import clickable
+from mlp_core.ui.widgets.markup import text
 
 PICTURES_SHOWN, ROWS_SHOWN = 20, 6
 

@@ -3,8 +3,8 @@
 import numpy as np
 
 from mlp_core.data.description import Dataset
-from mlp_core.ui.kit.markup import Html, tag
-from mlp_core.ui.kit.pictures import picture, signed_pixels
+from mlp_core.ui.widgets.markup import Html, tag
+from mlp_core.ui.widgets.pictures import picture, signed_pixels
 
 EVIDENCE = "The heat map shows which pixels"
 

@@ -13,10 +13,10 @@ from mlp_core.plots.base import POINT_COLOURS
 from mlp_core.ui.inputs import Input, Source
 from mlp_core.ui.inputs.picking import GALLERY
 from mlp_core.ui.inputs.table import evidence, weights
-from mlp_core.ui.kit import address, controls
-from mlp_core.ui.kit.components import clickable
-from mlp_core.ui.kit.markup import Html, tag
-from mlp_core.ui.kit.pictures import picture
+from mlp_core.ui.widgets import address, controls
+from mlp_core.ui.widgets.components import clickable
+from mlp_core.ui.widgets.markup import Html, tag
+from mlp_core.ui.widgets.pictures import picture
 
 __all__ = ["evidence", "weights"]
 

@@ -9,7 +9,7 @@ from collections.abc import Callable
 import streamlit as st
 
 from mlp_core.ui.inputs.pen import Desk, Drawing, Pad, Parts, encode
-from mlp_core.ui.kit.components import component
+from mlp_core.ui.widgets.components import component
 
 
 def slot(name: str, on_pick: Callable[[str], None] | None = None) -> None:

@@ -14,9 +14,9 @@ from mlp_core.data.sources.tables.rows import column_names, row_readers
 from mlp_core.data.sources.tables.sheet import read_sheet
 from mlp_core.ui.inputs import Input, Source, gallery, thumbnail
 from mlp_core.ui.inputs.picking import GALLERY
-from mlp_core.ui.kit import address, controls
-from mlp_core.ui.kit.markup import Html, literal, tag
-from mlp_core.ui.kit.pictures import signed_bars
+from mlp_core.ui.widgets import address, controls
+from mlp_core.ui.widgets.markup import Html, literal, tag
+from mlp_core.ui.widgets.pictures import signed_bars
 
 NARROWEST_CELL, WHOLE_WIDTH = 9.0, 16.0
 EVIDENCE = "The bars beside them show which columns"

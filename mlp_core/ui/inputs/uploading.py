@@ -12,7 +12,7 @@ from PIL import Image, ImageOps
 
 from mlp_core.data.description import Dataset
 from mlp_core.data.pictures import MAX_FILE_MB, MAX_MEGAPIXELS, decode
-from mlp_core.ui.kit.markup import Html, tag
+from mlp_core.ui.widgets.markup import Html, tag
 
 PREVIEW = (560, 400)  # pixels, at most: twice what the page gives it, for sharp screens
 

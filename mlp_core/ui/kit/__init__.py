@@ -1,1 +1,1 @@
-"""What every page is built from: markup, charts, choosers and the address."""
+"""What several pages share about models, data sets and runs."""

@@ -6,10 +6,11 @@ from typing import Any
 from mlp_core.data.description import Dataset
 from mlp_core.errors import LabError
 from mlp_core.models.architecture import Architecture
-from mlp_core.ui.kit import address, controls, library
-from mlp_core.ui.kit.errors import Untrained, explained
+from mlp_core.ui.kit import library
 from mlp_core.ui.kit.library import Choice
-from mlp_core.ui.kit.markup import warn
+from mlp_core.ui.widgets import address, controls
+from mlp_core.ui.widgets.errors import Untrained, explained
+from mlp_core.ui.widgets.markup import warn
 
 GONE = "It was deleted, or it belongs to another browser or data set."
 

@@ -6,7 +6,7 @@ from mlp_core.data.datasets import can_be_downloaded, is_available
 from mlp_core.data.description import Dataset
 from mlp_core.data.sources import cifar
 from mlp_core.data.sources.background import BackgroundDownload
-from mlp_core.ui.kit.markup import warn
+from mlp_core.ui.widgets.markup import warn
 
 REFRESH_SECONDS = 0.5
 

@@ -9,8 +9,8 @@ from mlp_core.data.sources.shipped import CAPTIONS, SHIPPED
 from mlp_core.errors import LabError
 from mlp_core.runs.own_data import OwnData
 from mlp_core.runs.store import StoreError
-from mlp_core.ui.kit import address, controls
 from mlp_core.ui.kit.visitor import workspace
+from mlp_core.ui.widgets import address, controls
 
 
 def own_data() -> OwnData:

@@ -6,7 +6,7 @@ from mlp_core.data.description import Dataset
 from mlp_core.runs.run import Run
 from mlp_core.setting import as_text
 from mlp_core.training.recipe import SETTINGS, Recipe
-from mlp_core.ui.kit.markup import table, text
+from mlp_core.ui.widgets.markup import table, text
 
 LABELS = {"dataset": "Data set", "model": "Network"} | {n: s.label for n, s in SETTINGS.items()}
 

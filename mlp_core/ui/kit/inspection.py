@@ -8,9 +8,9 @@ from mlp_core.data.datasets import examples
 from mlp_core.data.description import Dataset, Split
 from mlp_core.models.model import Model
 from mlp_core.training.reports import Probe
-from mlp_core.ui.kit import controls
 from mlp_core.ui.kit.library import Choice
 from mlp_core.ui.kit.visitor import workspace
+from mlp_core.ui.widgets import controls
 
 POOL_SIZE = 1000
 NO_HISTORY = "This model has no record of its training: it was uploaded, or has only just started."

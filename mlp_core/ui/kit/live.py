@@ -9,8 +9,8 @@ from mlp_core.runs import queue
 from mlp_core.runs.run import ACTIVE, Run
 from mlp_core.runs.store import NoSuchRun
 from mlp_core.runs.supervisor import ensure_workers
-from mlp_core.ui.kit.errors import explained
 from mlp_core.ui.kit.visitor import workspace
+from mlp_core.ui.widgets.errors import explained
 
 FAST, SLOW, SLOWEST = 0.25, 1.5, 4.0  # seconds
 FEW, MANY = 4, 12  # runs under way on the whole server

@@ -9,7 +9,7 @@ from PIL import Image, ImageColor
 
 from mlp_core.data.description import REACH, Split
 from mlp_core.plots.base import POINT_COLOURS
-from mlp_core.ui.kit.markup import Html, tag
+from mlp_core.ui.widgets.markup import Html, tag
 
 CELLS = 96  # along each side
 FAINTEST, STRONGEST = 55, 135  # the opacity, out of 255, of an unsure answer and of a sure one

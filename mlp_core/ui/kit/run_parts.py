@@ -8,11 +8,11 @@ from mlp_core.experiments.search.results import runs_csv
 from mlp_core.numbers import percent
 from mlp_core.plots.training import Curve
 from mlp_core.runs.run import ACTIVE, Run
-from mlp_core.ui.kit import address
 from mlp_core.ui.kit.datasets import id_of
-from mlp_core.ui.kit.markup import Html, named, table, tag
 from mlp_core.ui.kit.names import run_style
 from mlp_core.ui.kit.visitor import workspace
+from mlp_core.ui.widgets import address
+from mlp_core.ui.widgets.markup import Html, named, table, tag
 
 NO_RUNS = "No runs yet. Start one on the Train page, or open a lesson."
 EPOCH_DOTS = "Each dot is an epoch's end, measured on the whole validation set."

@@ -12,7 +12,7 @@ import streamlit as st
 from mlp_core.runs.run import LOCAL
 from mlp_core.runs.store import Store
 from mlp_core.runs.workspace import Workspace
-from mlp_core.ui.kit.components import component
+from mlp_core.ui.widgets.components import component
 
 COOKIE = "mlp_lab_visitor"
 COOKIE_SECONDS = 365 * 24 * 60 * 60

@@ -7,9 +7,9 @@ import streamlit as st
 from mlp_core.errors import LabError
 from mlp_core.experiments.lessons.files import lesson_files, load_lesson
 from mlp_core.experiments.lessons.lesson import Lesson
-from mlp_core.ui.kit import address, controls
-from mlp_core.ui.kit.components import clickable
-from mlp_core.ui.kit.markup import tag
+from mlp_core.ui.widgets import address, controls
+from mlp_core.ui.widgets.components import clickable
+from mlp_core.ui.widgets.markup import tag
 
 
 class Course:

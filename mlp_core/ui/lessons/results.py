@@ -16,11 +16,11 @@ from mlp_core.plots.lessons import lesson_figure
 from mlp_core.runs.registry import run_model
 from mlp_core.runs.run import ACTIVE, Run
 from mlp_core.training.recipe import Recipe
-from mlp_core.ui.kit.components import chart
-from mlp_core.ui.kit.markup import Html, tag, text, warn
 from mlp_core.ui.kit.regions import plane_picture, region_pixels
 from mlp_core.ui.kit.run_parts import EPOCH_DOTS, curve_of, status_line
 from mlp_core.ui.kit.visitor import workspace
+from mlp_core.ui.widgets.components import chart
+from mlp_core.ui.widgets.markup import Html, tag, text, warn
 
 POINTS_SHOWN = 300
 REGIONS = "The squares show {} validation points, over the class that each place is given."

@@ -7,18 +7,18 @@ from mlp_core.experiments.lessons.attempts import begin, in_the_way, latest
 from mlp_core.experiments.lessons.lesson import Lesson
 from mlp_core.runs.queue import STORED_LIMIT
 from mlp_core.runs.run import ACTIVE, Run
-from mlp_core.ui.kit import address, controls
 from mlp_core.ui.kit.cifar_offer import offer_download
 from mlp_core.ui.kit.differences import differences
-from mlp_core.ui.kit.errors import attempt, show_refusal
 from mlp_core.ui.kit.live import follow
-from mlp_core.ui.kit.markup import literal, note, tag, text, warn
 from mlp_core.ui.kit.visitor import workspace
 from mlp_core.ui.lessons.course import Course
 from mlp_core.ui.lessons.results import show_points, show_progress
 from mlp_core.ui.playground import by_hand_state
 from mlp_core.ui.playground import links as playground
 from mlp_core.ui.train import links as train
+from mlp_core.ui.widgets import address, controls
+from mlp_core.ui.widgets.errors import attempt, show_refusal
+from mlp_core.ui.widgets.markup import literal, note, tag, text, warn
 
 
 def show_lesson(course: Course) -> None:

@@ -17,14 +17,14 @@ from mlp_core.data.description import Split
 from mlp_core.data.sources.clouds import CLASS_NAMES, SHAPES, parse_cloud
 from mlp_core.models.activations import ACTIVATIONS
 from mlp_core.models.architecture import parse_widths
-from mlp_core.ui.kit import address, controls
-from mlp_core.ui.kit.components import clickable, web_file
-from mlp_core.ui.kit.markup import Html, tag, warn
 from mlp_core.ui.playground import by_hand_state as state
 from mlp_core.ui.playground.by_hand_diagram import diagram, points_map
 from mlp_core.ui.playground.by_hand_lines import number
 from mlp_core.ui.playground.by_hand_state import Stage, Taken, Unit
 from mlp_core.ui.playground.by_hand_working import working
+from mlp_core.ui.widgets import address, controls
+from mlp_core.ui.widgets.components import clickable, web_file
+from mlp_core.ui.widgets.markup import Html, tag, warn
 
 T = TypeVar("T")
 FIRST_WEIGHT = Parameter(layer=1, unit=0, source=0)

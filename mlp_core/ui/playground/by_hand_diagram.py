@@ -6,10 +6,10 @@ from mlp_core.analysis.worked_step import Parameter, WorkedStep
 from mlp_core.data.description import Split
 from mlp_core.models.numpy_mlp import NumpyMLP, softmax
 from mlp_core.plots.base import NEGATIVE, POINT_COLOURS, POSITIVE
-from mlp_core.ui.kit.markup import Html, tag
 from mlp_core.ui.kit.regions import plane, region_pixels
 from mlp_core.ui.playground.by_hand_lines import number, parameter_name, unit_name
 from mlp_core.ui.playground.by_hand_state import Stage, Unit, pick_text
+from mlp_core.ui.widgets.markup import Html, tag
 
 # In pixels, for a diagram at its full size.
 HEIGHT, ROW, INPUT_WIDTH, BOX_WIDTH, BOX_HEIGHT, LINE = 376, 122, 52, 86, 78, 18

@@ -4,10 +4,10 @@ from collections.abc import Iterable
 
 from mlp_core.analysis.worked_step import NUDGE, Parameter, WorkedStep
 from mlp_core.data.sources.clouds import CLASS_NAMES
-from mlp_core.ui.kit.markup import Html, tag
 from mlp_core.ui.playground import by_hand_lines as lines
 from mlp_core.ui.playground.by_hand_lines import Line, number, parameter_name, unit_name
 from mlp_core.ui.playground.by_hand_state import Stage, Unit
+from mlp_core.ui.widgets.markup import Html, tag
 
 AGREEMENT = 1e-4  # a central difference is off by about NUDGE², unless it spans a corner
 

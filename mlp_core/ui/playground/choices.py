@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 import streamlit as st
 
-from mlp_core.ui.kit import address
 from mlp_core.ui.playground.links import POINTS, PREFIXES, RARE, SETTINGS, Setup, read_link
+from mlp_core.ui.widgets import address
 
 NETWORK = (*SETTINGS, *RARE, "edits")
 SECOND = tuple(PREFIXES[1] + name for name in NETWORK)

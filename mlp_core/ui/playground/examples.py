@@ -3,10 +3,10 @@
 from typing import NamedTuple
 from urllib.parse import parse_qsl
 
-from mlp_core.ui.kit import address
-from mlp_core.ui.kit.components import clickable
-from mlp_core.ui.kit.markup import tag
 from mlp_core.ui.playground import choices
+from mlp_core.ui.widgets import address
+from mlp_core.ui.widgets.components import clickable
+from mlp_core.ui.widgets.markup import tag
 
 LOOKING = ("seed", "side", "surface")  # with these changed, it is still the example
 

@@ -5,8 +5,8 @@ import streamlit as st
 from mlp_core.numbers import percent
 from mlp_core.runs.run import Run
 from mlp_core.ui.kit.datasets import id_of
-from mlp_core.ui.kit.markup import named, tag, text, tiles
 from mlp_core.ui.kit.names import run_style
+from mlp_core.ui.widgets.markup import named, tag, text, tiles
 
 
 @st.dialog("Kept")

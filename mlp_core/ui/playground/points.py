@@ -8,10 +8,10 @@ from mlp_core.data.description import REACH, Cloud
 from mlp_core.data.kinds.points import FEATURES
 from mlp_core.data.sources.clouds import MOST_CLASSES, parse_cloud, places
 from mlp_core.plots.base import POINT_COLOURS
-from mlp_core.ui.kit import controls
-from mlp_core.ui.kit.components import clickable
-from mlp_core.ui.kit.markup import Html, tag
 from mlp_core.ui.playground.choices import change, writer
+from mlp_core.ui.widgets import controls
+from mlp_core.ui.widgets.components import clickable
+from mlp_core.ui.widgets.markup import Html, tag
 
 COUNTS = (60, 100, 200, 400, 600, 1000, 2000)
 EXTRA_FEATURES = {key: name for key, (name, _) in list(FEATURES.items())[2:]}

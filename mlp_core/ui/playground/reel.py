@@ -14,8 +14,8 @@ import streamlit as st
 
 from mlp_core.experiments.film import FRAMES, Film, Frame
 from mlp_core.numbers import percent
-from mlp_core.ui.kit.components import component
 from mlp_core.ui.playground.words import warning
+from mlp_core.ui.widgets.components import component
 
 # The frames at which pieces begin. The first are short, so that the picture moves at once.
 STARTS = (0, 8, 16, 28, 44, 64, 88, 112, 136)

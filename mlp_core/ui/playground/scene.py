@@ -13,10 +13,10 @@ from mlp_core.models.architecture import MAX_DEPTH
 from mlp_core.plots.base import NEGATIVE, POINT_COLOURS, POSITIVE
 from mlp_core.training.batches import training_set
 from mlp_core.training.recipe import Recipe
-from mlp_core.ui.kit import address
 from mlp_core.ui.playground import choices, words
 from mlp_core.ui.playground.links import Setup
 from mlp_core.ui.playground.reel import name_of
+from mlp_core.ui.widgets import address
 
 WIDTHS = (*range(1, plane.SHOWN_UNITS + 1), 16, 32, 64)  # what + and − go through
 MAX_PAINTED = 1000

@@ -7,10 +7,10 @@ import streamlit as st
 
 from mlp_core.models.activations import ACTIVATIONS
 from mlp_core.training.recipe import SETTINGS, Recipe
-from mlp_core.ui.kit import address, controls
 from mlp_core.ui.playground import choices
 from mlp_core.ui.playground.links import PREFIXES, RARE, SHARED, Setup, settings_of
 from mlp_core.ui.playground.points import show_count
+from mlp_core.ui.widgets import address, controls
 
 IN_SIGHT = ("activation", "learning_rate", "optimiser")
 FOLDED = ("batch_size", "epochs", "schedule", "weight_decay", "l1", "dropout", "init_scale", "seed")

@@ -4,15 +4,15 @@ import msgspec
 import streamlit as st
 
 from mlp_core.experiments.film import film_of
-from mlp_core.ui.kit.components import component
-from mlp_core.ui.kit.errors import attempt, show_refusal
-from mlp_core.ui.kit.markup import warn
 from mlp_core.ui.playground import choices, examples, reel, wishes
 from mlp_core.ui.playground.kept import show_kept
 from mlp_core.ui.playground.points import show_points
 from mlp_core.ui.playground.scene import scene
 from mlp_core.ui.playground.settings import show_settings
 from mlp_core.ui.playground.words import obstacle
+from mlp_core.ui.widgets.components import component
+from mlp_core.ui.widgets.errors import attempt, show_refusal
+from mlp_core.ui.widgets.markup import warn
 
 PARTS = ("drawing", "frames", "plane", "surface", "brush", "curves", "weights", "network", "stage")
 

@@ -7,11 +7,11 @@ from mlp_core.data.sources.clouds import parse_cloud
 from mlp_core.errors import LabError
 from mlp_core.experiments.film import MAX_EDITS, Edit, Film
 from mlp_core.experiments.keeping import keep
-from mlp_core.ui.kit import address
 from mlp_core.ui.kit.visitor import workspace
 from mlp_core.ui.playground import choices, links
 from mlp_core.ui.playground.reel import name_of
 from mlp_core.ui.playground.words import run_name
+from mlp_core.ui.widgets import address
 
 TOO_LATE = "The network changed at that moment. Try again."
 

@@ -16,9 +16,9 @@ from mlp_core.ui.inputs import Input, look_of
 from mlp_core.ui.inputs.current import received
 from mlp_core.ui.inputs.pen import Parts
 from mlp_core.ui.kit.library import Choice, shipped
-from mlp_core.ui.kit.markup import Html, tag
 from mlp_core.ui.predict.cards import Answer, answer_of, card, silent_card
 from mlp_core.ui.predict.words import NOT_SURE, summarise
+from mlp_core.ui.widgets.markup import Html, tag
 
 FACE = 60  # pixels
 SHORT_NAME = 3  # letters of a class's name that the phone's strip shows large

@@ -13,10 +13,10 @@ from mlp_core.numbers import percent, probability
 from mlp_core.plots.base import NEGATIVE, POSITIVE, Style
 from mlp_core.ui.inputs import Input, look_of
 from mlp_core.ui.kit.library import Choice
-from mlp_core.ui.kit.markup import Html, named, table, tag, text
 from mlp_core.ui.kit.names import describe
-from mlp_core.ui.kit.pictures import verdict
 from mlp_core.ui.predict.words import Name, name_of, sureness
+from mlp_core.ui.widgets.markup import Html, named, table, tag, text
+from mlp_core.ui.widgets.pictures import verdict
 
 MOST_BARS = 10
 

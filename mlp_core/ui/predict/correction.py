@@ -9,10 +9,10 @@ from mlp_core.data.splits import TRAIN
 from mlp_core.errors import LabError
 from mlp_core.ui.inputs.ink import drawing_reader
 from mlp_core.ui.inputs.relay import pad
-from mlp_core.ui.kit.components import clickable
 from mlp_core.ui.kit.datasets import own_data
-from mlp_core.ui.kit.errors import explained
-from mlp_core.ui.kit.markup import note, tag
+from mlp_core.ui.widgets.components import clickable
+from mlp_core.ui.widgets.errors import explained
+from mlp_core.ui.widgets.markup import note, tag
 
 
 def offer_correction(dataset: Dataset) -> None:

@@ -10,11 +10,11 @@ from mlp_core.paths import ASSETS
 from mlp_core.plots.results import noise_figure, noise_values, original_loss_plot, shares_of
 from mlp_core.training.presets import make_recipe
 from mlp_core.training.recipe import Recipe
-from mlp_core.ui.kit import controls
-from mlp_core.ui.kit.components import chart
-from mlp_core.ui.kit.layout import toolbar
-from mlp_core.ui.kit.markup import note, table, text
 from mlp_core.ui.train.search_form import link_to_search
+from mlp_core.ui.widgets import controls
+from mlp_core.ui.widgets.components import chart
+from mlp_core.ui.widgets.layout import toolbar
+from mlp_core.ui.widgets.markup import note, table, text
 
 NOISE_CHARTS = {
     "train_accuracy": (

@@ -6,16 +6,16 @@ from mlp_core.experiments.search.plan import Plan
 from mlp_core.runs.metrics_csv import metrics_csv
 from mlp_core.runs.run import RESUMABLE, Run
 from mlp_core.runs.workspace import MAX_NAME_LENGTH
-from mlp_core.ui.kit import address
 from mlp_core.ui.kit.datasets import id_of
-from mlp_core.ui.kit.errors import attempt
-from mlp_core.ui.kit.layout import field_and_button
-from mlp_core.ui.kit.markup import text, warn
 from mlp_core.ui.kit.names import file_stem
 from mlp_core.ui.kit.run_parts import show_results
 from mlp_core.ui.kit.visitor import workspace
 from mlp_core.ui.train.links import link_to
 from mlp_core.ui.train.search_form import link_to_search
+from mlp_core.ui.widgets import address
+from mlp_core.ui.widgets.errors import attempt
+from mlp_core.ui.widgets.layout import field_and_button
+from mlp_core.ui.widgets.markup import text, warn
 
 
 def show_details(run: Run) -> None:

@@ -6,15 +6,15 @@ from typing import Any
 
 import streamlit as st
 
-from mlp_core.handins.checking import Register, Row, remarks
-from mlp_core.handins.making import hand_in, obstacle
+from mlp_core.exports.handins.checking import Register, Row, remarks
+from mlp_core.exports.handins.making import hand_in, obstacle
 from mlp_core.numbers import percent
 from mlp_core.runs.run import Run
-from mlp_core.ui.kit.components import web_file
-from mlp_core.ui.kit.errors import explained
-from mlp_core.ui.kit.markup import Html, table, tag, text
 from mlp_core.ui.kit.names import slug
 from mlp_core.ui.kit.visitor import workspace
+from mlp_core.ui.widgets.components import web_file
+from mlp_core.ui.widgets.errors import explained
+from mlp_core.ui.widgets.markup import Html, table, tag, text
 
 CONTENTS = (
     "One ZIP with the table, the plots, the model that is best on validation, and its code. "

@@ -4,20 +4,20 @@ import streamlit as st
 
 from mlp_core.experiments.search.results import combinations
 from mlp_core.runs.run import Run
-from mlp_core.ui.kit import address
 from mlp_core.ui.kit.datasets import id_of
-from mlp_core.ui.kit.errors import attempt, explained, show_refusal
-from mlp_core.ui.kit.layout import delete_or_keep, toolbar
 from mlp_core.ui.kit.live import follow_all
-from mlp_core.ui.kit.markup import named, note, tag, text, warn
 from mlp_core.ui.kit.names import run_style, search_style
 from mlp_core.ui.kit.run_parts import NO_RUNS, table_button
-from mlp_core.ui.kit.sheet import sheet
 from mlp_core.ui.kit.visitor import workspace
 from mlp_core.ui.runs.details import show_details, show_search_details
 from mlp_core.ui.runs.handin import hand_in_button
 from mlp_core.ui.runs.overlay import overlay
 from mlp_core.ui.runs.rows import by_entry, table_rows
+from mlp_core.ui.widgets import address
+from mlp_core.ui.widgets.errors import attempt, explained, show_refusal
+from mlp_core.ui.widgets.layout import delete_or_keep, toolbar
+from mlp_core.ui.widgets.markup import named, note, tag, text, warn
+from mlp_core.ui.widgets.sheet import sheet
 
 AT_FIRST, MOST_COMPARED, MOST_NAMED = 3, 8, 8
 PACE = 1.0  # seconds between looks at the runs under way

@@ -11,14 +11,14 @@ from streamlit.delta_generator import DeltaGenerator
 from mlp_core.plots.base import RUN_COLOURS, Style
 from mlp_core.plots.training import Curve, overlay_figure
 from mlp_core.runs.run import Quantity, Run
-from mlp_core.ui.kit import controls
-from mlp_core.ui.kit.components import chart
 from mlp_core.ui.kit.differences import differences
 from mlp_core.ui.kit.live import FAST, follow_all
-from mlp_core.ui.kit.markup import named, text
 from mlp_core.ui.kit.names import run_style
 from mlp_core.ui.kit.run_parts import EPOCH_DOTS, curve_of
 from mlp_core.ui.kit.visitor import workspace
+from mlp_core.ui.widgets import controls
+from mlp_core.ui.widgets.components import chart
+from mlp_core.ui.widgets.markup import named, text
 
 MOST_LINES = 8
 

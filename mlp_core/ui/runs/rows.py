@@ -11,11 +11,11 @@ from mlp_core.numbers import duration, percent
 from mlp_core.runs.run import ACTIVE, Run
 from mlp_core.setting import as_text
 from mlp_core.training.recipe import SETTINGS
-from mlp_core.ui.kit.markup import named, tag
 from mlp_core.ui.kit.names import run_style, search_style
 from mlp_core.ui.kit.run_parts import badge, progress_of
-from mlp_core.ui.kit.sheet import Cell, Row, link
 from mlp_core.ui.kit.visitor import workspace
+from mlp_core.ui.widgets.markup import named, tag
+from mlp_core.ui.widgets.sheet import Cell, Row, link
 
 ALWAYS = ("depth", "width", "activation", "optimiser", "learning_rate", "epochs")
 BLANK = Cell("–")

@@ -10,23 +10,24 @@ import streamlit as st
 from mlp_core.data.datasets import require
 from mlp_core.data.description import Dataset
 from mlp_core.data.sources.shipped import SHIPPED
-from mlp_core.experiments.script.course import course_of_model, course_of_run
-from mlp_core.experiments.script.data_file import data_megabytes
-from mlp_core.experiments.script.saving import script_zip
-from mlp_core.experiments.script.writing import training_script
-from mlp_core.handins.finding import only_model
-from mlp_core.models.export import FORMATS, export_model, format_of, loading_code
+from mlp_core.exports import FORMATS, export_model, format_of, loading_code
+from mlp_core.exports.handins.finding import only_model
+from mlp_core.exports.script.course import course_of_model, course_of_run
+from mlp_core.exports.script.data_file import data_megabytes
+from mlp_core.exports.script.saving import script_zip
+from mlp_core.exports.script.writing import training_script
 from mlp_core.models.model import Model
 from mlp_core.plots.base import Style
 from mlp_core.runs.run import Checkpoint
-from mlp_core.ui.kit import address, controls, library
+from mlp_core.ui.kit import library
 from mlp_core.ui.kit.choosers import choose_among
-from mlp_core.ui.kit.errors import attempt, explained, show_refusal
-from mlp_core.ui.kit.layout import toolbar
 from mlp_core.ui.kit.library import Choice
-from mlp_core.ui.kit.markup import note, text
 from mlp_core.ui.kit.names import file_stem
 from mlp_core.ui.kit.visitor import workspace
+from mlp_core.ui.widgets import address, controls
+from mlp_core.ui.widgets.errors import attempt, explained, show_refusal
+from mlp_core.ui.widgets.layout import toolbar
+from mlp_core.ui.widgets.markup import note, text
 
 CODE = "train.py"
 

@@ -5,8 +5,8 @@ from itertools import pairwise, product
 
 from mlp_core.models.architecture import Architecture
 from mlp_core.plots.base import GREY, MODEL_COLOURS
-from mlp_core.ui.kit.markup import Html, tag
 from mlp_core.ui.kit.names import describe
+from mlp_core.ui.widgets.markup import Html, tag
 
 WIDTH, HEIGHT = 300, 112
 

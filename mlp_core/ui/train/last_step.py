@@ -14,12 +14,12 @@ from mlp_core.runs.checkpoints import Damaged, Saved, read_checkpoint
 from mlp_core.runs.run import ACTIVE, Run
 from mlp_core.training.recipe import Recipe
 from mlp_core.ui.inputs import gallery, thumbnail
-from mlp_core.ui.kit.components import web_file
-from mlp_core.ui.kit.errors import explained
-from mlp_core.ui.kit.markup import Html, tag
-from mlp_core.ui.kit.pictures import picture, signed_pixels
 from mlp_core.ui.kit.regions import plane_picture
 from mlp_core.ui.kit.visitor import workspace
+from mlp_core.ui.widgets.components import web_file
+from mlp_core.ui.widgets.errors import explained
+from mlp_core.ui.widgets.markup import Html, tag
+from mlp_core.ui.widgets.pictures import picture, signed_pixels
 
 UNITS, INPUTS, PICTURES, ROWS = 8, 5, 15, 2  # how many of each are shown
 CELL_UNITS = 4

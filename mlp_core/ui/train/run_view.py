@@ -9,16 +9,16 @@ from mlp_core.runs.run import ACTIVE, RESUMABLE, Run
 from mlp_core.training.recipe import MAX_LEARNING_RATE, MIN_LEARNING_RATE
 from mlp_core.training.reports import SHOWN_IMAGES, WATCHED_IMAGES, Point, watched_count
 from mlp_core.ui.inputs import gallery, thumbnail
-from mlp_core.ui.kit import address, controls
-from mlp_core.ui.kit.components import chart
-from mlp_core.ui.kit.errors import attempt, show_refusal
-from mlp_core.ui.kit.layout import field_and_button
 from mlp_core.ui.kit.live import follow, steer
-from mlp_core.ui.kit.markup import Html, note, tag, tiles, warn
-from mlp_core.ui.kit.pictures import verdict
 from mlp_core.ui.kit.run_parts import curve_of, show_results, status_line
 from mlp_core.ui.kit.visitor import workspace
 from mlp_core.ui.train.last_step import show_last_step
+from mlp_core.ui.widgets import address, controls
+from mlp_core.ui.widgets.components import chart
+from mlp_core.ui.widgets.errors import attempt, show_refusal
+from mlp_core.ui.widgets.layout import field_and_button
+from mlp_core.ui.widgets.markup import Html, note, tag, tiles, warn
+from mlp_core.ui.widgets.pictures import verdict
 
 
 def show_open_run() -> None:

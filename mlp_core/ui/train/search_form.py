@@ -6,9 +6,9 @@ from mlp_core.errors import LabError
 from mlp_core.experiments.search.plan import FIXED, MAX_SEEDS, Plan, make_plan, split_list
 from mlp_core.setting import as_text
 from mlp_core.training.recipe import Recipe
-from mlp_core.ui.kit import address, controls
 from mlp_core.ui.kit.visitor import workspace
 from mlp_core.ui.train.links import OFFERED, link_to
+from mlp_core.ui.widgets import address, controls
 
 LABELS = {name: setting.label for name, setting in OFFERED.items() if name not in FIXED}
 AT_FIRST, SEEDS = ["learning_rate"], 3

@@ -12,17 +12,17 @@ from mlp_core.plots.search import heat_map, line_figure
 from mlp_core.runs.run import ACTIVE, Group, Run
 from mlp_core.setting import as_text
 from mlp_core.training.recipe import SETTINGS
-from mlp_core.ui.kit import address, controls
-from mlp_core.ui.kit.components import chart
 from mlp_core.ui.kit.datasets import id_of
-from mlp_core.ui.kit.errors import attempt, show_refusal
 from mlp_core.ui.kit.live import follow_all
-from mlp_core.ui.kit.markup import note, tag, text, warn
 from mlp_core.ui.kit.names import search_style
 from mlp_core.ui.kit.run_parts import badge, progress_of, table_button
-from mlp_core.ui.kit.sheet import Cell, Row, link, sheet
 from mlp_core.ui.kit.visitor import workspace
 from mlp_core.ui.runs.handin import hand_in_button
+from mlp_core.ui.widgets import address, controls
+from mlp_core.ui.widgets.components import chart
+from mlp_core.ui.widgets.errors import attempt, show_refusal
+from mlp_core.ui.widgets.markup import note, tag, text, warn
+from mlp_core.ui.widgets.sheet import Cell, Row, link, sheet
 
 PACE = 0.7  # seconds between looks
 EXPLANATION = (

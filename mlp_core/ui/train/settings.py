@@ -11,9 +11,9 @@ from mlp_core.models.architecture import NETWORKS
 from mlp_core.setting import GROUPS
 from mlp_core.training.presets import DESCRIPTIONS, PRESETS, Preset
 from mlp_core.training.recipe import Recipe
-from mlp_core.ui.kit import address, controls
-from mlp_core.ui.kit.markup import warn
 from mlp_core.ui.train.links import OFFERED, changes, devices, recipe_from_link
+from mlp_core.ui.widgets import address, controls
+from mlp_core.ui.widgets.markup import warn
 
 
 def choose_starting_point(dataset: Dataset) -> tuple[Recipe, Preset]:

@@ -12,15 +12,15 @@ from mlp_core.runs.supervisor import ensure_workers
 from mlp_core.training.estimate import Estimate, estimate
 from mlp_core.training.presets import Preset
 from mlp_core.training.recipe import Recipe
-from mlp_core.ui.kit import address, controls
-from mlp_core.ui.kit.components import web_file
-from mlp_core.ui.kit.errors import attempt
 from mlp_core.ui.kit.live import wait_for_news
-from mlp_core.ui.kit.markup import tag, warn
 from mlp_core.ui.kit.visitor import workspace
 from mlp_core.ui.train.diagram import network_diagram
 from mlp_core.ui.train.search_form import read_plan, show_search_form, varied
 from mlp_core.ui.train.settings import run_name, show_settings
+from mlp_core.ui.widgets import address, controls
+from mlp_core.ui.widgets.components import web_file
+from mlp_core.ui.widgets.errors import attempt
+from mlp_core.ui.widgets.markup import tag, warn
 
 
 def is_searching() -> bool:

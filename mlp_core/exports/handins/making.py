@@ -9,13 +9,13 @@ from msgspec.structs import replace
 
 from mlp_core.data.datasets import is_available, load_split
 from mlp_core.errors import LabError
-from mlp_core.experiments.script.course import course_of_run
-from mlp_core.experiments.script.data_file import data_megabytes, data_name
-from mlp_core.experiments.script.saving import STEM, add_script
 from mlp_core.experiments.search.plan import describe
 from mlp_core.experiments.search.results import Combination, combinations, runs_csv, verdict
-from mlp_core.handins.figures import Entry, curves, over_settings
-from mlp_core.models.export import export_model, loading_code
+from mlp_core.exports import export_model, loading_code
+from mlp_core.exports.handins.figures import Entry, curves, over_settings
+from mlp_core.exports.script.course import course_of_run
+from mlp_core.exports.script.data_file import data_megabytes, data_name
+from mlp_core.exports.script.saving import STEM, add_script
 from mlp_core.models.model import Model
 from mlp_core.runs.registry import run_model
 from mlp_core.runs.run import ACTIVE, Run

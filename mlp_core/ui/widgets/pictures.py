@@ -8,7 +8,7 @@ import numpy as np
 from PIL import Image, ImageColor
 
 from mlp_core.plots.base import NEGATIVE, POSITIVE
-from mlp_core.ui.kit.markup import Html, tag
+from mlp_core.ui.widgets.markup import Html, tag
 
 _FOR, _AGAINST = np.array(ImageColor.getrgb(POSITIVE)), np.array(ImageColor.getrgb(NEGATIVE))
 

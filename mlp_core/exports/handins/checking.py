@@ -17,8 +17,8 @@ from mlp_core.data.names import natural_order, one_line
 from mlp_core.data.sources.shipped import is_shipped
 from mlp_core.data.sources.tables.words import escaped
 from mlp_core.errors import LabError
-from mlp_core.handins.finding import Claims, Found, find_models
-from mlp_core.handins.making import DECIMALS
+from mlp_core.exports.handins.finding import Claims, Found, find_models
+from mlp_core.exports.handins.making import DECIMALS
 from mlp_core.models.model import Model
 from mlp_core.runs.registry import SHIPPED, shipped_model
 from mlp_core.runs.workspace import Workspace

@@ -6,7 +6,7 @@ import numpy as np
 
 from mlp_core.experiments.search.plan import describe, grid
 from mlp_core.experiments.search.results import Combination
-from mlp_core.handins.svg import Cell, Line, Panel, heat_map, line_chart
+from mlp_core.exports.handins.svg import Cell, Line, Panel, heat_map, line_chart
 from mlp_core.numbers import percent
 from mlp_core.plots.base import MODEL_COLOURS, RUN_COLOURS
 from mlp_core.runs.run import History, Quantity, Run

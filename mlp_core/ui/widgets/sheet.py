@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 
 import streamlit as st
 
-from mlp_core.ui.kit import address
-from mlp_core.ui.kit.components import component, web_file
-from mlp_core.ui.kit.markup import Html, tag
+from mlp_core.ui.widgets import address
+from mlp_core.ui.widgets.components import component, web_file
+from mlp_core.ui.widgets.markup import Html, tag
 
 ROWS_A_PAGE = 100
 

@@ -14,8 +14,8 @@ from typing import NamedTuple
 
 from mlp_core.data.sources.images.files import File, in_upload, in_zip, is_hidden, open_zip
 from mlp_core.errors import LabError
-from mlp_core.experiments.script.data_file import data_name
-from mlp_core.handins.making import CLAIMS, MODEL, SUMMARY
+from mlp_core.exports.handins.making import CLAIMS, MODEL, SUMMARY
+from mlp_core.exports.script.data_file import data_name
 from mlp_core.models.files import ZIP_ENTRY, ZIP_START, from_bytes
 from mlp_core.models.model import Model
 

@@ -4,7 +4,7 @@ import re
 
 from mlp_core.data.description import Dataset
 from mlp_core.data.kinds import kind_of
-from mlp_core.models.export.preparing import preparing_code
+from mlp_core.exports.preparing import preparing_code
 from mlp_core.models.model import Model
 
 EXAMPLES = {

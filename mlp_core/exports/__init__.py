@@ -7,8 +7,8 @@ from typing import Literal, get_args
 from mlp_core.data.description import Dataset
 from mlp_core.data.kinds import kind_of
 from mlp_core.errors import LabError
-from mlp_core.models.export.code import numpy_code, onnx_code, program, torch_code
-from mlp_core.models.export.preparing import preparing_code
+from mlp_core.exports.code import numpy_code, onnx_code, program, torch_code
+from mlp_core.exports.preparing import preparing_code
 from mlp_core.models.files import Metadata, tensors_of, to_npz, to_safetensors
 from mlp_core.models.model import Model
 
@@ -31,7 +31,7 @@ def export_model(model: Model, kind: Format) -> bytes:
         case "npz":
             return to_npz(model, **notes)
         case "onnx":
-            from mlp_core.models.export.to_onnx import to_onnx  # only this format needs onnx
+            from mlp_core.exports.to_onnx import to_onnx  # only this format needs onnx
 
             return to_onnx(model, notes)
         case "pth":

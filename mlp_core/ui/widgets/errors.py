@@ -7,7 +7,7 @@ from contextlib import contextmanager
 import streamlit as st
 
 from mlp_core.errors import LabError
-from mlp_core.ui.kit.markup import note, warn
+from mlp_core.ui.widgets.markup import note, warn
 
 log = logging.getLogger(__name__)
 

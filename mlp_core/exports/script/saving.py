@@ -6,9 +6,9 @@ import zipfile
 from pathlib import Path
 
 from mlp_core.errors import LabError
-from mlp_core.experiments.script.course import Course
-from mlp_core.experiments.script.data_file import MARK, data_name, write_data
-from mlp_core.experiments.script.writing import is_unedited_script, training_script
+from mlp_core.exports.script.course import Course
+from mlp_core.exports.script.data_file import MARK, data_name, write_data
+from mlp_core.exports.script.writing import is_unedited_script, training_script
 from mlp_core.paths import write_atomically
 
 STEM = "train"

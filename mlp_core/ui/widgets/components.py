@@ -11,7 +11,7 @@ import streamlit as st
 from streamlit.components.v1 import declare_component
 
 from mlp_core.plots.base import Figure
-from mlp_core.ui.kit.markup import tag
+from mlp_core.ui.widgets.markup import tag
 
 _encode = msgspec.json.Encoder(enc_hook=lambda array: array.tolist()).encode
 

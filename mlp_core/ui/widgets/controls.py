@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 import streamlit as st
 
-from mlp_core.ui.kit import address
+from mlp_core.ui.widgets import address
 
 T = TypeVar("T")
 Number = TypeVar("Number", int, float)

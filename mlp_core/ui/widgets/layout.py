@@ -7,9 +7,9 @@ from typing import Literal
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from mlp_core.ui.kit import address
-from mlp_core.ui.kit.controls import bind
-from mlp_core.ui.kit.errors import explained
+from mlp_core.ui.widgets import address
+from mlp_core.ui.widgets.controls import bind
+from mlp_core.ui.widgets.errors import explained
 
 
 def toolbar() -> DeltaGenerator:

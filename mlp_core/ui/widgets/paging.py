@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from mlp_core.ui.kit import address, controls
-from mlp_core.ui.kit.markup import tag
+from mlp_core.ui.widgets import address, controls
+from mlp_core.ui.widgets.markup import tag
 
 BUTTONS, WIDTH = 5, 250  # with less room, or left to find its own, it shows a single number
 

@@ -13,8 +13,8 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from mlp_core.data.datasets import BUILT_IN
 from mlp_core.data.kinds import ink
 from mlp_core.data.kinds.ink import warp
-from mlp_core.experiments.script.course import Course
-from mlp_core.experiments.script.data_file import data_name, uses_synthetic_digits
+from mlp_core.exports.script.course import Course
+from mlp_core.exports.script.data_file import data_name, uses_synthetic_digits
 from mlp_core.models import convex, layers
 from mlp_core.models.activations import ACTIVATIONS
 from mlp_core.models.architecture import Architecture
