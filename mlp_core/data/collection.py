@@ -18,7 +18,7 @@ FREE = -1  # in `given`: the split decides
 class Collection:
     dataset: Dataset  # its sizes and fingerprint are filled in when it is put on a shelf
     stored: np.ndarray  # (N, ...), as the kind's `encode` takes them, oldest first
-    labels: np.ndarray  # (N,), places in dataset.classes
+    labels: np.ndarray  # (N,), places in dataset.classes, or a regression's amounts
     given: np.ndarray  # (N,), the place in PARTS that an example must go to, or FREE
 
     def __post_init__(self) -> None:
@@ -35,6 +35,9 @@ class Collection:
 
     @property
     def counts(self) -> list[int]:
+        """Of each class."""
+        if self.dataset.task == "regress":
+            return []
         return np.bincount(self.labels, minlength=self.dataset.out_size).tolist()
 
     def described(self, **changes: object) -> "Collection":

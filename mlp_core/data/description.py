@@ -8,6 +8,7 @@ import numpy as np
 from msgspec import Meta
 
 KindName = Literal["ink", "photo", "table", "points"]  # modules of data/kinds and ui/inputs
+TaskName = Literal["classify", "regress"]
 Part = Literal["train", "validation", "test"]
 
 PARTS: tuple[Part, ...] = get_args(Part)
@@ -23,7 +24,7 @@ Count = Annotated[int, Meta(ge=0, le=10**7)]
 
 class Split(NamedTuple):
     inputs: np.ndarray  # (N, *shape): uint8 pixels, or a table's numbers
-    labels: np.ndarray  # (N,), int64
+    labels: np.ndarray  # (N,): int64 places in the classes, or a regression's float64 amounts
 
     def take(self, index: slice | np.ndarray) -> "Split":
         return Split(self.inputs[index], self.labels[index])
@@ -68,8 +69,10 @@ class Dataset(msgspec.Struct, frozen=True, kw_only=True, cache_hash=True):
     synthetic_digits: bool = False  # ink: full augmentation mixes labelled digits in
     mirror: bool = False  # photo: a mirrored picture keeps its class
     columns: tuple[Column, ...] = ()  # table, and the features of points
-    label_column: str = ""  # table: the column that the classes came from
+    label_column: str = ""  # table: the column that the labels came from
     cloud: Cloud | None = None  # points
+    task: TaskName = "classify"  # a regression has no classes
+    label_unit: str = ""  # of a regression's amounts, such as kg or $
 
     @property
     def in_size(self) -> int:
@@ -77,7 +80,7 @@ class Dataset(msgspec.Struct, frozen=True, kw_only=True, cache_hash=True):
 
     @property
     def out_size(self) -> int:
-        return len(self.classes)
+        return 1 if self.task == "regress" else len(self.classes)
 
     @property
     def train_size(self) -> int:

@@ -22,7 +22,7 @@ from mlp_core.data.splits import deal
 from mlp_core.errors import LabError
 from mlp_core.paths import home, write_atomically
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 CURRENT = "current.json"
 
 
@@ -73,7 +73,8 @@ class Shelf:
         parts = deal(collection)
         dataset = kind_of(collection.dataset).fit(collection.dataset, collection.stored[parts[0]])
         dataset = msgspec.structs.replace(dataset, sizes=tuple(map(len, parts)))
-        order, labels = np.concatenate(parts), collection.labels.astype(np.int64)
+        order = np.concatenate(parts)
+        labels = collection.labels.astype(np.float64 if dataset.task == "regress" else np.int64)
         fingerprint = _fingerprint(dataset, collection.stored, labels, order)
         dataset = msgspec.structs.replace(dataset, fingerprint=fingerprint, owner=self.owner)
         arrays = {"stored": collection.stored, "given": collection.given.astype(np.int8)}
@@ -132,7 +133,7 @@ def megabytes_by_owner() -> dict[str, float]:
 def _read_current(file: Path, name: str) -> Dataset:
     try:
         content = msgspec.json.decode(file.read_bytes(), type=dict[str, Any])
-        if content.get("format_version") != FORMAT_VERSION:
+        if content.get("format_version") not in range(1, FORMAT_VERSION + 1):  # 2 only adds fields
             raise LabError(f"{name} was stored by a newer MLP Lab. Update MLP Lab to open it.")
         return msgspec.convert(content, _Current).dataset
     except (FileNotFoundError, NotADirectoryError):
@@ -146,7 +147,10 @@ def _fingerprint(
 ) -> str:
     """Of everything that decides what a run sees, and of nothing else."""
     nameless = msgspec.structs.replace(dataset, name="", title="", owner="", fingerprint="")
-    digest = hashlib.sha256(msgspec.json.encode(nameless) + labels[order].tobytes())
+    fields = msgspec.structs.asdict(nameless)
+    if dataset.task == "classify":  # so an edit that is undone gives a version 1 set its own back
+        del fields["task"], fields["label_unit"]
+    digest = hashlib.sha256(msgspec.json.encode(fields) + labels[order].tobytes())
     for row in order.tolist():
         digest.update(stored[row].tobytes())
     return digest.hexdigest()[:16]

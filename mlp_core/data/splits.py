@@ -14,6 +14,8 @@ from mlp_core.data.description import Dataset
 TRAIN, VALIDATION, TEST = range(3)
 HELD_OUT = 0.15  # of each class, for validation and as much again for the test
 FEWEST = 3  # different examples that a class needs to be in all three parts
+FEWEST_AMOUNTS = 14  # different examples, of which 15% are two
+BAND, MOST_BANDS = 20, 10  # a band of amounts has a multiple of 20 examples, of which 15% is whole
 ROUGH_BELOW = 100  # test examples
 
 
@@ -22,8 +24,10 @@ def deal(collection: Collection, held_out: float = HELD_OUT) -> list[np.ndarray]
     digests = [hashlib.blake2b(row.tobytes(), digest_size=8).digest() for row in collection.stored]
     _, group = np.unique(np.frombuffer(b"".join(digests), "<u8"), return_inverse=True)
     count = group.max(initial=-1) + 1
-    label = np.full(count, len(collection.dataset.classes))  # of copies that disagree, the lowest
+    label = np.full(count, np.inf)  # of copies that disagree, the lowest
     np.minimum.at(label, group, collection.labels)
+    if collection.dataset.task == "regress":
+        label = _bands(label)
     # Where copies were given to different parts, the earliest takes them all.
     part, fixed = np.full(count, TEST + 1), collection.given != FREE
     np.minimum.at(part, group[fixed], collection.given[fixed])
@@ -39,8 +43,18 @@ def deal(collection: Collection, held_out: float = HELD_OUT) -> list[np.ndarray]
     return [order[part[group[order]] == wanted] for wanted in (TRAIN, VALIDATION, TEST)]
 
 
+def _bands(amounts: np.ndarray) -> np.ndarray:
+    """Low to high amounts, in the place of classes: each part then spans the whole range."""
+    size = BAND * max(1, len(amounts) // (BAND * MOST_BANDS))
+    ranks = np.argsort(np.argsort(amounts, kind="stable"))
+    return np.minimum(ranks // size, max(0, len(amounts) // size - 1))
+
+
 def problems(dataset: Dataset) -> list[str]:
     """Why nothing can train on it yet; empty if something can."""
+    if dataset.task == "regress":
+        enough = dataset.train_size >= 2 and min(dataset.sizes) >= 2  # R² needs two
+        return [] if enough else [f"A regression needs at least {FEWEST_AMOUNTS} different rows."]
     if dataset.out_size < 2:
         return ["A data set needs at least two classes."]
     if dataset.train_size < 2 or not all(dataset.sizes):
@@ -53,7 +67,10 @@ def cautions(dataset: Dataset, counts: list[int]) -> list[str]:
     notes = []
     if scarce := [name for name, n in zip(dataset.classes, counts, strict=True) if n < FEWEST]:
         notes.append(f"Too few examples to learn and test: {', '.join(scarce)}.")
-    if 0 < (tested := dataset.sizes[TEST]) < ROUGH_BELOW:
+    tested = dataset.sizes[TEST]
+    if 0 < tested < ROUGH_BELOW and dataset.task == "regress":
+        notes.append(f"With {tested} test {dataset.noun}s, the score is rough.")
+    elif 0 < tested < ROUGH_BELOW:
         notes.append(
             f"With {tested} test {dataset.noun}{'s' * (tested > 1)}, one mistake moves the "
             f"accuracy by {100 / tested:.0f} points, so it says little. Try the model on new ones."

@@ -1,0 +1,31 @@
+"""How examples are dealt into training, validation and test."""
+
+import numpy as np
+import pytest
+
+from mlp_core.data import splits
+from mlp_core.data.collection import FREE, Collection
+from mlp_core.data.description import Column, Dataset
+from mlp_core.data.shelf import Shelf
+
+
+def amounts(count):
+    rng = np.random.default_rng(0)
+    stored = rng.normal(size=(count, 2))
+    form = {"shape": (2,), "columns": (Column("a"), Column("b")), "label_unit": "kg"}
+    dataset = Dataset(name="t", title="t", kind="table", classes=(), task="regress", **form)
+    return Collection(dataset, stored, 1e9 + np.exp(stored[:, 0]), np.full(count, FREE))
+
+
+def test_a_regression_keeps_its_amounts_and_every_part_spans_them():
+    collection, shelf = amounts(400), Shelf("someone")
+    dataset = shelf.put(collection)
+    assert (dataset.sizes, dataset.out_size, shelf.get("t")) == ((280, 60, 60), 1, dataset)
+    labels = [split.labels for split in shelf.splits(dataset)]
+    assert sorted(np.concatenate(labels)) == sorted(collection.labels)
+    assert [(part < np.median(collection.labels)).mean() for part in labels] == [0.5] * 3
+
+
+@pytest.mark.parametrize("count", [1, 2, 13, 14, 19, 20, 39])
+def test_a_regression_needs_fourteen_rows(count):
+    assert bool(splits.problems(Shelf("someone").put(amounts(count)))) == (count < 14)
