@@ -35,6 +35,7 @@ class Source(NamedTuple):
     read: Callable[[Dataset], Input | None]  # shows its controls, and returns what they hold
     invitation: Callable[[Dataset], str]
     tools: Callable[[], None] = lambda: None  # further controls, not redrawn for each answer
+    recall: Callable[[Dataset], Input] | None = None  # what `read` gives, from the address alone
 
 
 class Look(Protocol):

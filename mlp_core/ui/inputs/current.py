@@ -13,12 +13,12 @@ from mlp_core.ui.inputs import Input, Source, look_of
 from mlp_core.ui.inputs.ink import DRAW, drawing_reader
 from mlp_core.ui.inputs.number import boxes, digit_buttons
 from mlp_core.ui.inputs.pen import Drawing, Parts
-from mlp_core.ui.inputs.picking import GALLERY, example, picked
+from mlp_core.ui.inputs.picking import example
 from mlp_core.ui.inputs.relay import answer_pen, fill_slots, reply_to_blank, slot
 from mlp_core.ui.widgets import address, controls
 from mlp_core.ui.widgets.components import web_file
 from mlp_core.ui.widgets.errors import words_for
-from mlp_core.ui.widgets.markup import Html, tag
+from mlp_core.ui.widgets.markup import Html, tag, warn
 
 View = Callable[[Input | None], Parts]  # it may not call Streamlit: see pen.py
 
@@ -92,12 +92,16 @@ def _refusal(error: Exception) -> Html:
     return tag("div.lab-note.warn", words_for(error), role="alert")
 
 
+def _source(dataset: Dataset) -> Source:
+    sources = look_of(dataset).SOURCES
+    return sources.get(address.get("input") or "", next(iter(sources.values())))
+
+
 def given_input(dataset: Dataset) -> Input | None:
     """What was last chosen for this data set."""
-    sources = look_of(dataset).SOURCES
-    source = sources.get(address.get("input") or "", next(iter(sources.values())))
-    if source is GALLERY:
-        return picked(dataset)
+    source = _source(dataset)
+    if source.recall:
+        return source.recall(dataset)
     if source is DRAW:  # its last stroke may have come along with the change of page
         try:
             return source.read(dataset)
@@ -107,8 +111,26 @@ def given_input(dataset: Dataset) -> Input | None:
     return chosen if made_by is source and made_for.reads_like(dataset) else None
 
 
+def stand_in(dataset: Dataset) -> Input:
+    """For a visitor who has given no input."""
+    first = example(dataset, 0)
+    return first._replace(origin=f"{first.origin} (you have given none)")
+
+
 def current_input(dataset: Dataset) -> Input:
-    return given_input(dataset) or example(dataset, 0)
+    """No address holds a drawing or an upload, only that there was one. Its loss is then said."""
+    given, source = given_input(dataset), _source(dataset)
+    if given or source.recall:
+        address.put(own=None if source.recall else True)
+        st.session_state["has-given"] = True
+    elif st.session_state.get("has-given"):  # the visitor cleared it
+        address.put(own=None)
+    elif address.get("own"):
+        lost = "drawing" if source is DRAW else "upload"
+        warn(
+            f"Your {lost} is gone: a reload or a link keeps none. A test {dataset.noun} stands in."
+        )
+    return given or stand_in(dataset)
 
 
 def received(chosen: Input, dataset: Dataset, size: int = 84, choosing: bool = False) -> Html:

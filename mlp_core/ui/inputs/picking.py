@@ -23,7 +23,7 @@ def example(dataset: Dataset, index: int) -> Input:
     )
 
 
-def picked(dataset: Dataset) -> Input:
+def _picked(dataset: Dataset) -> Input:
     return example(dataset, _index(dataset))
 
 
@@ -58,4 +58,4 @@ def _pick(dataset: Dataset) -> Input:
     return example(dataset, index)
 
 
-GALLERY = Source(_pick, lambda dataset: "Pick an example")
+GALLERY = Source(_pick, lambda dataset: "Pick an example", recall=_picked)
