@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from mlp_core.data.sources.shipped import MNIST
 from mlp_core.training.recipe import SETTINGS
 from mlp_core.ui.train.links import link_to, recipe_from_link
+from mlp_core.ui.train.search_form import with_decimal_points
 from tests.helpers import tiny
 
 values = st.text() | st.sampled_from(["nan", "inf", "-1", "1e999", "3", "0.5", "true", "relu"])
@@ -30,3 +31,8 @@ def test_a_bad_value_is_named_and_the_rest_is_kept():
 def test_a_run_is_repeated_from_its_nearest_preset():
     link = link_to(tiny())
     assert (link["preset"], recipe_from_link(MNIST, link)[0]) == ("original", tiny())
+
+
+def test_a_typed_list_may_have_decimal_commas():
+    read = {"0,03": "0.03", "0,03, 0,1 2": "0.03, 0.1 2", "1,2,4": "1,2,4", "0,0.5": "0,0.5"}
+    assert {typed: with_decimal_points(typed) for typed in read} == read

@@ -44,6 +44,7 @@ def run_app() -> None:
     st.html(f"<style>{web_file('style.css')}</style>")
     visitor.admit()
     component("history")(key="history")
+    component("presses")(key="presses")
     drop_seen_refusal()
     close_desk()
     address.arrive(page.url_path or "predict")

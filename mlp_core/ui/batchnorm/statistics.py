@@ -29,6 +29,7 @@ def statistics(choice: Choice, chosen: Input) -> None:
         seed = address.get_int("shuffle", 0, 10**6, 0)
         st.button(
             "Another batch",
+            controls.repeatable("another-batch"),
             icon=":material/shuffle:",
             on_click=lambda: address.put(shuffle=seed + 1),
         )

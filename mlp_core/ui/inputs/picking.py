@@ -38,7 +38,10 @@ def _pick(dataset: Dataset) -> Input:
         options = {-1: "All classes"} | {c: classes[c] for c in np.unique(labels).tolist()}
         wanted = controls.select("Class", "class", options, -1, label_visibility="collapsed")
         st.button(
-            "Shuffle", icon=":material/shuffle:", on_click=lambda: address.put(shuffle=shuffles + 1)
+            "Shuffle",
+            controls.repeatable("shuffle"),
+            icon=":material/shuffle:",
+            on_click=lambda: address.put(shuffle=shuffles + 1),
         )
     rows = np.flatnonzero((labels == wanted) | (wanted < 0))
     if shuffles:

@@ -109,7 +109,7 @@ def _buttons(
     for label, _, choices in moves:
         st.button(
             label,
-            f"hand-{label}",
+            controls.repeatable(f"hand-{label}"),
             type="primary" if label in possible[:1] else "secondary",
             disabled=label not in possible,
             on_click=address.put,

@@ -123,7 +123,7 @@ def _controls(run: Run) -> None:
         for label, icon, action, enabled in buttons:
             st.button(
                 label,
-                f"{label}-{run.id}",  # a click is for the run that was on the screen
+                controls.repeatable(f"{label}-{run.id}"),  # for the run that was on the screen
                 icon=f":material/{icon}:",
                 disabled=not enabled,
                 on_click=attempt,

@@ -1,5 +1,8 @@
 """What a search is to vary: a list of values for each chosen setting, and a number of seeds."""
 
+import re
+from functools import partial
+
 import streamlit as st
 
 from mlp_core.errors import LabError
@@ -33,9 +36,8 @@ def show_search_form(basis: Recipe) -> None:
     controls.several("Settings to vary", "vary", LABELS, varied(), max_selections=MOST_VARIED)
     for name in varied():
         text, hint = _list_of(name, basis), f"Each {OFFERED[name].allowed}, with commas between."
-        st.text_input(
-            f"{LABELS[name]}: values", text, **controls.bind(f"list.{name}", text, help=hint)
-        )
+        bound = controls.bind(f"list.{name}", text, write=partial(_write_list, name), help=hint)
+        st.text_input(f"{LABELS[name]}: values", text, **bound)
     hint = "Each combination is trained so often, from different initial weights."
     controls.number("Seeds", "seeds", (1, MAX_SEEDS, 1), SEEDS, help=hint)
 
@@ -44,6 +46,17 @@ def link_to_search(plan: Plan) -> dict[str, str]:
     lists = {f"list.{name}": as_text(values) for name, values in plan.varied.items()}
     search = {"search": "true", "vary": ",".join(plan.varied), "seeds": str(plan.seeds)}
     return {"dataset": plan.basis.dataset.name} | link_to(plan.basis) | search | lists
+
+
+def with_decimal_points(text: str) -> str:
+    """`0,03, 0,1` is two numbers, and `1,2,4` and `0,0.5` are lists as they stand."""
+    return re.sub(r"(?<![\d.,])(\d+),(\d+)(?![\d.]|,\d)", r"\1.\2", text)
+
+
+def _write_list(name: str, text: str) -> None:
+    """The box then shows how a comma was read."""
+    has_decimals = OFFERED[name].kind is float
+    address.put(**{f"list.{name}": with_decimal_points(text) if has_decimals else text})
 
 
 def _seeds() -> int:

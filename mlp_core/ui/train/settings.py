@@ -15,12 +15,15 @@ from mlp_core.ui.train.links import OFFERED, changes, devices, recipe_from_link
 from mlp_core.ui.widgets import address, controls
 from mlp_core.ui.widgets.markup import warn
 
+TYPED = [name for name, setting in OFFERED.items() if setting.kind is str]
+
 
 def choose_starting_point(dataset: Dataset) -> tuple[Recipe, Preset]:
     """Network and preset. Changing one of them resets the other settings."""
     names = ("model", "preset", *OFFERED)
     asked = {name: text for name in names if (text := address.get(name)) is not None}
     recipe, preset, ignored = recipe_from_link(dataset, asked)
+    ignored = [name for name in ignored if name not in TYPED]
     address.put(**dict.fromkeys(ignored))
     with st.container(horizontal=True, wrap=False):
         controls.select("Network", "model", list(NETWORKS), "bn-5", write=partial(_reset, "model"))
@@ -30,6 +33,15 @@ def choose_starting_point(dataset: Dataset) -> tuple[Recipe, Preset]:
         if ignored:
             warn(f"An invalid value for {', '.join(ignored)} was left out.")
     return recipe, preset
+
+
+def mistyped(dataset: Dataset) -> list[str]:
+    """What is wrong with the text boxes. A wrong text stays in its box, and Start waits for it."""
+    typed = {name: text for name in TYPED if (text := address.get(name))}
+    return [
+        f"“{OFFERED[name].label}” cannot be “{typed[name]}”. {OFFERED[name].help}"
+        for name in recipe_from_link(dataset, typed)[2]
+    ]
 
 
 def show_settings(recipe: Recipe, varied: Collection[str] = ()) -> None:
@@ -61,6 +73,7 @@ def _control(name: str, value: Any, disabled: bool) -> None:
     if isinstance(value, bool):
         st.toggle(label, value, **controls.bind(name, value, help=help, disabled=disabled))
     elif kind is str:
+        value = address.get(name) or value
         st.text_input(label, value, **controls.bind(name, value, help=help, disabled=disabled))
     elif span is None:
         controls.dropdown(

@@ -78,6 +78,11 @@ def toggle(label: str, name: str, default: bool = False, **more: Any) -> bool:
     return value
 
 
+def repeatable(key: str) -> str:
+    """The key of a button that counts every quick click. For all others, presses.js counts one."""
+    return f"{key}-repeatable"
+
+
 def bind(
     name: str,
     value: object,
