@@ -107,3 +107,47 @@ def test_an_unknown_data_set_is_not_mnist_and_an_untrained_one_leads_to_train(vi
     press(page, "Train ioc-nn on it")
     expect(page.get_by_role("combobox", name="Network")).to_have_value("ioc-nn")
     expect(page.get_by_role("combobox", name="Data set")).to_have_value("mine")
+
+
+def change_class(page, name, button, new_name=""):
+    settle(page)
+    if not page.get_by_label("New name").is_visible():
+        page.get_by_text("Add, rename or remove a class").click()
+    choose(page, "Class", name)
+    page.get_by_label("New name").fill(new_name)
+    press(page, button)
+
+
+def test_nothing_is_removed_without_a_question_or_an_undo(visit, data):
+    def now():
+        kept = data.shelf.collection(data.find("mine"))
+        return dict(zip(kept.dataset.classes, kept.counts, strict=True))
+
+    data.add("mine", symbols(["hook", "ring", "star"], 4))
+    page = visit("data?dataset=mine")
+    undo = page.get_by_role("button", name="Put it back")
+    for name in ("hook", "ring"):
+        page.get_by_label(f"Remove this {name}").first.dblclick(delay=60)
+        expect(page.get_by_label(f"Remove this {name}")).to_have_count(3)
+    change_class(page, "ring", "Save the name", "loop")
+    for name in ("loop", "hook"):
+        expect(page.get_by_label(f"Remove this {name}")).to_have_count(3)
+        settle(page)
+        undo.click()
+        expect(page.get_by_label(f"Remove this {name}")).to_have_count(4)
+    expect(undo).to_have_count(0)
+
+    change_class(page, "star", "Remove the class")
+    expect(page.get_by_role("dialog")).to_contain_text("with its 4 examples")
+    assert now() == {"hook": 4, "loop": 4, "star": 4}
+    press(page, "Remove for good")
+    expect(page.get_by_label("Remove this star")).to_have_count(0)
+
+    page.get_by_label("Remove this hook").first.click()
+    expect(undo).to_be_visible()
+    settle(page)
+    data.remove("mine")  # as in another tab
+    data.add("mine", symbols(["hook", "loop"], 5))
+    undo.click()
+    expect(page.get_by_role("alert")).to_contain_text("cannot be put back")
+    assert now() == {"hook": 5, "loop": 5}

@@ -75,3 +75,7 @@ def test_files_dropped_on_a_class_are_added_once_and_the_box_empties(visit, shel
     upload(page, "a.png", photo(2))
     expect(examples(page, "cat")).to_have_count(1)
     assert shelf.collection(shelf.get("my photos")).counts == [1, 2]
+
+    page = visit("data?dataset=my+photos&class=dog&to=cat")
+    upload(page, "a.png", photo(3))
+    expect(page.get_by_text("Added 1 picture to dog.")).to_be_visible()

@@ -1,7 +1,9 @@
-"""What the Data page's parts all do: keep a new data set, and change one."""
+"""What the Data page's parts all do: keep a new data set, change one, and undo a removal."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
+import numpy as np
 import streamlit as st
 
 from mlp_core.data.collection import Collection
@@ -14,9 +16,16 @@ from mlp_core.ui.widgets.errors import attempt
 EDITS = "edit"  # the place of a refused edit's message
 
 
+class Removed(NamedTuple):
+    label: int  # the class's place, which a new name leaves as it is
+    pixels: np.ndarray
+    given: int
+
+
 def keep(name: str, imported: Imported) -> None:
     """Store a new data set and open it, with what its import had to say."""
     dataset = own_data().add(name, imported.collection)
+    st.session_state.pop("removed", None)
     report(dataset, imported.notes, imported.skipped)
     address.put(dataset=dataset.name, new=None, view=None)
     st.rerun()
@@ -28,7 +37,28 @@ def report(dataset: Dataset, notes: list[str], skipped: list[tuple[str, str]]) -
 
 
 def edit(dataset: Dataset, change: Callable[[Collection], Collection]) -> None:
-    attempt(EDITS, own_data().edit, dataset.name, change)
+    attempt(EDITS, store_edit, dataset, change)
+
+
+def store_edit(dataset: Dataset, change: Callable[[Collection], Collection]) -> Dataset:
+    """What was removed can still be put back afterwards, unless the change takes a class away."""
+    undoable: list[Removed] = []
+
+    def changed(before: Collection) -> Collection:
+        after = change(before)
+        if after.dataset.out_size >= before.dataset.out_size:
+            undoable.extend(removed_from(before.dataset))
+        return after
+
+    version = own_data().edit(dataset.name, changed)
+    st.session_state["removed"] = version, undoable
+    return version
+
+
+def removed_from(dataset: Dataset) -> list[Removed]:
+    """The oldest first. There are none once the data set has been changed or replaced elsewhere."""
+    version, removed = st.session_state.get("removed", (None, []))
+    return removed if version == dataset else []
 
 
 def unused_name(stem: str) -> str:

@@ -11,10 +11,9 @@ from mlp_core.data.kinds import ink, kind_of
 from mlp_core.data.kinds.ink.drawings import as_strokes
 from mlp_core.data.sources.imported import Imported
 from mlp_core.errors import LabError
-from mlp_core.ui.data.actions import keep, unused_name
+from mlp_core.ui.data.actions import keep, store_edit, unused_name
 from mlp_core.ui.inputs.canvas import canvas
 from mlp_core.ui.inputs.relay import answer_pen, pad
-from mlp_core.ui.kit.datasets import own_data
 from mlp_core.ui.widgets.markup import text
 
 
@@ -51,5 +50,5 @@ def add_drawing(dataset: Dataset, label: str) -> None:
     if not (strokes := as_strokes([stroke.points for stroke in drawing.strokes])):
         raise LabError("Draw on the canvas first, then add the drawing to its class.")
     pixels = ink.prepare_drawing(dataset, strokes)
-    own_data().edit(dataset.name, lambda kept: kept.with_examples(label, [pixels]))
+    store_edit(dataset, lambda kept: kept.with_examples(label, [pixels]))
     pad().take(drawing)

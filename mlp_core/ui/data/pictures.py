@@ -19,7 +19,7 @@ from mlp_core.data.sources.shipped import SHIPPED
 from mlp_core.errors import LabError
 from mlp_core.numbers import part_of
 from mlp_core.runs.own_data import BARRED_IN_NAMES
-from mlp_core.ui.data.actions import keep, report, unused_name
+from mlp_core.ui.data.actions import keep, report, store_edit, unused_name
 from mlp_core.ui.data.drawing import name_classes
 from mlp_core.ui.kit.datasets import own_data
 from mlp_core.ui.widgets import controls
@@ -174,11 +174,11 @@ def _show_glimpse(found: Found, form: Form) -> None:
         text(f"Also: {', '.join(others)}", muted=True)
 
 
-def add_files(dataset: Dataset) -> None:
+def add_files(dataset: Dataset, in_view: Sequence[str]) -> None:
     if not dataset.classes:
         text("Add a class first.", muted=True)
         return
-    label = controls.select("Add pictures to", "to", dataset.classes, dataset.classes[0])
+    label = controls.select("Add pictures to", "to", in_view, in_view[0])
     key = _box("add-files")
     files = st.file_uploader(
         "Pictures to add", accept_multiple_files=True, key=key, label_visibility="collapsed"
@@ -201,6 +201,6 @@ def _add(dataset: Dataset, label: str, files: Sequence[UploadedFile]) -> None:
         except LabError as error:
             skipped.append((file.name, str(error)))
     if new:
-        dataset = own_data().edit(dataset.name, lambda kept: kept.with_examples(label, new))
+        dataset = store_edit(dataset, lambda kept: kept.with_examples(label, new))
     added = f"Added {len(new):,} picture{'s' * (len(new) != 1)} to {label}."
     report(dataset, [added], skipped)

@@ -47,7 +47,7 @@ def show_lesson(course: Course) -> None:
             help=literal(_what_would_go(making_room)) if making_room else None,
             disabled=busy or not is_available(dataset),
             on_click=attempt,
-            args=("lesson", begin, workspace(), lesson, making_room),
+            args=("lesson", _run, lesson, making_room),
         )
     show_refusal("lesson")
     with st.container():
@@ -60,6 +60,12 @@ def show_lesson(course: Course) -> None:
     if making_room and runs and not busy:  # below the reading, which has to stay in view
         note(_what_would_go(making_room))
     differences(recipes)
+
+
+def _run(lesson: Lesson, making_room: list[Run]) -> None:
+    """A second press can arrive before the button is disabled, or from another tab."""
+    if not any(run.status in ACTIVE for run in latest(workspace(), lesson)):
+        begin(workspace(), lesson, making_room)
 
 
 def _ask_for_guess(name: str, lesson: Lesson) -> str | None:

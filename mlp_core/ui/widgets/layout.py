@@ -44,12 +44,21 @@ def field_and_button(key: str, width: int | Literal["content"]) -> Iterator[None
         yield
 
 
-def delete_or_keep(delete: Callable[[str], object], what: str) -> None:
-    """The buttons of a dialog that asks before deleting a run or a data set."""
+def confirm(label: str, destroy: Callable[[], object]) -> None:
+    """The buttons of a dialog that asks before something is destroyed."""
     with st.container(horizontal=True):
-        if st.button("Delete for good", type="primary"):
-            delete(what)
-            address.forget(what)
+        if st.button(label, type="primary"):
+            destroy()
             st.rerun()
         if st.button("Keep it"):
             st.rerun()
+
+
+def delete_or_keep(delete: Callable[[str], object], what: str) -> None:
+    """`confirm`, for a run or a data set."""
+
+    def destroy() -> None:
+        delete(what)
+        address.forget(what)
+
+    confirm("Delete for good", destroy)
