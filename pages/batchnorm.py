@@ -11,6 +11,7 @@ from mlp_core.ui.inputs.current import show_current_input
 from mlp_core.ui.kit.choosers import choose_model
 from mlp_core.ui.kit.cifar_offer import offer_download
 from mlp_core.ui.kit.datasets import choose_dataset
+from mlp_core.ui.kit.inspection import say_if_diverged
 from mlp_core.ui.shell import open_page
 from mlp_core.ui.widgets.components import web_file
 from mlp_core.ui.widgets.layout import sections, toolbar
@@ -27,6 +28,7 @@ with toolbar():
         "Model with BatchNorm", dataset, suits=lambda a: a.batchnorm, wanted="model with BatchNorm"
     )
     chosen = show_current_input(dataset)
+say_if_diverged(choice)
 tabs = {
     "One unit": one_unit,
     "Statistics": statistics,

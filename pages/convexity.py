@@ -8,6 +8,7 @@ from mlp_core.ui.convexity.weights import weights
 from mlp_core.ui.kit.choosers import choose_model
 from mlp_core.ui.kit.cifar_offer import offer_download
 from mlp_core.ui.kit.datasets import choose_dataset
+from mlp_core.ui.kit.inspection import say_if_diverged
 from mlp_core.ui.shell import open_page
 from mlp_core.ui.widgets.components import web_file
 from mlp_core.ui.widgets.errors import explained
@@ -40,6 +41,7 @@ with toolbar():
                 "unconstrained model",
             )
         )
+say_if_diverged(*choices)
 tabs = {
     f"Between two {dataset.noun}s": between,
     "Count violations": violations,

@@ -3,6 +3,7 @@ from mlp_core.ui.doubt.notice import load_style
 from mlp_core.ui.inputs.current import show_current_input
 from mlp_core.ui.kit.choosers import choose_model
 from mlp_core.ui.kit.datasets import choose_dataset
+from mlp_core.ui.kit.inspection import say_if_diverged
 from mlp_core.ui.shell import open_page
 from mlp_core.ui.widgets.layout import toolbar
 
@@ -15,5 +16,6 @@ with toolbar():
     dataset = choose_dataset()
     victim = choose_model("Network to fool", dataset)
     given = show_current_input(dataset)
-fool.view(dataset, victim, given.values)
+say_if_diverged(victim)
+fool.view(dataset, victim, given)
 load_style()

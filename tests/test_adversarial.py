@@ -107,12 +107,22 @@ def test_no_named_class_takes_less_than_any_other_class(row):
     image, label = (part[row] for part in load_split(MNIST, "test"))
     away = away_from(label)
     least = least_strength(model, image, away)
-    result, fooled = adversarial.fool(model, image, away, least)
-    assert fooled
+    result = adversarial.fool(model, image, away, least)
     assert model.logits(result[None]).argmax() != label
     assert np.abs(result - image).max() <= least
     others = Goal(np.delete(np.arange(10), label), towards=True)
     assert not attack(model, image[None].repeat(9, axis=0), others, least - 1)[1].any()
+
+
+def test_every_strength_from_the_least_up_works_where_long_steps_overshoot():
+    model, image = load_model("mnist/single-layer"), examples(MNIST).inputs[32]
+    goal, every = Goal(np.array([8]), towards=True), range(129)
+    plain = [s for s in every if attack(model, image[None], goal, s)[1][0]]
+    assert 14 not in plain and 128 not in plain
+    assert least_strength(model, image, goal) == plain[0] == 13
+    results = np.array([adversarial.fool(model, image, goal, s, 13) for s in every])
+    assert np.flatnonzero(model.logits(results).argmax(axis=1) == 8).tolist() == [*every[13:]]
+    assert (np.abs(results - image).max(axis=(1, 2)) <= every).all()
 
 
 def test_a_network_without_a_gradient_cannot_be_fooled():

@@ -5,11 +5,11 @@ how it moves with each input. Stepping every input a little that way, several ti
 projected gradient descent (Madry et al., arXiv 1706.06083).
 """
 
-from bisect import bisect_left
 from itertools import product
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from mlp_core.analysis.traits import is_grey
 from mlp_core.caching import remembered
@@ -24,6 +24,7 @@ LAST_STEP = 0.1  # of the strength. The first step is all of it, and each is a f
 NUDGE = 1e-2  # of a point, to see how its features move
 GRID = 5  # places a side, from the best of which a point sets out
 RIVALS = 9  # the likeliest other classes, each of which is tried where any of them would do
+STRENGTHS_AT_ONCE = 8  # in the search for the least one
 EXAMPLES_ATTACKED = 300  # for an accuracy
 
 
@@ -79,14 +80,15 @@ def input_gradient(model: Model, values: list[np.ndarray], delta: np.ndarray) ->
 
 
 def attack(
-    model: Model, inputs: np.ndarray, goal: Goal, strength: float, just_enough: bool = False
+    model: Model, inputs: np.ndarray, goal: Goal, strength: ArrayLike, just_enough: bool = False
 ) -> tuple[np.ndarray, np.ndarray]:
     """Valid inputs within `strength` that come nearest to the goal, and whether each reaches it.
 
-    With `just_enough`, an input is left alone as soon as it does.
+    With `just_enough`, an input is left alone as soon as it does. Each may have its own strength.
     """
     dataset = model.dataset
-    start, reach, low, high = _room(model, inputs, strength)
+    strengths = np.broadcast_to(strength, len(inputs))[:, None]
+    start, reach, low, high = _room(model, inputs, strengths)
     x = _best_on_a_grid(model, goal, low, high) if dataset.cloud else start.copy()
     best, best_lead = _as_inputs(dataset, start).copy(), np.full(len(x), -np.inf)
     rows = np.arange(len(x))  # those that are still being changed
@@ -97,42 +99,39 @@ def attack(
         better = lead > best_lead[rows]
         best[rows[better]], best_lead[rows[better]] = tried[better], lead[better]
         going_on = (lead <= 0) | (not just_enough)
-        if not (size and strength and going_on.any()):
+        if not (size and strengths.any() and going_on.any()):
             break
         slope = input_gradient(model, values, aim.slope(values[-1]))
         slope = _along_the_plane(dataset, x[rows], slope) if dataset.cloud else slope
         rows, slope = rows[going_on], slope[going_on]
-        x[rows] = (x[rows] + size * reach * np.sign(slope)).clip(low[rows], high[rows])
+        x[rows] = (x[rows] + size * reach[rows] * np.sign(slope)).clip(low[rows], high[rows])
     return best.reshape(inputs.shape), best_lead > 0
 
 
 def fool(
-    model: Model, values: np.ndarray, goal: Goal, strength: float, just_enough: bool = False
-) -> tuple[np.ndarray, bool]:
-    """`attack` on one input. The way to the runner-up can lead past a class that is nearer."""
-    (result,), (fooled,) = attack(model, values[None], goal, strength, just_enough)
-    if fooled or goal.towards:
-        return result, bool(fooled)
-    ranked = np.argsort(-model.unchecked_logits(values[None])[0])
-    rivals = ranked[ranked != goal.labels[0]][:RIVALS]
-    copies = values[None].repeat(len(rivals), axis=0)
-    results, reached = attack(model, copies, Goal(rivals, towards=True), strength, just_enough)
-    return (results[reached.argmax()], True) if reached.any() else (result, False)
+    model: Model, values: np.ndarray, goal: Goal, strength: float, least: float | None = None
+) -> np.ndarray:
+    """One input, changed by at most `strength`.
+
+    Longer steps can overshoot. The change at the `least` strength is within this one too, and is
+    then taken instead.
+    """
+    (result,), (reached,) = _attack_at(model, values, goal, np.array([strength]))
+    if not reached and least is not None and least < strength:
+        return fool(model, values, goal, least)
+    return result
 
 
 def least_strength(model: Model, values: np.ndarray, goal: Goal) -> float | None:
-    """By halving: a strength at which `fool` works, and fails a step below."""
+    """Each strength is tried, from 0 up. Halving would not do: a greater one may fail."""
     step, most, *_ = strengths_for(model.dataset)
-
-    def strength(steps: int) -> float:
-        return round(steps * step, 6)
-
-    def works(steps: int) -> bool:
-        return fool(model, values, goal, strength(steps), just_enough=True)[1]
-
-    top = round(most / step)
-    steps = bisect_left(range(top + 1), True, key=works)
-    return strength(steps) if steps <= top else None
+    every = (step * np.arange(round(most / step) + 1)).round(6)
+    for some in np.array_split(every, len(every) // STRENGTHS_AT_ONCE):
+        for strength in some[_attack_at(model, values, goal, some, just_enough=True)[1]]:
+            # Alone, as `fool` will try it: a batch rounds differently.
+            if _attack_at(model, values, goal, strength[None], just_enough=True)[1].all():
+                return float(strength)
+    return None
 
 
 def accuracy_under_attack(model: Model) -> list[float]:
@@ -153,11 +152,36 @@ def movable(dataset: Dataset) -> np.ndarray:
     return np.array([not c.categories for c in dataset.columns for _ in c.categories or [0]])
 
 
-def _room(model: Model, inputs: np.ndarray, strength: float) -> tuple[np.ndarray, ...]:
+def _attack_at(
+    model: Model, values: np.ndarray, goal: Goal, strengths: np.ndarray, just_enough: bool = False
+) -> tuple[np.ndarray, np.ndarray]:
+    """`attack` on one input, at each strength.
+
+    The way to the runner-up can lead past a class that is nearer, so where it fails, each rival is
+    aimed at in turn.
+    """
+
+    def aim(labels: np.ndarray, towards: bool, strengths: np.ndarray) -> tuple[np.ndarray, ...]:
+        copies = values[None].repeat(len(labels), axis=0)
+        return attack(model, copies, Goal(labels, towards), strengths, just_enough)
+
+    results, reached = aim(goal.labels.repeat(len(strengths)), goal.towards, strengths)
+    if not (goal.towards or reached.all()):
+        ranked = np.argsort(-model.unchecked_logits(values[None])[0])
+        rivals = ranked[ranked != goal.labels[0]][:RIVALS]
+        rows, labels = np.array(list(product(np.flatnonzero(~reached), rivals))).T
+        others, worked = aim(labels, True, strengths[rows])
+        for row, other in zip(rows[worked], others[worked], strict=True):
+            if not reached[row]:
+                results[row], reached[row] = other, True
+    return results, reached
+
+
+def _room(model: Model, inputs: np.ndarray, strength: np.ndarray) -> tuple[np.ndarray, ...]:
     """The numbers that can be moved, how far each may go, and their lowest and highest values."""
     dataset, start = model.dataset, inputs.reshape(len(inputs), -1).astype(np.float32)
     if dataset.is_pictures:
-        reach, (low, high) = np.array(strength), np.array([0, 255])
+        reach, (low, high) = strength, np.array([0, 255])
     elif dataset.cloud:
         start, reach = start[:, :2], strength * model.input_std[:2]
         low, high = np.array([-REACH, REACH])

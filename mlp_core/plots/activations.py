@@ -1,6 +1,7 @@
 """Figures of what flows through the layers."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -26,6 +27,8 @@ from mlp_core.plots.base import (
     percent_axis,
 )
 from mlp_core.training.reports import Probe
+
+MOST_BARS = 50
 
 
 def layer_histograms(layers: Sequence[np.ndarray], title: str, span: tuple[float, float]) -> Figure:
@@ -60,22 +63,25 @@ def update_ratios(probes: Sequence[Probe]) -> Figure:
         line(steps, [p.update_ratios[i] for p in probes], name, layer_colour(i + 1, count))
         for i, name in enumerate(names)
     ]
-    traces.append(line([steps[0], steps[-1]], [1e-3] * 2, "guide: 1e-3", GREY, "dash"))
-    return figure(traces, "step", log_axis("update / weight"))
+    traces.append(line([0, steps[-1]], [1e-3] * 2, "guide: 1e-3", GREY, "dash"))
+    return figure(traces, _counting("step", steps[-1]), log_axis("update / weight"))
 
 
 def incoming_weights(weights: np.ndarray, layer: int) -> Figure:
-    """Two filled outlines, which look like bars: Plotly is slow to draw thousands of those."""
+    """Many are two filled outlines, which look like bars: Plotly is slow to draw thousands."""
     units = np.arange(1, len(weights) + 1)
-    traces = [
-        line(units, part, "weight", colour, width=0, fill="tozeroy", fillcolor=colour)
-        for part, colour in ((weights.clip(min=0), POSITIVE), (weights.clip(max=0), NEGATIVE))
-    ]
-    for trace in traces:
-        trace["line"]["shape"], trace["showlegend"] = "hvh", False
-    across = axis(
-        f"unit of layer {layer - 1}", tickformat=",d", dtick=1 if len(units) < 8 else None
-    )
+    if len(weights) <= MOST_BARS:
+        traces = [
+            bars(units, weights, "weight", np.where(weights > 0, POSITIVE, NEGATIVE).tolist())
+        ]
+    else:
+        traces = [
+            line(units, part, "weight", colour, width=0, fill="tozeroy", fillcolor=colour)
+            for part, colour in ((weights.clip(min=0), POSITIVE), (weights.clip(max=0), NEGATIVE))
+        ]
+        for trace in traces:
+            trace["line"]["shape"], trace["showlegend"] = "hvh", False
+    across = _counting(f"unit of layer {layer - 1}", len(units))
     return figure(traces, across, axis("weight", nticks=5), height=135)
 
 
@@ -110,3 +116,8 @@ def projection_figure(
     few = len(classes) <= NAMED_CLASSES
     names = names if few else names[-1:]
     return figure(traces, x_title, y_title, annotations=names, height=440, showlegend=few)
+
+
+def _counting(title: str, highest: int) -> dict[str, Any]:
+    """An axis with no ticks between whole numbers."""
+    return axis(title, tickformat=",d", dtick=1 if highest < 8 else None)

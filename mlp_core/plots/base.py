@@ -61,6 +61,8 @@ def figure(
             one["nticks"] = _log_ticks([trace[along] for trace in traces])
     for place, trace in enumerate(traces):
         trace.setdefault("uid", f"t{place}")
+        if "line" in trace and "fill" not in trace and _is_one_point(trace):  # it has no length
+            trace |= {"mode": "markers", "marker": {"color": trace["line"]["color"], "size": 7}}
     return {"data": traces, "layout": {"xaxis": x_axis, "yaxis": y_axis, "height": 280} | layout}
 
 
@@ -110,13 +112,18 @@ def histogram(values: np.ndarray, name: str, colour: str, span: tuple[float, flo
     return trace
 
 
-def guide(value: float, along: str, colour: str = GREY, label: str = "") -> dict[str, Any]:
+def guide(value: float, along: str, colour: str = GREY) -> dict[str, Any]:
     """A dashed line right across the plot, at a value of the "x" or the "y" axis."""
     across = "y" if along == "x" else "x"
     place = {f"{along}0": value, f"{along}1": value, f"{across}0": 0, f"{across}1": 1}
-    text = {"text": label, "textposition": "end", "textangle": 0, "font": {"size": 12}}
     style = {"color": colour, "dash": "dash", "width": 1.5}
-    return {"type": "line", f"{across}ref": "paper", "line": style, "label": text} | place
+    return {"type": "line", f"{across}ref": "paper", "line": style} | place
+
+
+def _is_one_point(trace: Trace) -> bool:
+    known = np.isfinite(y := np.asarray(trace["y"], float))
+    x, y = np.asarray(trace["x"])[known], y[known]
+    return bool(len(x) and (x == x[0]).all() and (y == y[0]).all())
 
 
 def _log_ticks(series: list[Values]) -> int:

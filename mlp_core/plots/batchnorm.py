@@ -41,7 +41,8 @@ def running_against_batch(
     """A dot for every unit of every layer, and the diagonal on which the two agree."""
     x = [getattr(layer, f"running_{moment}") for layer in layers]
     y = [getattr(layer, f"batch_{moment}") for layer in layers]
-    running = np.concatenate(x).clip(min=EPSILON if moment == "var" else -np.inf)
+    running = np.concatenate(x if sum(map(len, x)) > 1 else x + y)  # one value spans nothing
+    running = running.clip(min=EPSILON if moment == "var" else -np.inf)
     span = [float(running.min()), float(running.max())]
     diagonal = line(span, span, "equal", GREY, "dash", 1, showlegend=False)
     x_axis, y_axis = (
@@ -74,7 +75,11 @@ def stage(values: np.ndarray, marked: float, title: str, colour: str) -> Figure:
     """One unit's values over many images, with the current input's marked."""
     span = min(float(values.min()), marked), max(float(values.max()), marked)
     outline = histogram(values, title, colour, span) | {"fill": "tozeroy"}
-    shapes = [guide(marked, "x", POSITIVE, f"input: {marked:.3g}")]
+    # The label runs from the line towards the middle, so that no edge cuts it.
+    anchor = "left" if marked < sum(span) / 2 else "right"
+    label = {"text": f"input: {marked:.3g}", "font": {"size": 12}, "xanchor": anchor}
+    place = {"textposition": "end", "textangle": 0, "yanchor": "bottom"}
+    shapes = [guide(marked, "x", POSITIVE) | {"label": label | place}]
     margin = {"l": 52, "r": 30, "t": 22, "b": 40}
     return figure(
         [outline], title, percent_axis("examples"), shapes=shapes, height=180, margin=margin

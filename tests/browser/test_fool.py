@@ -4,7 +4,10 @@ import re
 
 from playwright.sync_api import expect
 
-from tests.browser.driver import choose, press, settle
+from mlp_core import load_model
+from mlp_core.data.datasets import examples
+from mlp_core.data.sources.shipped import MNIST
+from tests.browser.driver import choose, draw, go_to, press, settle
 
 FOLD = 720
 
@@ -46,3 +49,25 @@ def test_compare_pages_its_galleries_and_charts_aimed_noise(visit):
     press(page, "Robustness")
     page.wait_for_function("document.querySelector('[data-chart=attack]')?.data?.length == 4")
     assert bottom(page.locator("[data-chart=attack]")) < FOLD
+
+
+def test_a_wrong_answer_that_is_put_right_is_not_called_fooled(visit):
+    model, (images, labels) = load_model("mnist/single-layer"), examples(MNIST)
+    row = int((model.logits(images[:100]).argmax(axis=1) != labels[:100]).argmax())
+    page = visit(f"fool?input=Gallery&image={row + 1}&model=single-layer&target={labels[row]}")
+    expect(page.locator(".lab-fool .lab-note")).to_contain_text("put a wrong answer right")
+    expect(page.locator(".lab-fool")).to_have_attribute("data-fooled", "false")
+    expect(page.locator('[data-network="single-layer"]')).to_contain_text("No: now right")
+
+
+def test_a_reload_says_that_the_drawing_is_gone(visit):
+    page = visit()
+    draw(page, [[(140, 50), (140, 230)]])
+    go_to(page, "Fool it")
+    expect(page.locator(".lab-fool")).to_contain_text("Fooled, if 1 was right")
+    expect(page).to_have_url(re.compile("own="))
+    expect(page.get_by_role("alert")).to_have_count(0)
+    for name in ("fool", "batchnorm", "convexity", "activations"):
+        page.goto(re.sub(r"\w+\?", f"{name}?view=Projection&", page.url))
+        expect(page.get_by_role("alert")).to_contain_text("Your drawing is gone")
+        expect(page.get_by_text("test image 1 (until you give your own)")).to_be_visible()

@@ -10,7 +10,7 @@ from mlp_core.models.model import Model
 from mlp_core.plots import activations as plots
 from mlp_core.plots.base import Figure
 from mlp_core.ui.kit.choosers import choose_model
-from mlp_core.ui.kit.inspection import NO_HISTORY, pool, probes_of
+from mlp_core.ui.kit.inspection import NO_HISTORY, pool, probes_of, say_if_diverged
 from mlp_core.ui.kit.library import Choice
 from mlp_core.ui.widgets.components import chart
 from mlp_core.ui.widgets.errors import explained
@@ -31,6 +31,7 @@ def health(choice: Choice) -> None:
             icon=":material/school:",
         )
     both = [choice] if other.id == choice.id else [choice, other]
+    say_if_diverged(*both[1:])
     for side, (column, shown) in enumerate(zip(st.columns(2, gap="medium"), both, strict=False)):
         with column:
             with explained():  # a run that diverged at once has no weights, but it has a record

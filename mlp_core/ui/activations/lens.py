@@ -33,6 +33,8 @@ def working(model: Model, layers: list[Block], lens: Unit, silenced: bool) -> Ht
     }
     if i in built.norm_layers:
         steps["After BatchNorm"] = layer.y[0, unit]
+    if last and i in built.active_layers:
+        steps[f"After {ACTIVATIONS[built.activation].title}"] = layer.output[0, unit]
     if silenced:
         steps["Output, as it is silenced"] = 0
     elif last:

@@ -12,10 +12,9 @@ from mlp_core.numbers import percent
 from mlp_core.ui.activations.lens import show_character, working
 from mlp_core.ui.activations.lit import lit
 from mlp_core.ui.inputs import Input
-from mlp_core.ui.inputs.current import current_input, follow_input, offer_source, received
+from mlp_core.ui.inputs.current import follow_input, given_input, offer_source, received, stand_in
 from mlp_core.ui.inputs.number import choose_symbol
 from mlp_core.ui.inputs.pen import Parts
-from mlp_core.ui.inputs.picking import example
 from mlp_core.ui.inputs.relay import slot
 from mlp_core.ui.kit.library import Choice
 from mlp_core.ui.widgets import address
@@ -52,8 +51,7 @@ def network(choice: Choice) -> None:
 
 def _parts(model: Model, lens: Unit, silenced: frozenset[Unit], own: Input | None) -> Parts:
     dataset = model.dataset
-    stand_in = f"a test {dataset.noun}, until you give your own"
-    chosen = own or Input(example(dataset, 0).values, None, stand_in)
+    chosen = own or stand_in(dataset)
     layers = trace(model, chosen.values[None], silenced=silenced)
     return {
         "received": received(chosen, dataset, FACE, choosing=True),
@@ -86,7 +84,8 @@ def _silencing(model: Model, lens: Unit, silenced: frozenset[Unit]) -> None:
         address.put(silenced=[f"{i}-{unit + 1}" for i, unit in sorted(units)] or None)
 
     def silence_helpful() -> None:
-        ranked = most_helpful(model, current_input(model.dataset).values, lens[0], sizes[lens[0]])
+        chosen = given_input(model.dataset) or stand_in(model.dataset)
+        ranked = most_helpful(model, chosen.values, lens[0], sizes[lens[0]])
         silence(silenced | set([unit for unit in ranked if unit not in silenced][:HELPFUL_AT_ONCE]))
 
     with st.container(key="silencing", horizontal=True, gap="xsmall"):

@@ -6,28 +6,31 @@ import streamlit as st
 from mlp_core.analysis.convexity import along_segment, blend
 from mlp_core.data.datasets import examples
 from mlp_core.data.description import Dataset
+from mlp_core.data.kinds.table import input_names
 from mlp_core.errors import LabError
 from mlp_core.plots import convexity as plots
-from mlp_core.ui.inputs import gallery, thumbnail
+from mlp_core.ui.inputs import Input, gallery, thumbnail
 from mlp_core.ui.inputs.current import current_input
 from mlp_core.ui.inputs.picking import example
 from mlp_core.ui.kit.library import Choice
 from mlp_core.ui.widgets import controls
 from mlp_core.ui.widgets.components import chart
 from mlp_core.ui.widgets.layout import narrow_and_wide
-from mlp_core.ui.widgets.markup import Html
+from mlp_core.ui.widgets.markup import Html, tag
 
 HALF_A_COLUMN = 130
+INPUTS_SHOWN = 7
 
 
 def between(choices: list[Choice]) -> None:
     dataset, classes = choices[0].dataset, choices[0].model.dataset.classes
     if choices[-1].dataset.classes != classes:
         raise LabError("These two models were trained with different classes. Choose another.")
-    first, count = current_input(dataset).values, len(examples(dataset).labels)
+    given, count = current_input(dataset), len(examples(dataset).labels)
+    first = given.values
     left, right = narrow_and_wide()
     with left:
-        above = st.container() if dataset.noun != "row" else None  # rows are too tall for there
+        above = st.container() if _is_pictured(dataset) else None  # a table is too tall for there
         t = controls.slider("Blend t", "t", (0.0, 1.0, 0.02), 0.5)
         with (row := st.container(horizontal=True)):
             name, span = f"Second: test {dataset.noun}", (1, count, 1)
@@ -40,7 +43,7 @@ def between(choices: list[Choice]) -> None:
         why = "It starts at the class whose logit rises furthest above its chord."
         look = {"width": HALF_A_COLUMN, "help": why, "disabled": every}
         label = controls.select("Logit of", "logit", dict(enumerate(classes)), most_bent, **look)
-    (above or left).html(_inputs(dataset, first, second, t))
+    (above or left).html(_inputs(dataset, given, second, t))
     with right, st.grid(2, min_column_width=300):
         for side, (choice, segment) in enumerate(zip(choices, segments, strict=True)):
             said = classes[choice.model.unchecked_logits(blend(first, second, t)[None]).argmax()]
@@ -56,10 +59,28 @@ def between(choices: list[Choice]) -> None:
             chart(figure, f"chord-{side}", f"{choice.style.name}: {title}", look_for)
 
 
-def _inputs(dataset: Dataset, first: np.ndarray, second: np.ndarray, t: float) -> Html:
-    cells = (
-        thumbnail(dataset, first, "your input"),
-        thumbnail(dataset, blend(first, second, t), f"t = {t:.2f}"),
-        thumbnail(dataset, second, "second"),
-    )
-    return gallery(dataset, cells, 5.8)
+def _is_pictured(dataset: Dataset) -> bool:
+    """Whether a blend is itself an example. That of two points' x² is not the square of its x."""
+    return dataset.is_pictures or bool(dataset.cloud and not dataset.cloud.features)
+
+
+def _inputs(dataset: Dataset, first: Input, second: np.ndarray, t: float) -> Html:
+    three = {
+        "first": first.values,
+        f"t = {t:.2f}": blend(first.values, second, t),
+        "second": second,
+    }
+    words = f"The first is {first.origin}."
+    if _is_pictured(dataset):
+        cells = (thumbnail(dataset, values, name) for name, values in three.items())
+        return tag("div", gallery(dataset, cells, 5.8), tag("div.lab-muted", words))
+    names, differ = input_names(dataset), np.flatnonzero(first.values != second)
+    rows = [tag("tr", *(tag("th", heading) for heading in ("", *three)))]
+    for i in differ[:INPUTS_SHOWN].tolist():
+        numbers = (tag("td", f"{values[i]:.4g}") for values in three.values())
+        rows.append(tag("tr", tag("th", names[i], title=names[i]), *numbers))
+    if len(rows) <= len(names):
+        words += f" The two differ in {len(differ):,} of {len(names):,} inputs."
+    if dataset.cloud:
+        words += " Each input is blended by itself, so the blend is no point of the plane."
+    return tag("div.lab-blend", tag("table.lab-table", *rows), tag("p.lab-muted", words))

@@ -13,6 +13,7 @@ from mlp_core.models.model import Model
 from mlp_core.models.numpy_mlp import softmax
 from mlp_core.numbers import probability
 from mlp_core.ui.doubt.equation import equation
+from mlp_core.ui.inputs import Input
 from mlp_core.ui.kit import library
 from mlp_core.ui.kit.effort import ModelKey
 from mlp_core.ui.kit.library import Choice
@@ -22,11 +23,12 @@ from mlp_core.ui.widgets.markup import Html, named, tag
 
 ANY_OTHER = -1
 MOST_NETWORKS = 6
+FOOLED = "Yes"
 
 
-def view(dataset: Dataset, victim: Choice, values: np.ndarray) -> None:
+def view(dataset: Dataset, victim: Choice, given: Input) -> None:
     model, (step, most, _, unit) = victim.model, strengths_for(dataset)
-    classes = model.dataset.classes
+    classes, values = model.dataset.classes, given.values
     answer = int(model.unchecked_logits(values[None]).argmax())
     with toolbar():
         targets = {ANY_OTHER: "Any other class"} | dict(enumerate(classes))
@@ -46,22 +48,23 @@ def view(dataset: Dataset, victim: Choice, values: np.ndarray) -> None:
             icon=":material/search:",
             on_click=lambda: address.put(strength=None),
         )
-    result, fooled = fool(model, values, Goal(np.array([label]), towards), strength)
+    result = fool(model, values, Goal(np.array([label]), towards), strength, least)
     answers = {
         choice: _answers(choice.model, values, result) for choice in _networks(dataset, victim)
     }
     wanted = None if target == ANY_OTHER else classes[target]
+    truth = given.label if given.label in classes else None
     if target == answer:
         headline = f"{victim.style.name} says {wanted} already. Choose another class to fool it."
     else:
-        headline = _outcome(victim, answers, fooled) + _on_strength(strength, least, most)
+        headline = _outcome(victim, answers, wanted, truth) + _on_strength(strength, least, most)
     st.html(
         tag(
             "div.lab-fool",
             tag("div.lab-note", headline, role="status"),
             equation(dataset, values, result, model.input_std),
-            _table(answers, victim, wanted),
-            data_fooled=str(fooled and target != answer).lower(),
+            _table(answers, victim, wanted, truth),
+            data_fooled=str(_verdict(answers[victim], wanted, truth) == FOOLED).lower(),
         )
     )
 
@@ -98,12 +101,30 @@ def _answers(model: Model, values: np.ndarray, result: np.ndarray) -> list[Answe
     return [(model.dataset.classes[z.argmax()], float(softmax(z).max())) for z in logits]
 
 
-def _outcome(victim: Choice, answers: Answers, fooled: bool) -> str:
+def _verdict(pair: list[Answer], wanted: str | None, truth: str | None) -> str:
+    """Only a right answer can be spoilt. Without a label, the first answer is taken for right."""
+    (before, _), (after, _) = pair
+    if truth not in (None, before):
+        return "No: now right" if after == truth else "Wrong already"
+    return "No" if after == before else FOOLED if wanted in (None, after) else "Another way"
+
+
+def _outcome(victim: Choice, answers: Answers, wanted: str | None, truth: str | None) -> str:
     (before, _), (after, _) = answers[victim]
-    if not fooled:
-        verb = "still says" if after == before else "is not there yet, and says"
-        return f"{victim.style.name} {verb} {after}."
-    outcome = f"Fooled: {victim.style.name} said {before}, and now says {after}."
+    name = victim.style.name
+    if after == before:
+        return f"{name} still says {after}."
+    if wanted not in (None, after):
+        return f"{name} is not there yet, and says {after}."
+    outcome = f"{name} said {before}, and now says {after}."
+    if truth is None:
+        outcome = f"Fooled, if {before} was right: {outcome}"
+    elif truth == before:
+        outcome = f"Fooled: {outcome}"
+    elif truth == after:
+        outcome = f"The noise put a wrong answer right: {outcome}"
+    else:
+        outcome += f" It was wrong already: the label is {truth}."
     changed = [a[0] != b[0] for choice, (a, b) in answers.items() if choice is not victim]
     if not any(changed):
         return outcome + " No other network's answer changes." * bool(changed)
@@ -119,11 +140,10 @@ def _on_strength(strength: float, least: float | None, most: float) -> str:
     return f" A strength of {least:g} is enough."
 
 
-def _table(answers: Answers, victim: Choice, wanted: str | None) -> Html:
+def _table(answers: Answers, victim: Choice, wanted: str | None, truth: str | None) -> Html:
     rows = [tag("tr", *(tag("th", h) for h in ("Network", "Input", "Result", "Fooled?")))]
     for choice, pair in answers.items():
-        (before, _), (after, _) = pair
-        verdict = tag("b.lab-wrong", "Yes") if wanted in (None, after) else "Another way"
+        verdict = _verdict(pair, wanted, truth)
         mark = [tag("span.lab-muted", " attacked")] * (choice is victim)
         cells = [
             tag("td", named(choice.style), *mark),
@@ -131,9 +151,9 @@ def _table(answers: Answers, victim: Choice, wanted: str | None) -> Html:
                 tag("td", tag("b", c), tag("span.lab-muted", f" ({probability(p)})"))
                 for c, p in pair
             ),
-            tag("td", "No" if after == before else verdict),
+            tag("td", tag("b.lab-wrong", verdict) if verdict == FOOLED else verdict),
         ]
-        rows.append(tag("tr", *cells, data_network=choice.id, data_answer=after))
+        rows.append(tag("tr", *cells, data_network=choice.id, data_answer=pair[1][0]))
     key = tag(
         "p.lab-muted",
         "The noise is made for the attacked network alone. Raise the strength to see whether it "

@@ -114,7 +114,7 @@ def given_input(dataset: Dataset) -> Input | None:
 def stand_in(dataset: Dataset) -> Input:
     """For a visitor who has given no input."""
     first = example(dataset, 0)
-    return first._replace(origin=f"{first.origin} (you have given none)")
+    return first._replace(origin=f"{first.origin} (until you give your own)")
 
 
 def current_input(dataset: Dataset) -> Input:
@@ -148,6 +148,7 @@ def received(chosen: Input, dataset: Dataset, size: int = 84, choosing: bool = F
 def show_current_input(dataset: Dataset) -> Input:
     chosen = current_input(dataset)
     with st.container(horizontal=True, vertical_alignment="center", width="content"):
-        st.html(received(chosen, dataset, 56), width="content")
+        compact = "max-width:20.5rem;line-height:1.25"  # a long caption would wrap the toolbar
+        st.html(tag("div", received(chosen, dataset, 56), style=compact), width="content")
         st.page_link("pages/predict.py", label="Change", icon=":material/draw:")
     return chosen

@@ -1,4 +1,4 @@
-"""What the three inspection pages share."""
+"""What the inspection pages share."""
 
 import msgspec
 
@@ -11,6 +11,7 @@ from mlp_core.training.reports import Probe
 from mlp_core.ui.kit.library import Choice
 from mlp_core.ui.kit.visitor import workspace
 from mlp_core.ui.widgets import controls
+from mlp_core.ui.widgets.markup import warn
 
 POOL_SIZE = 1000
 NO_HISTORY = "This model has no record of its training: it was uploaded, or has only just started."
@@ -29,6 +30,17 @@ def probes_of(choice: Choice) -> list[Probe]:
     if choice.run:
         return workspace().store.probes(choice.run.id)
     return msgspec.convert(choice.model.card.history, list[Probe])
+
+
+def say_if_diverged(*choices: Choice) -> None:
+    """A checkpoint is never written from broken weights, so a diverged run's looks healthy."""
+    for choice in choices:
+        if choice.run and choice.run.diverged and choice.checkpoint:
+            step = choice.run.checkpoints[choice.checkpoint].step
+            warn(
+                f"“{choice.run.name}” diverged. These are its weights from step {step:,}, before "
+                "it did, so they may look healthy."
+            )
 
 
 def choose_layer(count: int) -> int:
