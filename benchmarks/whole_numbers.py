@@ -12,7 +12,7 @@ import numpy as np
 
 from mlp_core import LabError, load_model
 from mlp_core.data.kinds.ink.drawings import drawing_lines, parse_drawing
-from mlp_core.data.kinds.ink.paper import PHOTO_SIDE
+from mlp_core.data.kinds.ink.scanning.paper import PHOTO_SIDE
 from mlp_core.data.kinds.ink.strokes import Stroke, drawing_to_digit
 from mlp_core.data.kinds.ink.symbols import Symbol, symbols_in_drawing, symbols_in_picture
 from mlp_core.data.pictures import SUFFIXES, decode

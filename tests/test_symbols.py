@@ -167,14 +167,14 @@ def test_every_real_picture_is_read(drawings_file):
     assert read == {name: name.partition("__")[2] for name in read}
 
 
-def test_reading_a_picture_imports_neither_scipy_nor_pytorch(tmp_path):
+def test_reading_a_picture_does_not_import_pytorch(tmp_path):
     dark(DIGITS[3]).save(tmp_path / "3.png")
     program = (
         "import pathlib, sys\n"
         "from mlp_core.data.kinds.ink.symbols import read_symbols\n"
         "from mlp_core.data.sources.shipped import MNIST\n"
         "next(read_symbols(MNIST, pathlib.Path(sys.argv[1])))[1]()\n"
-        "print({'scipy', 'torch'} & set(sys.modules))"
+        "print({'torch'} & set(sys.modules))"
     )
     command = [sys.executable, "-c", program, tmp_path / "3.png"]
     assert subprocess.check_output(command, cwd=ROOT, text=True).strip() == "set()"

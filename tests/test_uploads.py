@@ -14,8 +14,8 @@ from scipy import ndimage
 from mlp_core import LabError, load_model
 from mlp_core.data.datasets import load_split
 from mlp_core.data.kinds import kind_of
-from mlp_core.data.kinds.ink.mnist_form import as_mnist_image
-from mlp_core.data.kinds.ink.sheet import on_sheet
+from mlp_core.data.kinds.ink.scanning.mnist_form import as_mnist_image
+from mlp_core.data.kinds.ink.scanning.sheet import on_sheet
 from mlp_core.data.pictures import MAX_FILE_MB, WORKING_SIDE, decode
 from mlp_core.data.sources import cifar
 from mlp_core.data.sources.shipped import CIFAR10, MNIST

@@ -7,7 +7,7 @@ from scipy import ndimage
 
 from mlp_core import load_model
 from mlp_core.data.datasets import load_split
-from mlp_core.data.kinds.ink.mnist_form import OFF_CENTRE
+from mlp_core.data.kinds.ink.scanning.mnist_form import OFF_CENTRE
 from mlp_core.data.kinds.ink.strokes import fit_strokes
 from mlp_core.data.kinds.ink.styles import STYLES
 from mlp_core.data.kinds.ink.synthetic import draw, synthetic_block, write

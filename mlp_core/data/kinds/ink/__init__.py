@@ -13,8 +13,8 @@ from PIL import Image, ImageOps
 from mlp_core.data.description import Dataset
 from mlp_core.data.kinds import Reader
 from mlp_core.data.kinds.ink.drawings import drawing_lines, parse_drawing
-from mlp_core.data.kinds.ink.finding import WHOLE, Symbol, find_symbols
-from mlp_core.data.kinds.ink.looks import is_small, is_writing
+from mlp_core.data.kinds.ink.scanning.finding import WHOLE, Symbol, find_symbols
+from mlp_core.data.kinds.ink.scanning.looks import is_small, is_writing
 from mlp_core.data.kinds.ink.strokes import SIDE, Stroke, drawing_to_digit
 from mlp_core.data.kinds.pixels import check, encode, fit
 from mlp_core.data.pictures import darkroom, decode, read_image_file

@@ -21,8 +21,8 @@ from PIL import Image
 from mlp_core.data.description import Dataset
 from mlp_core.data.kinds.ink import prepare_drawing, prepare_symbols
 from mlp_core.data.kinds.ink.drawings import drawing_lines, parse_drawing
-from mlp_core.data.kinds.ink.finding import WHOLE, Box, Symbol
 from mlp_core.data.kinds.ink.grouping import MOST_MARKS, POINTS, digits_of
+from mlp_core.data.kinds.ink.scanning.finding import WHOLE, Box, Symbol
 from mlp_core.data.kinds.ink.strokes import (
     CANVAS,
     CANVAS_PEN,

@@ -8,7 +8,7 @@ from PIL import Image
 
 from mlp_core.data.description import Dataset
 from mlp_core.data.kinds import ink, photo
-from mlp_core.data.kinds.ink.looks import is_small, is_writing
+from mlp_core.data.kinds.ink.scanning.looks import is_small, is_writing
 from mlp_core.data.sources.images.found import Form
 from mlp_core.errors import LabError
 

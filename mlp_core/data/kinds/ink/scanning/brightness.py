@@ -3,7 +3,7 @@
 import numpy as np
 from PIL import Image
 
-from mlp_core.data.kinds.ink.filters import cropped
+from mlp_core.data.kinds.ink.scanning.filters import cropped
 
 EVEN_OPACITY = 0.1  # opacity that varies less than this draws nothing
 SHEET_FILL, SHEET_CONTRAST = 0.7, 0.3  # an opaque part that is a card, with writing of its own

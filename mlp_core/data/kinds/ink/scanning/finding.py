@@ -13,13 +13,13 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image
 
-from mlp_core.data.kinds.ink.brightness import brightness
-from mlp_core.data.kinds.ink.filters import resized
-from mlp_core.data.kinds.ink.marks import Writing, lone_symbol, separate_digits
-from mlp_core.data.kinds.ink.mnist_form import as_mnist_image
-from mlp_core.data.kinds.ink.paper import ink_in
-from mlp_core.data.kinds.ink.pen import saturated, with_standard_pen
-from mlp_core.data.kinds.ink.sheet import inside_frame, on_sheet
+from mlp_core.data.kinds.ink.scanning.brightness import brightness
+from mlp_core.data.kinds.ink.scanning.filters import resized
+from mlp_core.data.kinds.ink.scanning.marks import Writing, lone_symbol, separate_digits
+from mlp_core.data.kinds.ink.scanning.mnist_form import as_mnist_image
+from mlp_core.data.kinds.ink.scanning.paper import ink_in
+from mlp_core.data.kinds.ink.scanning.pen import saturated, with_standard_pen
+from mlp_core.data.kinds.ink.scanning.sheet import inside_frame, on_sheet
 from mlp_core.data.kinds.ink.strokes import SIDE
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mlp_core.data.kinds.ink.filters import (
+from mlp_core.data.kinds.ink.scanning.filters import (
     Window,
     closed,
     cropped,
@@ -16,7 +16,7 @@ from mlp_core.data.kinds.ink.filters import (
     shrunk,
     window_of,
 )
-from mlp_core.data.kinds.ink.paper import DIMMEST_PAPER
+from mlp_core.data.kinds.ink.scanning.paper import DIMMEST_PAPER
 
 FRAME_REACH = 0.08  # of the shorter side: how far in a frame may lie
 FRAME_LENGTH = 0.85  # of its side of the picture

@@ -3,7 +3,14 @@
 import numpy as np
 from PIL import Image
 
-from mlp_core.data.kinds.ink.filters import cropped, distances, fitted, grown, padded, quantile
+from mlp_core.data.kinds.ink.scanning.filters import (
+    cropped,
+    distances,
+    fitted,
+    grown,
+    padded,
+    quantile,
+)
 from mlp_core.data.kinds.ink.strokes import BOX, FINE, PEN, centre_by_mass
 
 SMALL, LARGE = 2 * BOX, 4 * BOX  # pixels a side at which strokes are measured and redrawn

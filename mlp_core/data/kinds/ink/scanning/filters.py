@@ -1,13 +1,9 @@
-"""Operations on grey pictures, as arrays.
-
-SciPy has them all, and tests hold these against it. But importing it takes longer than all the
-rest of reading one picture.
-"""
+"""Operations on grey pictures, as arrays."""
 
 from typing import NamedTuple
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
+import scipy  # loads `ndimage` at its first use, which drawings and tables need not wait for
 from PIL import Image
 
 Window = tuple[slice, slice]  # rows and columns
@@ -35,39 +31,19 @@ class Patches(NamedTuple):
 
 
 def patches(mask: np.ndarray) -> Patches:
-    """Find the runs of pixels along each row, and join those that touch in the next row."""
-    stride = mask.shape[1] + 2
-    flat = padded(mask, 1).ravel()
-    starts, stops = (np.flatnonzero(flat[1:] != flat[:-1]) + 1).reshape(-1, 2).T
-    first = np.searchsorted(stops, starts + stride)
-    counts = np.searchsorted(starts, stops + stride, side="right") - first
-    upper = np.arange(len(starts)).repeat(counts)
-    lower = np.arange(len(upper)) + (first + counts - counts.cumsum()).repeat(counts)
-
-    roots = np.arange(len(starts))  # each run points to the first run of its patch
-    while ((a := roots[upper]) != (b := roots[lower])).any():
-        np.minimum.at(roots, np.maximum(a, b), np.minimum(a, b))
-        while ((further := roots[roots]) != roots).any():
-            roots = further
-    is_first = roots == np.arange(len(roots))
-    owners = is_first.cumsum()[roots] - 1
-
-    numbers = np.zeros(mask.shape, np.int32)
-    numbers[mask] = (owners + 1).repeat(stops - starts)
-    low, high = np.full((is_first.sum(), 2), flat.size), np.zeros((is_first.sum(), 2), int)
-    np.minimum.at(low, owners, np.stack(np.divmod(starts, stride), axis=1) - 1)
-    np.maximum.at(high, owners, np.stack(np.divmod(stops - 1, stride), axis=1))
-    return Patches(numbers, low, high)
+    numbers, _ = scipy.ndimage.label(mask, np.ones((3, 3)))
+    boxes = [(y.start, x.start, y.stop, x.stop) for y, x in scipy.ndimage.find_objects(numbers)]
+    return Patches(numbers, *np.hsplit(np.array(boxes, int).reshape(-1, 4), 2))
 
 
 def grown(array: np.ndarray, radius: int) -> np.ndarray:
     """The largest value in the square of that radius round each pixel."""
-    return _spread(np.maximum, padded(array, radius, array.min()), radius)
+    return scipy.ndimage.maximum_filter(array, 2 * radius + 1, mode="nearest")
 
 
 def shrunk(array: np.ndarray, radius: int) -> np.ndarray:
     """The smallest."""
-    return _spread(np.minimum, padded(array, radius, array.max()), radius)
+    return scipy.ndimage.minimum_filter(array, 2 * radius + 1, mode="nearest")
 
 
 def closed(grey: np.ndarray, radius: int) -> np.ndarray:
@@ -75,41 +51,14 @@ def closed(grey: np.ndarray, radius: int) -> np.ndarray:
     return shrunk(grown(grey, radius), radius)
 
 
-def _spread(choose: np.ufunc, array: np.ndarray, radius: int) -> np.ndarray:
-    """Each pass doubles how many pixels a value stands for, so a wide square costs little more."""
-    for _ in ("down", "across"):
-        covered = 1
-        while step := min(covered, 2 * radius + 1 - covered):
-            array, covered = choose(array[:-step], array[step:]), covered + step
-        array = array.T
-    return array
-
-
 def blurred(grey: np.ndarray) -> np.ndarray:
     """Each pixel mixed with its neighbours, 1 : 2 : 1 both ways."""
-    sums = np.pad(grey, 1, mode="edge")
-    for _ in range(2):
-        sums = sums[1:] + sums[:-1]
-        sums = sums[:, 1:] + sums[:, :-1]
-    return sums / 16
-
-
-def medians(grey: np.ndarray, radius: int) -> np.ndarray:
-    """Of the square round each pixel. For small pictures only."""
-    side = 2 * radius + 1
-    squares = sliding_window_view(np.pad(grey, radius, mode="symmetric"), (side, side))
-    return np.sort(squares.reshape(*grey.shape, -1))[..., side**2 // 2]
+    return scipy.ndimage.convolve(grey, np.outer([1, 2, 1], [1, 2, 1]) / 16, mode="nearest")
 
 
 def distances(mask: np.ndarray) -> np.ndarray:
-    """From each pixel to the nearest in the mask: first along its column, then over all columns."""
-    rows, columns = (np.arange(side, dtype=np.float32) for side in mask.shape)
-    rows = rows[:, None]
-    above = np.maximum.accumulate(np.where(mask, rows, -np.inf))
-    below = np.minimum.accumulate(np.where(mask, rows, np.inf)[::-1])[::-1]
-    upright = np.minimum(rows - above, below - rows) ** 2
-    across = (columns[:, None] - columns) ** 2
-    return np.sqrt((upright.T[:, :, None] + across[:, None, :]).min(axis=0))
+    """From each pixel to the nearest in the mask."""
+    return scipy.ndimage.distance_transform_edt(~mask)
 
 
 def edge_of(array: np.ndarray) -> np.ndarray:

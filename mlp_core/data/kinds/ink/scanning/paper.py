@@ -1,16 +1,16 @@
 """Tell ink from paper: how much ink each pixel holds, whatever the light and the colours."""
 
 import numpy as np
+import scipy
 from PIL import Image
 
-from mlp_core.data.kinds.ink.brightness import GLANCE
-from mlp_core.data.kinds.ink.filters import (
+from mlp_core.data.kinds.ink.scanning.brightness import GLANCE
+from mlp_core.data.kinds.ink.scanning.filters import (
     blurred,
     closed,
     edge_of,
     fitted,
     grown,
-    medians,
     padded,
     patches,
     quantile,
@@ -18,7 +18,7 @@ from mlp_core.data.kinds.ink.filters import (
     shrunk,
     window_of,
 )
-from mlp_core.data.kinds.ink.ruling import THUMBNAIL, ruling_in, without_fine_ruling
+from mlp_core.data.kinds.ink.scanning.ruling import THUMBNAIL, ruling_in, without_fine_ruling
 from mlp_core.errors import LabError
 
 BLANK = "The picture is blank: no ink stands out from the paper."
@@ -79,7 +79,7 @@ def _ink_on_plain_ground(grey: np.ndarray) -> np.ndarray | None:
 def _surroundings(grey: np.ndarray) -> np.ndarray:
     """The usual grey in the quarter of the picture round each pixel."""
     coarse = resized(grey, tuple(min(n, CELLS) for n in grey.shape), Image.Resampling.NEAREST)
-    return resized(medians(coarse, CELLS // 4), grey.shape)
+    return resized(scipy.ndimage.median_filter(coarse, CELLS // 2 + 1), grey.shape)
 
 
 def _is_tight_crop(grey: np.ndarray, surroundings: np.ndarray) -> bool:

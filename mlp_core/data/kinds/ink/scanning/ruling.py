@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from mlp_core.data.kinds.ink.filters import closed, grown, quantile
+from mlp_core.data.kinds.ink.scanning.filters import closed, grown, quantile
 
 THUMBNAIL = 64  # pixels; a picture with a shorter side
 STEEPEST = 0.21  # 12° off level

@@ -3,7 +3,7 @@
 import numpy as np
 from PIL import Image
 
-from mlp_core.data.kinds.ink.filters import cropped, grown, resized
+from mlp_core.data.kinds.ink.scanning.filters import cropped, grown, resized
 from mlp_core.data.kinds.ink.strokes import BOX, SIDE
 
 # MNIST's training images meet all of these, nearly always even after a trip through JPEG.

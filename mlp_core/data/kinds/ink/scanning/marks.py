@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mlp_core.data.kinds.ink.filters import Patches, Window, grown, patches, window_of
 from mlp_core.data.kinds.ink.grouping import MOST_MARKS, POINTS, digits_of
+from mlp_core.data.kinds.ink.scanning.filters import Patches, Window, grown, patches, window_of
 from mlp_core.errors import LabError
 
 STRONG, FAINT = 0.25, 0.15  # of the darkest ink: what makes a mark, and what its soft edge has

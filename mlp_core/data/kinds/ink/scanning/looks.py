@@ -3,8 +3,8 @@
 import numpy as np
 from PIL import Image
 
-from mlp_core.data.kinds.ink.brightness import brightness
-from mlp_core.data.kinds.ink.filters import closed
+from mlp_core.data.kinds.ink.scanning.brightness import brightness
+from mlp_core.data.kinds.ink.scanning.filters import closed
 
 SMALL_SIDE = 64  # pixels; up to here a picture is taken to have been made for a network
 LOOKED_AT = 384  # pixels a side, at which a ballpoint still has sharper edges than a shadow
