@@ -1,6 +1,7 @@
 """Numbers as people read them, the same on every page and on the command line."""
 
 import math
+import unicodedata
 from collections.abc import Callable
 
 MOST_DIGITS = 9  # more than a float32 has
@@ -20,6 +21,15 @@ def percent(share: float | None, decimals: int = 1) -> str:
 def probability(p: float) -> str:
     """In whole per cent. A softmax never quite reaches 1."""
     return ">99%" if p >= 0.995 else f"{p:.0%}"
+
+
+def amount(value: float, unit: str = "") -> str:
+    """A regression's label or answer, to four digits or to the whole unit: 3.142 kg, $184,250."""
+    digits = f"{abs(value):,.0f}" if 1000 <= abs(value) < 1e15 else f"{abs(value):.4g}"
+    is_currency = len(unit) == 1 and unicodedata.category(unit) == "Sc"
+    return ("−" if value < 0 else "") + (
+        unit + digits if is_currency else f"{digits} {unit}".rstrip()
+    )
 
 
 def duration(seconds: float) -> str:

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mlp_core.numbers import percent, probability, rounded_for
+from mlp_core.numbers import amount, percent, probability, rounded_for
 
 
 @pytest.mark.parametrize(
@@ -34,3 +34,14 @@ def test_a_formula_works_out_from_the_printed_values(x, mean, variance):
 
     printed = rounded_for(normalise, x, mean, variance)
     assert normalise(*printed) == pytest.approx(normalise(x, mean, variance), abs=1e-3)
+
+
+def test_an_amount_stands_in_its_unit():
+    cases = (3.14159, "kg"), (184250.4, "$"), (-12.5, "€"), (0.00012345, ""), (999.96, "")
+    assert [amount(*case) for case in cases] == [
+        "3.142 kg",
+        "$184,250",
+        "−€12.5",
+        "0.0001234",
+        "1000",
+    ]

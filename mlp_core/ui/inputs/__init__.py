@@ -8,6 +8,7 @@ import numpy as np
 
 from mlp_core.data.description import Dataset
 from mlp_core.data.kinds.ink.symbols import Symbol
+from mlp_core.numbers import amount
 from mlp_core.ui.widgets import pictures
 from mlp_core.ui.widgets.markup import Html
 
@@ -23,7 +24,7 @@ class Number(NamedTuple):
 
 class Input(NamedTuple):
     values: np.ndarray  # exactly what the models receive
-    label: str | None  # its class, where that is known
+    label: str | None  # where known: its class, or its amount as text that float() reads
     origin: str
     number: Number | None = None  # if it is one digit of several
     moving: bool = False  # the pen is still drawing it
@@ -57,6 +58,13 @@ class Look(Protocol):
 
 def look_of(dataset: Dataset) -> Look:
     return cast(Look, import_module(f"{__name__}.{dataset.kind}"))
+
+
+def label_text(dataset: Dataset, label: float) -> str:
+    """A label or an answer as people read it: the name of a class, or an amount in its unit."""
+    if dataset.task == "regress":
+        return amount(label, dataset.label_unit)
+    return dataset.classes[int(label)]
 
 
 def thumbnail(

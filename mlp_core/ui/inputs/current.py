@@ -9,7 +9,7 @@ import streamlit as st
 
 from mlp_core.data.description import Dataset
 from mlp_core.errors import LabError
-from mlp_core.ui.inputs import Input, Source, look_of
+from mlp_core.ui.inputs import Input, Source, label_text, look_of
 from mlp_core.ui.inputs.ink import DRAW, drawing_reader
 from mlp_core.ui.inputs.number import boxes, digit_buttons
 from mlp_core.ui.inputs.pen import Drawing, Parts
@@ -136,7 +136,9 @@ def current_input(dataset: Dataset) -> Input:
 def received(chosen: Input, dataset: Dataset, size: int = 84, choosing: bool = False) -> Html:
     """Exactly what the models receive, with a caption. `choosing` adds a number's other digits."""
     form = "{} × {} pixels".format(*dataset.shape) if dataset.is_pictures else "The numbers"
-    label = [] if chosen.label is None else [", labelled ", tag("b", chosen.label)]
+    name = chosen.label
+    name = label_text(dataset, float(name)) if name and dataset.task == "regress" else name
+    label = [] if name is None else [", labelled ", tag("b", name)]
     caption = tag("span.lab-muted", f"{form} of {chosen.origin}", *label)
     words = tag("div", tag("b", "What the models receive"), tag("br"), caption)
     face = look_of(dataset).face(dataset, chosen.values, "The model input", size)

@@ -6,7 +6,7 @@ import streamlit as st
 from mlp_core.data.datasets import examples
 from mlp_core.data.description import Dataset
 from mlp_core.errors import LabError
-from mlp_core.ui.inputs import Input, Source, gallery, thumbnail
+from mlp_core.ui.inputs import Input, Source, gallery, label_text, thumbnail
 from mlp_core.ui.widgets import address, controls
 from mlp_core.ui.widgets.components import clickable
 from mlp_core.ui.widgets.markup import text
@@ -18,9 +18,8 @@ def example(dataset: Dataset, index: int) -> Input:
     inputs, labels = examples(dataset)
     if not len(labels):
         raise LabError(f"{dataset.title} has no test examples yet. Add more on the Data page.")
-    return Input(
-        inputs[index], dataset.classes[labels[index]], f"test {dataset.noun} {index + 1:,}"
-    )
+    label = dataset.classes[labels[index]] if dataset.classes else str(labels[index])
+    return Input(inputs[index], label, f"test {dataset.noun} {index + 1:,}")
 
 
 def _picked(dataset: Dataset) -> Input:
@@ -35,8 +34,10 @@ def _pick(dataset: Dataset) -> Input:
     classes, shuffles = dataset.classes, address.get_int("shuffle", 0, 10**6, 0)
     (inputs, labels), index = examples(dataset), _index(dataset)
     with st.container(horizontal=True, wrap=False):
-        options = {-1: "All classes"} | {c: classes[c] for c in np.unique(labels).tolist()}
-        wanted = controls.select("Class", "class", options, -1, label_visibility="collapsed")
+        wanted = -1
+        if classes:
+            options = {-1: "All classes"} | {c: classes[c] for c in np.unique(labels).tolist()}
+            wanted = controls.select("Class", "class", options, -1, label_visibility="collapsed")
         st.button(
             "Shuffle",
             controls.repeatable("shuffle"),
@@ -50,7 +51,9 @@ def _pick(dataset: Dataset) -> Input:
     if not shuffles and index in rows and index not in shown:  # a link chose it
         shown[-1] = index
     cells = (
-        thumbnail(dataset, inputs[row], classes[labels[row]], pick=row, chosen=row == index)
+        thumbnail(
+            dataset, inputs[row], label_text(dataset, labels[row]), pick=row, chosen=row == index
+        )
         for row in shown
     )
     clickable(gallery(dataset, cells), "gallery", lambda row: address.put(image=int(row) + 1))
