@@ -38,8 +38,8 @@ FRAME_RATE = f"""() => new Promise((resolve) => {{
 
 def after(page: Page, action: Callable[[], object], condition: str) -> float:
     """Milliseconds until the condition holds for the training that the action starts."""
-    before = page.evaluate(f"{STAGE}.take")
-    return milliseconds(page, action, f"{STAGE}.take !== '{before}' && {condition}")
+    before = page.evaluate(f"{STAGE}.setup")
+    return milliseconds(page, action, f"{STAGE}.setup !== '{before}' && {condition}")
 
 
 @contextmanager

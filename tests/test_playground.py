@@ -9,18 +9,20 @@ import pytest
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
+from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import accuracy_score, log_loss
 
 from mlp_core import LabError
 from mlp_core.analysis import plane
 from mlp_core.data.datasets import BUILT_IN, load_split
 from mlp_core.experiments import film as films
+from mlp_core.experiments import film_queue
 from mlp_core.experiments.film import FRAMES, Edit, Film, film_of
 from mlp_core.experiments.keeping import keep
 from mlp_core.models.torch_mlp import TorchMLP
 from mlp_core.runs.registry import run_model
 from mlp_core.training.presets import make_recipe
-from mlp_core.ui.playground import reel, words
+from mlp_core.ui.playground import sending, words
 from mlp_core.ui.playground.choices import NAMES
 from mlp_core.ui.playground.examples import EXAMPLES
 from mlp_core.ui.playground.links import edits_text, link_to, read_link, settings_of
@@ -36,9 +38,9 @@ def recipe(**query):
     return setup.recipes[0]
 
 
-def shot(film, frames=FRAMES):
+def computed(film, frames=FRAMES):
     while len(film.frames) < frames and not film.ended:
-        film.shoot()
+        film.add_frame()
     return film
 
 
@@ -50,7 +52,7 @@ def maps(content, side, kind=np.int8):
     "settings", [{"optimiser": "adamw", "dropout": 0.2}, {"batchnorm": "true"}, {"widths": "none"}]
 )
 def test_a_film_ends_where_plain_training_does_and_scores_it_rightly(settings):
-    film = shot(Film(recipe(**settings)))
+    film = computed(Film(recipe(**settings)))
     model, last = trained(film.recipe), film.frames[LAST]
     assert_same_weights(film.saved_at(LAST).model, model)
     assert (film.frames[0].step, last.step) == (0, film.recipe.total_steps)
@@ -88,21 +90,21 @@ def test_a_picture_holds_what_pytorch_computes_at_each_place():
 
 
 def test_training_goes_on_from_an_edit_however_the_film_came_about():
-    plain = shot(Film(recipe(optimiser="adamw")))
+    plain = computed(Film(recipe(optimiser="adamw")))
     borrowing, fresh = film_of(plain.recipe, (EDIT,), [plain]), Film(plain.recipe, (EDIT,))
     assert len(borrowing.frames) == 41
-    assert shot(borrowing).frames == shot(fresh).frames
+    assert computed(borrowing).frames == computed(fresh).frames
     assert [r.point.step for r in borrowing.reports] == [r.point.step for r in fresh.reports]
     assert fresh.frames[:43] == plain.frames[:43]
 
     before, after = (f.saved_at(43).model.weights["linear2.weight"] for f in (plain, fresh))
     assert (after[0, 2], np.argwhere(before != after).tolist()) == (-2.5, [[0, 2]])
     assert 0 < abs(fresh.saved_at(45).model.weights["linear2.weight"][0, 2] + 2.5) < 0.5
-    assert shot(film_of(plain.recipe, (), [fresh])).frames == plain.frames
+    assert computed(film_of(plain.recipe, (), [fresh])).frames == plain.frames
 
 
 def test_a_film_is_shared_while_someone_watches_and_then_freed():
-    film = shot(film_of(recipe(seed=7)), 3)
+    film = computed(film_of(recipe(seed=7)), 3)
     assert film_of(recipe(seed=7)) is film
     remains = weakref.ref(film)
     del film
@@ -112,7 +114,7 @@ def test_a_film_is_shared_while_someone_watches_and_then_freed():
 
 @pytest.mark.parametrize("settings", [{"optimiser": "adamw"}, {"batchnorm": "true"}])
 def test_a_kept_run_is_the_network_of_that_frame_and_resumes_as_the_film_did(workspace, settings):
-    film = shot(Film(recipe(**settings), (EDIT,)))
+    film = computed(Film(recipe(**settings), (EDIT,)))
     assert workspace.runs() == []
     run = keep(workspace, "mine", film, 77)
     assert (run.name, run.status, run.step) == ("mine, edited", "stopped", film.frames[77].step)
@@ -128,7 +130,7 @@ def test_a_kept_run_is_the_network_of_that_frame_and_resumes_as_the_film_did(wor
 
 
 def test_the_first_and_the_last_frame_can_be_kept_and_no_other(workspace):
-    film = shot(Film(recipe(), (EDIT._replace(frame=0),)))
+    film = computed(Film(recipe(), (EDIT._replace(frame=0),)))
     assert keep(workspace, "end", film, LAST).status == "finished"
     untrained = run_model(workspace.store, keep(workspace, "start", film, 0))
     assert untrained.weights["linear2.weight"][0, 2] == -2.5
@@ -139,12 +141,12 @@ def test_the_first_and_the_last_frame_can_be_kept_and_no_other(workspace):
 
 
 def test_divergence_is_said_whether_or_not_the_loss_stays_finite():
-    film = shot(Film(recipe(activation="none", learning_rate=100)))
+    film = computed(Film(recipe(activation="none", learning_rate=100)))
     assert 0 < len(film.frames) < FRAMES
-    last = msgspec.json.decode(msgspec.json.encode(reel.piece(film, 0, FRAMES)))
+    last = msgspec.json.decode(msgspec.json.encode(sending.piece(film, 0, FRAMES)))
     assert last["diverged"].startswith("The loss diverged")
     for rate, said in ((100, True), (0.1, False)):
-        frames = reel.piece(shot(Film(recipe(learning_rate=rate)), 80), 0, 80)["frames"]
+        frames = sending.piece(computed(Film(recipe(learning_rate=rate)), 80), 0, 80)["frames"]
         assert any(frame["warning"] for frame in frames) == said
 
 
@@ -178,7 +180,7 @@ def test_three_painted_points_of_two_colours_are_enough():
         assert words.obstacle(read_link({"shape": "painted"}, painted).recipes[0])
     (enough,) = read_link({"shape": "painted"}, orange + blue).recipes
     assert (words.obstacle(enough), enough.batch_size) == ("", 2)
-    assert shot(Film(enough), 60).frames[-1].train.accuracy == 1
+    assert computed(Film(enough), 60).frames[-1].train.accuracy == 1
 
 
 values = st.text(max_size=5) | st.sampled_from(
@@ -194,7 +196,7 @@ def test_any_link_gives_a_setup_and_that_setups_link_gives_it_back(query):
     assert (again.recipes, again.ignored) == (setup.recipes, [])
 
 
-@pytest.mark.parametrize("model", ["single-layer", "bn-5", "ioc-nn", "numpy-mlp"])
+@pytest.mark.parametrize("model", ["bn-5", "ioc-nn", "numpy-mlp"])
 def test_a_link_carries_all_that_decides_a_presets_training(model):
     given = make_recipe(BUILT_IN["moons"], model, label_noise=0.2, train_size=500)
     (read,) = read_link(link_to(given)).recipes
@@ -213,7 +215,36 @@ def test_bad_values_are_named_and_the_rest_is_kept():
 def example(title, frames=FRAMES, **more):
     setup = read_link(EXAMPLES[title].query | more)
     assert setup.ignored == []
-    return [shot(Film(recipe), frames) for recipe in setup.recipes]
+    return [computed(Film(recipe), frames) for recipe in setup.recipes]
+
+
+@pytest.mark.parametrize("activation", ["tanh", "relu"])
+def test_with_no_hidden_layer_the_border_is_straight(activation):
+    film = computed(Film(recipe(shape="xor", widths="none", activation=activation, epochs=200)))
+    orange = maps(film.frames[-1].picture.leads, 61)[0] > 0
+    places = np.argwhere(np.ones_like(orange))
+    line = LogisticRegression(C=1e4, max_iter=1000).fit(places / 30 - 1, orange.ravel())
+    assert line.score(places / 30 - 1, orange.ravel()) > 0.995
+
+
+def test_the_film_that_has_had_the_least_time_goes_first():
+    large, small = Film(recipe(seed=1)), Film(recipe(seed=2))
+    large.seconds, order = 1e9, []
+    requests = [film_queue.request(film, FRAMES) for film in (small, large)]
+    requests[0].add_done_callback(lambda _: order.append(len(large.frames)))
+    assert [request.result() for request in requests] == [None, None]
+    assert (order, len(large.frames)) == ([0], FRAMES)
+
+
+def test_a_film_that_fails_says_so_and_leaves_the_others_alone():
+    broken, sound = Film(recipe(seed=1)), Film(recipe(seed=2))
+    broken.add_frame = lambda: 1 / 0
+    failed, done = (film_queue.request(film, 3) for film in (broken, sound))
+    assert (type(failed.exception()), done.result(), len(sound.frames)) == (
+        ZeroDivisionError,
+        None,
+        3,
+    )
 
 
 def test_the_spiral_is_solved_in_the_first_half_of_the_film():

@@ -4,6 +4,7 @@ Nothing here is stored. A film depends only on its recipe and its edits, so visi
 """
 
 import math
+import time
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -79,7 +80,7 @@ class Frame(msgspec.Struct, frozen=True):
 
 
 class Film:
-    """Grows by a frame with each `shoot`, which only one thread at a time may call."""
+    """Grows by a frame with each `add_frame`, which only one thread at a time may call."""
 
     def __init__(self, recipe: Recipe, edits: tuple[Edit, ...] = ()) -> None:
         if found := problems(recipe):
@@ -88,19 +89,25 @@ class Film:
         self.frames: list[Frame] = []
         self.reports: list[Report] = []
         self.diverged = ""  # the trainer's message, if the film ends early
+        self.seconds = 0.0  # that computing it has taken
         self._saved: dict[int, Saved] = {}
         self._points = training_set(recipe), load_split(recipe.dataset, "validation")
-        self._shots = _shots(recipe, edits)
+        self._networks = _networks(recipe, edits)
 
     @property
     def ended(self) -> bool:
         return len(self.frames) == FRAMES or bool(self.diverged)
 
-    def shoot(self) -> None:
+    def has(self, frames: int) -> bool:
+        """So many, or all that it will ever have."""
+        return len(self.frames) >= frames or self.ended
+
+    def add_frame(self) -> None:
         if self.ended:
             return
+        began = time.thread_time()
         try:
-            saved, reports = next(self._shots)
+            saved, reports = next(self._networks)
         except Diverged as error:
             self.diverged = str(error)
             return
@@ -109,6 +116,7 @@ class Film:
         self.reports += reports
         train, validation = (score(saved.model, points) for points in self._points)
         self.frames.append(Frame(saved.metrics.step, train, validation, picture(saved.model)))
+        self.seconds += time.thread_time() - began
 
     def saved_at(self, frame: int) -> Saved:
         """The network of a frame, with all that it needs to train on."""
@@ -116,12 +124,12 @@ class Film:
             raise LabError("Training has not got that far.")
         start = frame - frame % SAVED_EVERY
         saved = self._saved[start]
-        shots = _shots(self.recipe, self.edits, start + 1, saved)
+        networks = _networks(self.recipe, self.edits, start + 1, saved)
         for _ in range(start, frame):
-            saved, _reports = next(shots)
+            saved, _reports = next(networks)
         return saved
 
-    def take_over(self, other: "Film") -> None:
+    def start_from(self, other: "Film") -> None:
         """Start with the frames of a film of the same recipe, up to where their edits differ."""
         differing = [edit.frame for edit in set(self.edits) ^ set(other.edits)]
         alike = min([len(other.frames), *differing])
@@ -132,7 +140,7 @@ class Film:
             last, saved = max(self._saved.items())
             self.frames = other.frames[: last + 1]
             self.reports = [r for r in other.reports if r.point.step <= saved.metrics.step]
-            self._shots = _shots(self.recipe, self.edits, last + 1, saved)
+            self._networks = _networks(self.recipe, self.edits, last + 1, saved)
 
 
 _in_use: WeakValueDictionary[tuple[Recipe, tuple[Edit, ...]], Film] = WeakValueDictionary()
@@ -144,7 +152,7 @@ def film_of(recipe: Recipe, edits: tuple[Edit, ...] = (), earlier: Sequence[Film
         return film
     film = Film(recipe, edits)
     if akin := next((other for other in earlier if other.recipe == recipe), None):
-        film.take_over(akin)
+        film.start_from(akin)
     return _in_use.setdefault((recipe, edits), film)
 
 
@@ -187,7 +195,7 @@ def score(model: Model, points: Split) -> Score:
     return Score(float(np.nan_to_num(losses.mean())), float(right.mean()))
 
 
-def _shots(
+def _networks(
     recipe: Recipe, edits: tuple[Edit, ...], first: int = 0, start: Saved | None = None
 ) -> Iterator[tuple[Saved, list[Report]]]:
     """The network at each frame from `first` on, and what the trainer reported on the way there."""

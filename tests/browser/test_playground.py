@@ -33,7 +33,7 @@ def scrub(page, frame):
     expect(stage(page)).to_have_attribute("data-frame", str(frame))
 
 
-def changed(page, action, attribute="data-take"):
+def changed(page, action, attribute="data-setup"):
     before = stage(page).get_attribute(attribute)
     action()
     expect(stage(page)).not_to_have_attribute(attribute, before)
@@ -69,9 +69,9 @@ def test_changes_go_into_the_address_without_flicker_and_back_undoes_one(visit):
     changed(page, page.get_by_text("sin x", exact=True).click)
     assert page.evaluate("window.flickers") == 0
     expect(page.locator(".unit")).to_have_count(3 + 4 + 2 + 3 + 2)
-    assert stage(visit(page.url.rpartition("/")[2])).get_attribute("data-take") == stage(
+    assert stage(visit(page.url.rpartition("/")[2])).get_attribute("data-setup") == stage(
         page
-    ).get_attribute("data-take")
+    ).get_attribute("data-setup")
     changed(page, page.go_back)
     expect(page.locator(".unit")).to_have_count(2 + 4 + 2 + 3 + 2)
 
@@ -107,6 +107,26 @@ def test_an_edited_network_is_kept_as_it_is_on_the_screen(visit, runs):
     expect(page).not_to_have_url(re.compile("edits"))
 
 
+def test_keep_takes_a_typed_weight_once_and_a_link_opens_at_that_moment(visit, runs):
+    page = visit(f"{SHORT}&widths=1")
+    scrub(page, 90)
+    expect(page).to_have_url(re.compile("frame=90"))
+    page.get_by_label("Layer 1, unit 1").click()
+    page.get_by_label("Weight from x", exact=True).press("ControlOrMeta+a")
+    page.keyboard.type("-2,5")
+    page.get_by_role("button", name="Keep").dblclick(delay=60)
+    expect(page.get_by_role("dialog")).to_contain_text("edited")
+    settle(page)
+    shown = page.locator(".validation b").first.inner_text()
+    expect(page.get_by_role("dialog")).to_contain_text(shown)
+    (run,) = runs.runs()
+    assert run_model(runs.store, run).weights["linear1.weight"][0, 0] == -2.5
+    page.reload()
+    expect(stage(page)).to_have_attribute("data-frame", "90")
+    expect(page.get_by_role("button", name="Play", exact=True)).to_be_visible()
+    expect(page.locator(".validation b").first).to_have_text(shown)
+
+
 def test_the_second_network_follows_the_first_but_for_its_own_settings(visit):
     page = visit(SHORT)
     titles = page.locator(".screen .title")
@@ -126,8 +146,8 @@ def test_the_second_network_follows_the_first_but_for_its_own_settings(visit):
 
 
 @pytest.mark.parametrize("phone", [False, True], ids=["mouse", "finger"])
-def test_painted_points_are_learned(visit, phone):
-    page = visit("playground?shape=painted&epochs=30", phone=phone)
+def test_painted_points_are_learned(visit, runs, phone):
+    page = visit("playground?shape=painted&epochs=30&surface=0", phone=phone)
     invitation = page.get_by_role("alert").filter(has_text="Paint at least 3")
     expect(invitation).to_be_visible()
     plane = page.get_by_role("img", name="The plane")
@@ -153,6 +173,15 @@ def test_painted_points_are_learned(visit, phone):
     changed(page, lambda: stroke(220))
     scrub(page, 159)
     expect(page.locator(".validation b").first).to_have_text("100.0%")
+    press(page, "Keep")
+    expect(page).to_have_url(re.compile("points_of="))
+    kept = stage(page).get_attribute("data-setup")
+    page.reload()
+    expect(stage(page)).to_have_attribute("data-setup", kept)
+    press(page, "Logit surface")
+    expect(plane).to_have_count(0)
+    page.get_by_label("Paint blue").click()
+    expect(plane).to_be_visible()
     changed(page, lambda: plane.press("Enter"))
     press(page, "Clear")
     expect(invitation).to_be_visible()

@@ -8,7 +8,7 @@ from mlp_core.ui.widgets import address
 from mlp_core.ui.widgets.components import clickable
 from mlp_core.ui.widgets.markup import tag
 
-LOOKING = ("seed", "side", "surface")  # with these changed, it is still the example
+LOOKING = ("seed", "side", "surface", "frame")  # with these changed, it is still the example
 
 
 class Example(NamedTuple):
@@ -22,8 +22,7 @@ class Example(NamedTuple):
 
 EXAMPLES = {
     "Why a hidden layer": Example(
-        "shape=xor&widths=none&activation=none&epochs=100"
-        "&compare=true&b_widths=4&b_activation=tanh&side=B",
+        "shape=xor&widths=none&epochs=100&compare=true&b_widths=4&side=B",
         "A has no hidden layer, so its border is one straight line. Each hidden unit of B draws a "
         "line of its own, and the outputs combine them.",
     ),

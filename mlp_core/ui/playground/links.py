@@ -100,8 +100,8 @@ def recipe_for(cloud: Cloud, given: Mapping[str, object]) -> Recipe:
     settings = SETTINGS | {"train_size": available} | dict(given)
     if not settings["widths"]:
         raise LabError("`widths` must be as in 8-4-2, or none.")
-    if settings["widths"] == "none":
-        settings |= {"widths": "", "depth": 0, "width": 1}
+    if settings["widths"] == "none":  # an activation would act on the outputs, and bend the border
+        settings |= {"widths": "", "depth": 0, "width": 1, "activation": "none"}
     asked = parse_recipe(dataset, settings | {"model": "numpy-mlp", "device": "cpu"})
     network, size = asked.architecture, min(asked.train_size, available)
     if network.batchnorm:  # NumPy is quicker for layers this small, but has no BatchNorm

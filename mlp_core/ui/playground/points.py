@@ -23,7 +23,7 @@ def show_points(cloud: Cloud) -> None:
     def choose_shape(shape: str) -> None:
         if shape in MOST_CLASSES:
             fewer = {"classes": None} if cloud.classes > MOST_CLASSES[shape] else {}
-            change(shape=shape, **fewer)
+            change(shape=shape, **fewer, **({"surface": None} if shape == "painted" else {}))
 
     buttons = (
         tag(

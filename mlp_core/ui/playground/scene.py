@@ -15,7 +15,7 @@ from mlp_core.training.batches import training_set
 from mlp_core.training.recipe import Recipe
 from mlp_core.ui.playground import choices, words
 from mlp_core.ui.playground.links import Setup
-from mlp_core.ui.playground.reel import name_of
+from mlp_core.ui.playground.sending import name_of
 from mlp_core.ui.widgets import address
 
 WIDTHS = (*range(1, plane.SHOWN_UNITS + 1), 16, 32, 64)  # what + and − go through
@@ -40,13 +40,17 @@ def scene(setup: Setup) -> dict[str, Any]:
     cloud, recipes, side = setup.cloud, setup.recipes, choices.side()
     dataset, painting = recipes[0].dataset, cloud.shape == "painted"
     surface = address.get_int("surface", 0, cloud.classes - 1, -1)
+    if painting and words.obstacle(recipes[side]):  # there is no surface yet, and a need to paint
+        surface = -1
+    frame = address.get_int("frame", 0, FRAMES - 1, -1)
     train, validation, test = places(cloud)
     if all(dataset.sizes):
         train = training_set(recipes[0])
     return (
         FORMAT
         | {
-            "take": name_of(recipes),  # with a new one, playing starts again
+            "setup": name_of(recipes),  # with a new one, playing starts again
+            "pausedAt": None if frame < 0 else frame,
             "epochs": recipes[0].epochs,
             "inputs": [column.name for column in dataset.columns],
             "classes": dataset.classes,

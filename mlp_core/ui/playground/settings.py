@@ -51,7 +51,7 @@ def _second_network(setup: Setup) -> None:
     def compare(wanted: bool) -> None:
         """B starts as A with BatchNorm the other way or, where that cannot be, another seed."""
         first = setup.recipes[0]
-        address.put(**dict.fromkeys((*choices.SECOND, "compare", "side")))
+        address.put(**dict.fromkeys((*choices.SECOND, "compare", "side", "frame")))
         if wanted and first.architecture.depth and first.batch_size > 1:
             address.put(compare=True, side="B", b_batchnorm=not first.architecture.batchnorm)
         elif wanted:
@@ -67,6 +67,8 @@ def _control(name: str, recipe: Recipe, **look: Any) -> None:
     setting, value = SETTINGS[name], settings_of(recipe)[name]
     own = name if name in SHARED else PREFIXES[choices.side()] + name
     bound = {"write": choices.writer(own), "help": setting.help, **look}
+    if name == "activation" and not recipe.architecture.depth:
+        bound |= {"disabled": True, "help": "Only hidden layers have one. Add a layer with +."}
     if isinstance(value, bool):
         st.toggle(setting.label, value, **controls.bind(own, value, **bound))
     elif setting.options or name in OFFERED:

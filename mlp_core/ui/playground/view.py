@@ -4,7 +4,7 @@ import msgspec
 import streamlit as st
 
 from mlp_core.experiments.film import film_of
-from mlp_core.ui.playground import choices, examples, reel, wishes
+from mlp_core.ui.playground import actions, choices, examples, sending
 from mlp_core.ui.playground.kept import show_kept
 from mlp_core.ui.playground.points import show_points
 from mlp_core.ui.playground.scene import scene
@@ -32,7 +32,7 @@ def playground() -> None:
     with right, st.container(gap="xsmall"):
         show_settings(setup)
         component("stage", *PARTS)(
-            key="stage", data=msgspec.json.encode(scene(setup)), on_wish_change=_wished
+            key="stage", data=msgspec.json.encode(scene(setup)), on_action_change=_acted
         )
     if kept := state.pop("kept", None):
         show_kept(kept)
@@ -41,9 +41,9 @@ def playground() -> None:
         for recipe, edits in zip(setup.recipes, setup.edits, strict=True)
         if not obstacle(recipe)
     ]
-    reel.send(state["films"])
+    sending.send(state["films"])
 
 
-def _wished() -> None:
-    if message := st.session_state["stage"].get("wish"):
-        attempt("stage", wishes.grant, message)
+def _acted() -> None:
+    if message := st.session_state["stage"].get("action"):
+        attempt("stage", actions.carry_out, message)

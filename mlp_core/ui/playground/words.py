@@ -52,6 +52,11 @@ def caption(setup: Setup, recipe: Recipe, surface: bool) -> str:
     network = recipe.architecture
     if example := examples.current():
         return examples.EXAMPLES[example].look_for
+    if surface and setup.cloud.shape == "painted":
+        return (
+            "A logit is a class's score at each place, and the highest wins. Drag to turn it. "
+            "To go on painting, choose a colour below it."
+        )
     if surface and network.convex and setup.cloud.features:
         return (
             "Each logit is convex in the network's inputs. The extra inputs are bent themselves, "
@@ -77,9 +82,8 @@ def caption(setup: Setup, recipe: Recipe, surface: bool) -> str:
             "All weights start at 0, so the units of a layer get the same gradient and can never "
             "come to differ. Click some and give them weights of their own."
         )
-    if not network.depth and network.activation != "none":
-        name = ACTIVATIONS[network.activation].title
-        return f"With no hidden layer, {name} acts on the outputs. Choose linear to do without it."
+    if not network.depth and not setup.cloud.features:
+        return "With no hidden layer, each output is a plain sum, so every border is straight."
     if network.activation == "none" and not setup.cloud.features:
         return "With no bend between them, any number of layers can only draw straight borders."
     return (

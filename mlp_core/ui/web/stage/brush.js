@@ -27,10 +27,14 @@ class Brush {
     if (!this.stroking && !this.sent) this.points = scene.painted ?? [];
     if (this.colour >= scene.classes.length) this.colour = 0;
     const choice = (name, colour, label, ...content) => make(name, {
-      "aria-label": label, title: label, "aria-pressed": colour === this.colour, style: `--colour:${scene.colours[colour]}`,
-      onclick: () => { this.colour = colour; this.arrange(); },
+      "aria-label": label, title: label, "aria-pressed": this.active && colour === this.colour, style: `--colour:${scene.colours[colour]}`,
+      onclick: () => {
+        this.colour = colour;
+        if (this.active) this.arrange();
+        else this.stage.act("look", { surface: null }); // a drag turns the surface, so painting needs the regions
+      },
     }, ...content);
-    this.tools.hidden = !this.active;
+    this.tools.hidden = scene.painted === null;
     refill(
       this.tools,
       ...scene.classes.map((name, colour) => choice("button.paint", colour, `Paint ${name}`)),
@@ -51,7 +55,7 @@ class Brush {
     const text = JSON.stringify(this.points);
     if (text === (this.sent ?? JSON.stringify(this.stage.scene.painted))) return;
     this.sent = text;
-    this.stage.wish("paint", { points: this.points });
+    this.stage.act("paint", { points: this.points });
   }
 
   // What to draw in place of the scene's points, if anything.

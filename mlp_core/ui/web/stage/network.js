@@ -29,7 +29,7 @@ class Diagram {
 
   arrange() {
     const { scene, network } = this.stage;
-    const form = JSON.stringify([scene.take, scene.side]);
+    const form = JSON.stringify([scene.setup, scene.side]);
     if (form !== this.form) {
       this.form = form;
       this.hidden = network.hidden; // runs ahead of the server, so that quick clicks all count
@@ -45,7 +45,7 @@ class Diagram {
       "aria-label": label, title: label, "aria-disabled": !possible,
       onclick: () => {
         const wanted = change(this.hidden);
-        if (possible && wanted.every(Boolean) && wanted.length <= scene.maxDepth) this.stage.wish("resize", { hidden: (this.hidden = wanted) });
+        if (possible && wanted.every(Boolean) && wanted.length <= scene.maxDepth) this.stage.act("resize", { hidden: (this.hidden = wanted) });
       },
     }, sign);
     refill(

@@ -1,4 +1,4 @@
-// The stage: it plays the frames that Python computed, and passes the visitor's wishes back.
+// The stage: it plays the frames that Python computed, and passes the visitor's actions back.
 
 const FRAME_MS = 1000 / 30;
 const STACKED = matchMedia("(max-width: 980px)"); // as in playground.css: the network is below the plane
@@ -12,7 +12,7 @@ class Screen {
   scores = ["training", "validation"].map(() => ({ accuracy: make("b"), loss: make("span.lab-muted") }));
 
   constructor(stage, side) {
-    this.title.onclick = () => stage.wish("choose", { side });
+    this.title.onclick = () => stage.act("choose", { side });
     letTurn(this.points, stage);
     stage.brush.attach(this.points);
     const score = (name, { accuracy, loss }) => make(`div.${name}`, {}, make("span", {}, make("i.dot"), `${name} `, accuracy), make("span", {}, make("i.stroke"), loss));
@@ -49,16 +49,24 @@ class Stage {
   films = [];
   now = 0; // the frame
   playing = true;
+  sought = null; // the frame that a link asks for, until it has arrived
+  edit = null; // the latest weight that was set, until the server has answered
   angle = { turn: -0.45, tilt: 0.42 };
   brush = new Brush(this);
   diagram = new Diagram(this);
   screens = [0, 1].map((side) => new Screen(this, side));
 
-  button = make("button.play", { onclick: () => this.play(!this.playing) });
-  time = make("input", { type: "range", min: 0, value: 0, "aria-label": "Time in training", oninput: () => this.seek(+this.time.value) });
+  button = make("button.play", { "data-no-history": "", onclick: () => { this.play(!this.playing); this.reportPause(); } });
+  time = make("input", {
+    type: "range", min: 0, value: 0, "aria-label": "Time in training", "data-no-history": "",
+    oninput: () => this.seek(+this.time.value),
+    onchange: () => this.keyDown || this.reportPause(), // a held key changes it thirty times a second
+    onkeydown: ({ key }) => { this.keyDown = key !== "Tab"; },
+    onkeyup: () => { if (this.keyDown) this.reportPause(); this.keyDown = false; },
+  });
   clock = make("span.clock");
-  undo = make("button", { onclick: () => this.wish("weigh", { take: this.scene.take, edit: null }) });
-  keep = make("button.keep", { title: "Make a run of the network as it is now, and test it", onclick: () => this.keepFrame() });
+  undo = make("button", { onclick: () => this.weigh(null) });
+  keep = make("button.keep", { "data-stores": "", title: "Make a run of the network as it is now, and test it", onclick: () => this.keepFrame() });
   views = make("div.head");
   curves = make("canvas.curves", { role: "img", "aria-label": "The training and validation loss over the epochs" });
   obstacle = make("div.lab-note.obstacle");
@@ -106,11 +114,12 @@ class Stage {
       const [arrived, held] = [filmOf(network), network.film === this.scene?.networks[side]?.film && this.films[side]];
       return held && (held.diverged || held.frames.length > arrived.frames.length) ? held : arrived;
     });
-    const afresh = scene.take !== this.scene?.take;
+    const afresh = scene.setup !== this.scene?.setup;
     const { last, whole } = this.extent(scene, films);
     if (this.scene && !whole && last < (afresh ? 0 : this.now)) return;
-    if (afresh) Object.assign(this, { now: 0, playing: true, due: null });
-    Object.assign(this, { scene, films, now: clamp(this.now, 0, Math.max(last, 0)) });
+    if (afresh) Object.assign(this, { now: 0, sought: scene.pausedAt, playing: scene.pausedAt === null, due: null });
+    if (scene.networks[scene.side].film !== this.scene?.networks[this.scene.side].film) this.edit = null;
+    Object.assign(this, { scene, films, now: clamp(this.sought ?? this.now, 0, Math.max(last, 0)) });
     if (this.coming) this.arrange();
     this.coming = null;
     this.redraw();
@@ -119,16 +128,16 @@ class Stage {
   arrange() {
     const { scene } = this;
     if (!scene) return;
-    const look = (label, surface, pressed) => make("button", { "aria-pressed": pressed, onclick: () => this.wish("look", { surface }) }, label);
+    const look = (label, surface, pressed) => make("button", { "aria-pressed": pressed, onclick: () => this.act("look", { surface }) }, label);
     const logit = (name, surface) => make("button.paint", {
       "aria-label": `Logit of ${name}`, title: `Logit of ${name}`, "aria-pressed": surface === scene.surface,
-      style: `--colour:${scene.colours[surface]}`, onclick: () => this.wish("look", { surface }),
+      style: `--colour:${scene.colours[surface]}`, onclick: () => this.act("look", { surface }),
     });
     refill(this.views,
       make("div.switch", {}, look("Regions", null, scene.surface === null), look("Logit surface", scene.surface ?? 0, scene.surface !== null)),
       ...(scene.surface === null ? [] : scene.classes.map(logit)));
     this.element.dataset.networks = scene.networks.length;
-    this.element.classList.toggle("painting", this.brush.active);
+    this.element.classList.toggle("painting", scene.painted !== null);
     this.time.max = scene.frames - 1;
     const { edits, obstacle } = this.network;
     write(this.undo, `Undo ${edits.length} edit${edits.length > 1 ? "s" : ""}`);
@@ -148,7 +157,7 @@ class Stage {
   play(playing) {
     const { last, whole } = this.extent();
     if (playing && whole && this.now >= last) this.now = 0;
-    Object.assign(this, { playing, due: null });
+    Object.assign(this, { playing, sought: null, due: null });
     this.redraw();
   }
 
@@ -157,9 +166,19 @@ class Stage {
     this.play(false);
   }
 
+  // For the address, so that a link opens at this moment.
+  reportPause() {
+    this.act("pause", { setup: this.scene.setup, frame: this.playing ? null : this.now });
+  }
+
+  weigh(edit) {
+    this.edit = edit;
+    this.act("weigh", { setup: this.scene.setup, edit });
+  }
+
   keepFrame() {
     this.play(false);
-    this.wish("keep", { film: this.network.film, frame: this.shownFrame });
+    this.act("keep", { setup: this.scene.setup, frame: this.shownFrame, edit: this.edit });
   }
 
   redraw() {
@@ -204,7 +223,7 @@ class Stage {
     this.time.style.cssText = `--now:${(100 * now) / this.time.max}%;--ready:${(100 * last) / this.time.max}%`;
     this.button.ariaLabel = this.button.title = this.playing ? "Pause" : whole && now >= last ? "Play again" : "Play";
     this.button.dataset.playing = this.playing;
-    Object.assign(this.element.dataset, { take: scene.take, film: this.network.film, frame: now, whole });
+    Object.assign(this.element.dataset, { setup: scene.setup, film: this.network.film, frame: now, whole });
   }
 }
 
@@ -212,7 +231,7 @@ export default function ({ data, parentElement, setTriggerValue }) {
   const stage = parentElement.querySelector(".lab-stage")?.stage ?? new Stage(parentElement);
   const text = new TextDecoder().decode(data);
   stage.element.stage = stage;
-  stage.wish = (wish, details) => setTriggerValue("wish", { wish, ...details });
+  stage.act = (action, details) => setTriggerValue("action", { action, ...details });
   if (text !== stage.text) {
     stage.text = text;
     stage.coming = JSON.parse(text);

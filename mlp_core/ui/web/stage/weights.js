@@ -27,7 +27,7 @@ class WeightCard {
         if (!number.reportValidity()) return;
         row.typed = false;
         this.stage.play(false);
-        this.stage.wish("weigh", { take: scene.take, edit: [this.stage.shownFrame, unit.layer, unit.index + 1, isBias ? 0 : place + 1, +number.value] });
+        this.stage.weigh([this.stage.shownFrame, unit.layer, unit.index + 1, isBias ? 0 : place + 1, +number.value]);
       };
       number.oninput = () => { row.typed = true; };
       slider.oninput = () => { row.typed = true; number.value = slider.value; };

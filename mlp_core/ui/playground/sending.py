@@ -6,12 +6,13 @@ each piece would send its widgets' values along, and could undo a change that it
 
 import hashlib
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
-from itertools import pairwise
+from concurrent.futures import wait
+from itertools import chain, pairwise
 
 import msgspec
 import streamlit as st
 
+from mlp_core.experiments import film_queue
 from mlp_core.experiments.film import FRAMES, Film, Frame
 from mlp_core.numbers import percent
 from mlp_core.ui.playground.words import warning
@@ -19,9 +20,7 @@ from mlp_core.ui.widgets.components import component
 
 # The frames at which pieces begin. The first are short, so that the picture moves at once.
 STARTS = (0, 8, 16, 28, 44, 64, 88, 112, 136)
-
-# All visitors' films take turns on one thread, a frame each. So a class uses one core at most.
-_turns = ThreadPoolExecutor(1, "films")
+PATIENCE = 0.1  # seconds between looks at whether the visitor has clicked again
 
 
 def name_of(*parts: object) -> str:
@@ -29,14 +28,20 @@ def name_of(*parts: object) -> str:
 
 
 def send(films: Sequence[Film]) -> None:
-    with st.container(key="reel"):
-        for first, end in pairwise((*STARTS, FRAMES)):
-            for film in films:
-                while len(film.frames) < end and not film.ended:
-                    _turns.submit(film.shoot).result()
+    spans = list(pairwise((*STARTS, FRAMES)))
+    requests = [[film_queue.request(film, end) for film in films] for _, end in spans]
+    try:
+        with st.container(key="pieces"):
+            for (first, end), needed in zip(spans, requests, strict=True):
+                while wait(needed, PATIENCE).not_done:
                     st.session_state.get("films")  # here Streamlit ends a run that is out of date
-            data = msgspec.json.encode([piece(film, first, end) for film in films])
-            component("piece")(key=f"piece-{first}", data=data)
+                for request in needed:
+                    request.result()
+                data = msgspec.json.encode([piece(film, first, end) for film in films])
+                component("piece")(key=f"piece-{first}", data=data)
+    finally:
+        for request in chain(*requests):
+            request.cancel()
 
 
 def piece(film: Film, first: int, end: int) -> dict[str, object]:
