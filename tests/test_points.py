@@ -2,13 +2,13 @@
 
 import numpy as np
 import pytest
-from sklearn.linear_model import LogisticRegression
-from sklearn.neighbors import KNeighborsClassifier
+from sklearn.linear_model import LinearRegression, LogisticRegression
+from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 
 from mlp_core import LabError
 from mlp_core.data.datasets import BUILT_IN, load_split
 from mlp_core.data.description import PARTS, REACH
-from mlp_core.data.sources.clouds import MOST_CLASSES, SHAPES, dataset_of, parse_cloud
+from mlp_core.data.sources.clouds import CURVES, MOST_CLASSES, SHAPES, dataset_of, parse_cloud
 from mlp_core.exports import export_model
 from mlp_core.models.files import from_bytes
 from mlp_core.training.presets import make_recipe
@@ -69,3 +69,14 @@ def test_the_default_single_layer_finds_as_good_a_line_as_logistic_regression():
     moons = BUILT_IN["moons"]
     best = LogisticRegression().fit(*load_split(moons, "train")).score(*load_split(moons, "test"))
     assert default_accuracy("moons", "single-layer") == pytest.approx(best, abs=0.015)
+
+
+@pytest.mark.parametrize("shape", CURVES)
+def test_a_curve_is_its_function_plus_the_noise_asked_for(shape):
+    dataset = points(shape=shape, count=2000, noise=0.5)
+    assert (dataset.task, dataset.shape, sum(dataset.sizes)) == ("regress", (1,), 2000)
+    inputs, labels = load_split(dataset, "train")
+    assert np.std(labels - CURVES[shape](inputs[:, 0])) == pytest.approx(0.5, rel=0.1)
+    assert score(LinearRegression(), dataset) < 0.4 < 0.9 < score(KNeighborsRegressor(), dataset)
+    with pytest.raises(LabError, match="x is its one input"):
+        points(shape=shape, features=["xy"])

@@ -9,6 +9,7 @@ from msgspec import Meta
 
 KindName = Literal["ink", "photo", "table", "points"]  # modules of data/kinds and ui/inputs
 TaskName = Literal["classify", "regress"]
+CurveName = Literal["wave", "steps", "bump"]
 Part = Literal["train", "validation", "test"]
 
 PARTS: tuple[Part, ...] = get_args(Part)
@@ -41,7 +42,7 @@ class Column(msgspec.Struct, frozen=True):
 class Cloud(msgspec.Struct, frozen=True, kw_only=True):
     """Points in the square from −REACH to REACH, as the recipe that makes them."""
 
-    shape: Literal["circle", "xor", "spiral", "moons", "blobs", "painted"]
+    shape: Literal["circle", "xor", "spiral", "moons", "blobs", "painted"] | CurveName
     classes: Annotated[int, Meta(ge=2, le=4)] = 2
     count: Annotated[int, Meta(ge=20, le=5000)] = 600
     noise: Annotated[float, Meta(ge=0, le=1)] = 0.1
@@ -53,6 +54,11 @@ class Cloud(msgspec.Struct, frozen=True, kw_only=True):
     painted: Annotated[
         tuple[tuple[Place, Place, Annotated[int, Meta(ge=0, le=3)]], ...], Meta(max_length=1000)
     ] = ()  # x, y, class
+
+    @property
+    def is_curve(self) -> bool:
+        """Whether y is to be predicted from x. Otherwise a class is, from both."""
+        return self.shape in get_args(CurveName)
 
 
 class Dataset(msgspec.Struct, frozen=True, kw_only=True, cache_hash=True):

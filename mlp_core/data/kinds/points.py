@@ -1,4 +1,4 @@
-"""Points: x and y, standardised, with optional features made from them."""
+"""Points: x and y, standardised, with optional features made from them. A curve has x alone."""
 
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -25,6 +25,8 @@ FEATURES: dict[str, tuple[str, Callable[[np.ndarray, np.ndarray], np.ndarray]]] 
 
 
 def feature_keys(cloud: Cloud | None) -> list[str]:
+    if cloud and cloud.is_curve:
+        return ["x"]
     return [key for key in FEATURES if key in ("x", "y", *(cloud.features if cloud else ()))]
 
 
@@ -37,17 +39,19 @@ def fit(dataset: Dataset, stored: np.ndarray) -> Dataset:
 
 
 def encode(dataset: Dataset, stored: np.ndarray) -> np.ndarray:
-    """From (N, 2) places to the features."""
-    columns = [FEATURES[key][1](*stored.T) for key in feature_keys(dataset.cloud)]
+    """From (N, 2) places to the features. The places along a curve are (N, 1)."""
+    x, y = stored[:, 0], stored[:, -1]
+    columns = [FEATURES[key][1](x, y) for key in feature_keys(dataset.cloud)]
     return np.stack(columns, axis=1).astype(np.float32)
 
 
 def read(dataset: Dataset, path: Path) -> Iterator[tuple[str, Reader]]:
-    """A CSV with the columns x and y."""
+    """A CSV with the columns x and y, or for a curve x."""
 
     def point(row: Reader) -> tuple[np.ndarray, str | None]:
         place, label = row()
         return encode(dataset, place[None])[0], label
 
-    plain = msgspec.structs.replace(dataset, columns=dataset.columns[:2], shape=(2,))
+    columns = dataset.columns[:2]
+    plain = msgspec.structs.replace(dataset, columns=columns, shape=(len(columns),))
     return ((line, partial(point, row)) for line, row in table.read(plain, path))

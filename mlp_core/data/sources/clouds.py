@@ -1,4 +1,7 @@
-"""Data sets of points in a plane. Each is a function, so its description is all it needs."""
+"""Data sets of points in a plane: classes to tell apart, and curves to fit.
+
+Each is a function, so its description is all it needs.
+"""
 
 import hashlib
 from collections.abc import Callable
@@ -50,7 +53,20 @@ def blobs(labels: np.ndarray, classes: int, rng: np.random.Generator) -> np.ndar
     return _polar(3, 2 * np.pi * (labels / classes + 1 / 8)) + rng.normal(0, 0.7, (len(labels), 2))
 
 
+def wave(x: np.ndarray) -> np.ndarray:
+    return 3 * np.sin(x)
+
+
+def steps(x: np.ndarray) -> np.ndarray:
+    return np.select([x < -2, x < 2], [-3.0, 3.0], 0.0)
+
+
+def bump(x: np.ndarray) -> np.ndarray:
+    return 6 * np.exp(-((x / 2) ** 2)) - 2.5
+
+
 SHAPES: dict[str, Shape] = {shape.__name__: shape for shape in (circle, xor, spiral, moons, blobs)}
+CURVES = {curve.__name__: curve for curve in (wave, steps, bump)}
 MOST_CLASSES = {"circle": 4, "xor": 2, "spiral": 4, "moons": 2, "blobs": 4, "painted": 4}
 
 
@@ -59,47 +75,65 @@ def parse_cloud(settings: dict[str, object]) -> Cloud:
         cloud = msgspec.convert(settings, Cloud, strict=False)
     except msgspec.ValidationError as error:
         raise LabError(f"Invalid points: {error}.".replace("`$.", "`")) from error
-    if cloud.classes > MOST_CLASSES[cloud.shape]:
+    if cloud.is_curve and (cloud.features or cloud.classes > 2):
+        raise LabError(f"{cloud.shape} is a curve: it has no classes, and x is its one input.")
+    if not cloud.is_curve and cloud.classes > MOST_CLASSES[cloud.shape]:
         raise LabError(f"{cloud.shape} has at most {MOST_CLASSES[cloud.shape]} classes.")
     return cloud
 
 
 @lru_cache(maxsize=64)
 def dataset_of(cloud: Cloud) -> Dataset:
-    names = [points.FEATURES[key][0] for key in points.feature_keys(cloud)]
-    return Dataset(
-        name=cloud.shape,
-        title=cloud.shape,
-        kind="points",
-        shape=(len(names),),
-        classes=CLASS_NAMES[: cloud.classes],
-        sizes=tuple(len(part.labels) for part in places(cloud)),  # type: ignore[arg-type]
+    return msgspec.structs.replace(
+        _described(cloud),
+        sizes=tuple(len(part.labels) for part in places(cloud)),
         fingerprint=hashlib.sha256(msgspec.json.encode(cloud)).hexdigest()[:16],
-        columns=tuple(map(Column, names)),
+    )
+
+
+def _described(cloud: Cloud) -> Dataset:
+    """All that is known before the points are made."""
+    inputs = [points.FEATURES[key][0] for key in points.feature_keys(cloud)]
+    name = f"{cloud.shape}-curve" if cloud.is_curve else cloud.shape
+    return Dataset(
+        name=name,
+        title=name,
+        kind="points",
+        shape=(len(inputs),),
+        classes=() if cloud.is_curve else CLASS_NAMES[: cloud.classes],
+        columns=tuple(map(Column, inputs)),
+        label_column="y" if cloud.is_curve else "",
         cloud=cloud,
+        task="regress" if cloud.is_curve else "classify",
     )
 
 
 @lru_cache(maxsize=64)
 def places(cloud: Cloud) -> list[Split]:
-    """The x and y of the training, validation and test points."""
+    """The x and y of the training, validation and test points. On a curve, y is the label."""
+    rng = np.random.default_rng(cloud.seed)
     if cloud.shape == "painted":
         rows = np.array([p for p in cloud.painted if p[2] < cloud.classes]).reshape(-1, 3)
         xy, labels = rows[:, :2], rows[:, 2].astype(np.int64)
+    elif cloud.is_curve:
+        xy = rng.uniform(-RADIUS, RADIUS, (cloud.count, 1))
+        noisy = CURVES[cloud.shape](xy[:, 0]) + rng.normal(0, cloud.noise, cloud.count)
+        labels = noisy.clip(-REACH, REACH).round(4)
     else:
-        rng = np.random.default_rng(cloud.seed)
         labels = np.arange(cloud.count, dtype=np.int64) % min(
             cloud.classes, MOST_CLASSES[cloud.shape]
         )
         xy = SHAPES[cloud.shape](labels, cloud.classes, rng)
         xy = (xy + rng.normal(0, cloud.noise, xy.shape)).clip(-REACH, REACH)
     whole = Split(xy.round(4).astype(np.float32), labels)  # the same on every system
-    blank = Dataset(name="", title="", kind="points", shape=(2,), classes=CLASS_NAMES)
-    collection = Collection(blank, *whole, np.full(len(labels), FREE))
+    collection = Collection(_described(cloud), *whole, np.full(len(labels), FREE))
     return [whole.take(rows) for rows in deal(collection, (1 - cloud.train_share) / 2)]
 
 
-STANDARD = {
-    name: dataset_of(parse_cloud({"shape": name, "count": 2000, "train_share": 0.7}))
-    for name in SHAPES
-}
+def coordinates(points: Split) -> np.ndarray:
+    """(N, 2): where the points of a split are drawn."""
+    return np.column_stack([points.inputs, points.labels])[:, :2]
+
+
+_STANDARD = (parse_cloud({"shape": s, "count": 2000, "train_share": 0.7}) for s in SHAPES | CURVES)
+STANDARD = {dataset.name: dataset for dataset in map(dataset_of, _STANDARD)}

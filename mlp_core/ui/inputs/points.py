@@ -1,18 +1,19 @@
 """A point: clicked on the plane, or picked from the test points."""
 
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import numpy as np
 import streamlit as st
 from PIL import Image, ImageDraw
 
 from mlp_core.data.datasets import is_available, load_split
-from mlp_core.data.description import REACH, Dataset, Split
+from mlp_core.data.description import REACH, Dataset
 from mlp_core.data.kinds.points import encode
-from mlp_core.plots.base import POINT_COLOURS
+from mlp_core.data.sources.clouds import coordinates
 from mlp_core.ui.inputs import Input, Source
 from mlp_core.ui.inputs.picking import GALLERY
 from mlp_core.ui.inputs.table import evidence, weights
+from mlp_core.ui.kit.regions import colours_of
 from mlp_core.ui.widgets import address, controls
 from mlp_core.ui.widgets.components import clickable
 from mlp_core.ui.widgets.markup import Html, tag
@@ -29,56 +30,80 @@ NIGHT = "#14161f"  # behind a face, in either theme
 
 
 def face(dataset: Dataset, values: np.ndarray, alt: str = "", size: int | None = None) -> Html:
-    """The point as a ring, among the training points."""
-    image = _backdrop(dataset).copy()
-    ImageDraw.Draw(image).circle(_pixel(values), RING_PIXELS, outline="white", width=3)
-    return picture(np.asarray(image), alt or f"The point ({values[0]:.2f}, {values[1]:.2f})", size)
+    """Among the training points: the point as a ring, or an x of a curve as a line."""
+    image, place = _backdrop(dataset).copy(), values[:2].tolist()
+    pen, (across, down) = ImageDraw.Draw(image), _pixel(place[0], place[-1])
+    if len(place) == 1:
+        pen.line([(across, 0), (across, FACE_PIXELS)], "white", width=3)
+    else:
+        pen.circle((across, down), RING_PIXELS, outline="white", width=3)
+    return picture(np.asarray(image), alt or f"At {_named([round(v, 2) for v in place])}", size)
 
 
 @lru_cache(maxsize=16)
 def _backdrop(dataset: Dataset) -> Image.Image:
     image = Image.new("RGB", (FACE_PIXELS, FACE_PIXELS), NIGHT)
     pen = ImageDraw.Draw(image)
-    for row, label in zip(*_training_points(dataset), strict=True):
-        pen.circle(_pixel(row), 1, POINT_COLOURS[label])
+    for x, y, colour in _training_points(dataset):
+        pen.circle(_pixel(x, y), 1, colour)
     return Image.blend(image, Image.new("RGB", image.size, NIGHT), 0.4)
 
 
-def _pixel(row: np.ndarray) -> tuple[float, float]:
+def _pixel(x: float, y: float) -> tuple[float, float]:
     half = FACE_PIXELS / 2
-    return half * (1 + float(row[0]) / REACH), half * (1 - float(row[1]) / REACH)
+    return half * (1 + x / REACH), half * (1 - y / REACH)
 
 
-def _training_points(dataset: Dataset) -> Split:
+def _training_points(dataset: Dataset) -> list[tuple[float, float, str]]:
     if not is_available(dataset):
-        return Split(np.empty((0, 2)), np.empty(0, np.int64))
-    return load_split(dataset, "train").take(slice(POINTS_SHOWN))
+        return []
+    points = load_split(dataset, "train").take(slice(POINTS_SHOWN))
+    return list(zip(*coordinates(points).T.tolist(), colours_of(points).tolist(), strict=True))
+
+
+def _axes(dataset: Dataset) -> list[str]:
+    """x and y, or for a curve x."""
+    return [column.name for column in dataset.columns[:2]]
+
+
+def _named(place: list[float]) -> str:
+    return f"x = {place[0]:g}" if len(place) == 1 else f"the point ({place[0]:g}, {place[1]:g})"
+
+
+def _chosen(dataset: Dataset) -> Input:
+    place = [controls.within(name, SPAN, 0.0) for name in _axes(dataset)]
+    return Input(encode(dataset, np.array([place]))[0], None, _named(place))
 
 
 def _plane(dataset: Dataset) -> Input:
     """The sliders do by keyboard what a click does."""
-    place = st.container()
+    above = st.container()
     with st.container(horizontal=True, wrap=False):
-        x, y = (controls.slider(name, name, SPAN, 0.0) for name in "xy")
+        x, *heights = (controls.slider(name, name, SPAN, 0.0) for name in _axes(dataset))
     dots = [
-        tag("circle", cx=f"{row[0]:.2f}", cy=f"{-row[1]:.2f}", r=0.1, fill=POINT_COLOURS[label])
-        for row, label in zip(*_training_points(dataset), strict=True)
+        tag("circle", cx=f"{across:.2f}", cy=f"{-up:.2f}", r=0.1, fill=colour)
+        for across, up, colour in _training_points(dataset)
     ]
-    hairs = tag("path", d=f"M{-REACH} {-y}H{REACH}M{x} {-REACH}V{REACH}", stroke_width=0.03)
-    ring = tag("circle", cx=x, cy=-y, r=0.35, stroke_width=0.12)
-    cross = tag("g", hairs, ring, stroke="currentColor", fill="none")
+    hairs = [tag("path", d=f"M{x} {-REACH}V{REACH}", stroke_width=0.03 if heights else 0.08)]
+    for y in heights:
+        hairs.append(tag("path", d=f"M{-REACH} {-y}H{REACH}", stroke_width=0.03))
+        hairs.append(tag("circle", cx=x, cy=-y, r=0.35, stroke_width=0.12))
+    cross = tag("g", *hairs, stroke="currentColor", fill="none")
     box = f"{-REACH} {-REACH} {2 * REACH} {2 * REACH}"
-    with place:
+    plane = tag("svg.lab-plane", *dots, cross, viewBox=box, data_pick="place")
+    with above:
         st.caption("Click anywhere among the training points.")
-        clickable(
-            tag("svg.lab-plane", *dots, cross, viewBox=box, data_pick="place"), "plane", _move
-        )
-    return Input(encode(dataset, np.array([[x, y]]))[0], None, f"the point ({x:g}, {y:g})")
+        clickable(plane, "plane", partial(_move, dataset))
+    return _chosen(dataset)
 
 
-def _move(shares: str) -> None:
+def _move(dataset: Dataset, shares: str) -> None:
     across, down = map(float, shares.split(","))
-    address.put(x=round(REACH * (2 * across - 1), 1), y=round(REACH * (1 - 2 * down), 1))
+    place = {"x": REACH * (2 * across - 1), "y": REACH * (1 - 2 * down)}
+    address.put(**{name: round(place[name], 1) for name in _axes(dataset)})
 
 
-SOURCES = {"Plane": Source(_plane, lambda _: "Click on the plane"), "Gallery": GALLERY}
+SOURCES = {
+    "Plane": Source(_plane, lambda _: "Click on the plane", recall=_chosen),
+    "Gallery": GALLERY,
+}

@@ -8,12 +8,21 @@ import numpy as np
 from PIL import Image, ImageColor
 
 from mlp_core.data.description import REACH, Split
-from mlp_core.plots.base import POINT_COLOURS
+from mlp_core.data.sources.clouds import coordinates
+from mlp_core.plots.base import POINT_COLOURS, RUN_COLOURS
 from mlp_core.ui.widgets.markup import Html, tag
 
 CELLS = 96  # along each side
 FAINTEST, STRONGEST = 55, 135  # the opacity, out of 255, of an unsure answer and of a sure one
 _COLOURS = np.array([ImageColor.getrgb(colour) for colour in POINT_COLOURS])
+CURVE_COLOUR = RUN_COLOURS[0]
+
+
+def colours_of(points: Split) -> np.ndarray:
+    """Each point's: that of its class or, on a curve, the same for all."""
+    if points.inputs.shape[1] == 1:
+        return np.full(len(points.labels), CURVE_COLOUR)
+    return np.array(POINT_COLOURS)[points.labels]
 
 
 def region_pixels(probabilities: Callable[[np.ndarray], np.ndarray], reach: float) -> np.ndarray:
@@ -41,10 +50,10 @@ def plane(*marks: Html, pixels: np.ndarray | None = None, reach: float = REACH) 
 
 def plane_picture(points: Split, alt: str, pixels: np.ndarray | None = None) -> Html:
     """Points over their regions, as an image, since st.html takes no SVG."""
-    dots = []
-    for label in np.unique(points.labels):
-        path = "".join(f"M{x:.2f} {-y:.2f}h0" for x, y, *_ in points.inputs[points.labels == label])
-        for colour, width in ("white", 0.34), (POINT_COLOURS[label], 0.25):
+    dots, places, colours = [], coordinates(points), colours_of(points)
+    for fill in np.unique(colours):
+        path = "".join(f"M{x:.2f} {-y:.2f}h0" for x, y in places[colours == fill])
+        for colour, width in ("white", 0.34), (fill, 0.25):
             dots.append(
                 tag("path", d=path, stroke=colour, stroke_width=width, stroke_linecap="round")
             )

@@ -59,7 +59,7 @@ def slider(
     label: str, name: str, span: tuple[Number, Number, Number], default: Number, **more: Any
 ) -> Number:
     """`span` is the lowest value, the highest and the step."""
-    value = _within(name, span, default)
+    value = within(name, span, default)
     st.slider(label, span[0], span[1], value, span[2], **bind(name, value, **more))
     return value
 
@@ -67,7 +67,7 @@ def slider(
 def number(
     label: str, name: str, span: tuple[Number, Number, Number], default: Number, **more: Any
 ) -> Number:
-    value = _within(name, span, default)
+    value = within(name, span, default)
     st.number_input(label, span[0], span[1], value, span[2], **bind(name, value, **more))
     return value
 
@@ -126,7 +126,8 @@ def _one_of(name: str, options: Iterable[T], default: T) -> T:
     return next((option for option in options if address.as_text(option) == asked), default)
 
 
-def _within(name: str, span: tuple[Number, Number, Number], default: Number) -> Number:
+def within(name: str, span: tuple[Number, Number, Number], default: Number) -> Number:
+    """What `slider` or `number` would hold, without showing it."""
     with suppress(ValueError):
         if span[0] <= (value := type(default)(address.get(name) or "")) <= span[1]:
             return value
