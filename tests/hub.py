@@ -25,6 +25,7 @@ def parquet(images=IMAGES, labels=LABELS, column="img"):
     return content.getvalue()
 
 
+FOLDER = "datasets/uoft-cs/cifar10/resolve/0b2714987fa478483af9968de7c934580d0bb9a2/plain_text/"
 CONTENT = parquet()
 DIGEST = hashlib.sha256(CONTENT).hexdigest()
 
@@ -43,6 +44,7 @@ class Hub(ThreadingHTTPServer):
     def mend(self):
         self.body, self.ranges = CONTENT, True
         self.statuses = []  # of the next answers
+        self.headers = {}  # of those that refuse
         self.cut_after = None  # how many bytes a connection lasts
         self.flowing.set()
 
@@ -58,10 +60,10 @@ class Handler(BaseHTTPRequestHandler):
         if not self.path.startswith("/kept/"):
             return self.answer(302, {"Location": f"/kept{self.path}"})
         start = int(re.sub(r"\D", "", self.headers.get("Range", "0")))
-        hub.requests.append((self.path.removeprefix("/kept/"), start))
+        hub.requests.append((self.path.removeprefix(f"/kept/{FOLDER}"), start))
         size = len(hub.body)
         if hub.statuses and (status := hub.statuses.pop(0)) != 200:
-            self.answer(status, {})
+            self.answer(status, hub.headers)
         elif not (start and hub.ranges):
             self.answer(200, {}, hub.body)
         elif start < size:

@@ -1,9 +1,11 @@
 """Splits, standardisation, and getting CIFAR-10 from a server on loopback."""
 
 import os
+import sys
 import time
 from functools import cache
 
+import huggingface_hub
 import numpy as np
 import pytest
 
@@ -33,7 +35,7 @@ def small(monkeypatch):
 def hub(small, monkeypatch):
     with Hub() as server:
         monkeypatch.setenv("no_proxy", "127.0.0.1")
-        monkeypatch.setattr(download, "URL", server.url)
+        monkeypatch.setenv("HF_ENDPOINT", server.url)
         monkeypatch.setattr(download, "SHA256", dict.fromkeys(files.FILES, DIGEST))
         sleep = time.sleep
         monkeypatch.setattr(time, "sleep", lambda seconds: sleep(min(seconds, 0.01)))  # retries
@@ -100,7 +102,7 @@ def test_a_download_is_fetched_once_and_decoded_once(hub, monkeypatch):
     ("change", "cause"),
     [
         ({"cut_after": 0}, "connection broke"),
-        ({"body": CONTENT[::-1]}, "wrong checksum"),
+        ({"body": CONTENT[:9] + CONTENT[:8:-1]}, "wrong checksum"),
         ({"statuses": [403]}, r"forbids it \(HTTP 403\)"),
         ({"statuses": [404]}, r"no longer at that address \(HTTP 404\)"),
         ({"statuses": [429] * 20}, r"too many requests.* \(HTTP 429\)"),
@@ -120,7 +122,7 @@ def test_a_failed_download_names_the_cause_and_says_where_the_files_go(hub, home
 
 
 def test_a_download_waits_out_a_busy_server_and_resumes_after_each_break(hub, home):
-    chunk = download.constants.DOWNLOAD_CHUNK_SIZE
+    chunk = 2**14
     hub.statuses, hub.cut_after = [429, 429], chunk
     fetch()
     starts = [start for name, start in hub.requests if name == TRAIN]
@@ -140,8 +142,42 @@ def test_a_new_try_goes_on_from_what_an_earlier_one_left(hub, home, kept, ranges
     assert list(home.rglob("*.part")) == []
 
 
+@pytest.mark.parametrize("page", [b"<!doctype html><h1>Log in</h1>", b""])
+def test_a_login_page_leaves_what_has_arrived(hub, home, page):
+    (home / "cifar10").mkdir(parents=True)
+    (home / "cifar10" / TRAIN).with_suffix(".part").write_bytes(CONTENT[:5000])
+    hub.body, hub.ranges = page, False
+    with pytest.raises(LabError, match="log in"):
+        fetch()
+    hub.mend()
+    fetch()
+    assert hub.requests == [(TRAIN, 5000), (TRAIN, 5000), (TEST, 0)]
+
+
+@pytest.mark.parametrize("told", [{"Retry-After": "3"}, {"RateLimit": '"resolvers";r=0;t=3'}])
+def test_a_wait_that_the_server_asks_for_is_counted_down(hub, told):
+    hub.statuses, hub.headers, texts = [429], told, []
+    download.download_cifar(lambda text, _: texts.append(text))
+    for left, text in zip((3, 2, 1), texts, strict=False):
+        assert text.startswith(f"Trying again in {left} s") and "too many requests" in text
+
+
+def test_a_proxy_or_a_mirror_that_cannot_be_used_gets_advice(hub, monkeypatch):
+    monkeypatch.setitem(sys.modules, "socksio", None)
+    for scheme in "socks5", "socks":
+        with monkeypatch.context() as patch:
+            patch.setenv("all_proxy", f"{scheme}://127.0.0.1:{hub.server_port}")
+            huggingface_hub.close_session()
+            with pytest.raises(LabError, match=r"socks5://.*pip install socksio.*put them in"):
+                fetch()
+    monkeypatch.setenv("HF_ENDPOINT", f"127.0.0.1:{hub.server_port}")
+    with pytest.raises(LabError, match="HF_ENDPOINT must be"):
+        fetch()
+    assert hub.requests == []
+
+
 def test_what_arrived_before_a_failure_is_not_fetched_again(hub):
-    chunk = download.constants.DOWNLOAD_CHUNK_SIZE
+    chunk = 2**14
     hub.statuses, hub.cut_after = [200, 503], chunk
     with pytest.raises(LabError, match="503"):
         fetch()

@@ -16,8 +16,8 @@ import numpy
 from mlp_core.analysis.familiarity import Memory
 from mlp_core.cli import main
 from mlp_core.data.sources import cifar, download
-download.URL, download.SHA256 = {url!r}, dict.fromkeys(cifar.FILES, {digest!r})
-download.constants.HF_HUB_DOWNLOAD_TIMEOUT = 600  # a test may stall the download
+download.SHA256 = dict.fromkeys(cifar.FILES, {digest!r})
+download.TRIES, download.TIMEOUT = 2, 600  # a test may stall the download
 cifar.ROWS = dict.fromkeys(cifar.FILES, {rows})
 Memory.nearest = lambda *_: numpy.arange(4)  # it knows the real examples, of which these are none
 main(["serve"])
@@ -25,8 +25,8 @@ main(["serve"])
 
 
 def app(home, url):
-    code = APP.format(url=url, digest=DIGEST, rows=len(LABELS))
-    return Server(home, command=[sys.executable, "-c", code], no_proxy="127.0.0.1")
+    code = APP.format(digest=DIGEST, rows=len(LABELS))
+    return Server(home, command=[sys.executable, "-c", code], HF_ENDPOINT=url, no_proxy="127.0.0.1")
 
 
 @pytest.fixture

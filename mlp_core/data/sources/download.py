@@ -1,42 +1,55 @@
-"""Fetch CIFAR-10."""
+"""Fetch CIFAR-10 from Hugging Face, or from the mirror in HF_ENDPOINT.
+
+The library's `hf_hub_download` starts afresh after a failure and waits in silence, so the file is
+read through the library's session, from where an earlier try ended.
+"""
 
 import hashlib
-from contextlib import AbstractContextManager
-from functools import partial
+import os
+import re
+import sys
+import time
+from collections.abc import Callable
 from http import HTTPStatus
+from itertools import chain
 from pathlib import Path
-from typing import Any
 
 import httpx2
 from filelock import FileLock
-from huggingface_hub import constants
-from huggingface_hub.errors import HfHubHTTPError
-from huggingface_hub.file_download import http_get
+from huggingface_hub import get_session, hf_hub_url
 
 from mlp_core.data.sources import cifar
 from mlp_core.data.sources.imported import Progress
 from mlp_core.errors import LabError
 
-URL = (
-    "https://huggingface.co/datasets/uoft-cs/cifar10/resolve/"
-    "0b2714987fa478483af9968de7c934580d0bb9a2/plain_text/"
-)
+REPOSITORY, REVISION = "uoft-cs/cifar10", "0b2714987fa478483af9968de7c934580d0bb9a2"
 SHA256 = {
     "train": "8428b53a88a11ac374111006708df51469e315a22ac6d66470afd9c78d2ae883",
     "test": "841389e6f2d64f28bf17310e430aebac20ec3ba611a3c5e231dc93c645ce84de",
 }
+PARQUET = b"PAR1"  # how such a file begins
+TRIES = 5  # in a row that bring nothing
+TIMEOUT, LONGEST_WAIT = 30, 300  # seconds
+
+LOGIN = "this network sent a web page in its place, and may want you to log in with a browser"
 REFUSALS: dict[int, str] = {
     HTTPStatus.FORBIDDEN: "the server, or a filter on this network, forbids it",
     HTTPStatus.NOT_FOUND: "the file is no longer at that address",
     HTTPStatus.TOO_MANY_REQUESTS: "this network has made too many requests, and must wait a while",
+    HTTPStatus.NETWORK_AUTHENTICATION_REQUIRED: LOGIN,
 }
 
-# Only whole chunks are saved, and a poor connection may never get through the library's 10 MB.
-constants.DOWNLOAD_CHUNK_SIZE = 2**14
+
+class _Failure(Exception):
+    """Its text is the cause. With `wait`, another try may succeed after so many seconds."""
+
+    def __init__(self, cause: str, wait: int | None = None) -> None:
+        super().__init__(cause)
+        self.wait = wait
 
 
 def download_cifar(progress: Progress) -> None:
-    """Fetch and decode what is missing or damaged, going on from where an earlier try ended."""
+    """Fetch and decode what is missing or damaged."""
     if cifar.find_files():
         return
     folder = cifar.download_folder()
@@ -45,62 +58,97 @@ def download_cifar(progress: Progress) -> None:
         with FileLock(folder / ".lock"):  # the app and a command may both be asked to
             for part, name in cifar.FILES.items():
                 if not (folder / name).is_file() or cifar.damage_in(folder, part):
-                    bar = partial(_Bar, f"Downloading the {part} images", progress)
-                    _fetch(folder / name, SHA256[part], bar)
+                    _fetch(folder / name, part, progress)
                 progress(f"Decoding the {part} images", 1.0)
                 if damage := cifar.damage_in(folder, part):
                     raise LabError(damage)
-    except (OSError, httpx2.HTTPError, _WrongChecksum) as error:
+    except (OSError, _Failure) as error:
+        reason = getattr(error, "strerror", None)
+        cause = f"the file could not be saved ({reason})" if reason else str(error).rstrip(".")
         raise LabError(
-            f"CIFAR-10 could not be downloaded: {_cause(error)}. Try again, or fetch "
-            f"{' and '.join(cifar.FILES.values())} from {URL} and put them in {folder}"
+            f"CIFAR-10 could not be downloaded: {cause}. Try again, or fetch "
+            f"{' and '.join(cifar.FILES.values())} from {_url('')} and put them in {folder}"
         ) from error
 
 
-class _WrongChecksum(Exception):
-    pass
+def _url(name: str) -> str:
+    endpoint = os.environ.get("HF_ENDPOINT", "").rstrip("/") or None
+    path = f"plain_text/{name}"
+    return hf_hub_url(REPOSITORY, path, repo_type="dataset", revision=REVISION, endpoint=endpoint)
 
 
-def _fetch(path: Path, sha256: str, bar: Any) -> None:
+def _fetch(path: Path, part: str, progress: Progress) -> None:
     """A file gets its name only once its checksum is right."""
-    draft = path.with_suffix(".part")
-    with draft.open("ab") as file:
+    draft, tries, share = path.with_suffix(".part"), 0, 0.0
+
+    def show(now: float) -> None:
+        nonlocal share
+        progress(f"Downloading the {part} images", share := now)
+
+    draft.touch()
+    while True:
+        size = draft.stat().st_size
         try:
-            http_get(URL + path.name, file, resume_size=file.tell(), tqdm_class=bar)
-        except HfHubHTTPError as error:
-            # This status says that the draft lacks nothing.
-            if error.response.status_code != HTTPStatus.REQUESTED_RANGE_NOT_SATISFIABLE:
+            _complete(draft, _url(path.name), show)
+            break
+        except _Failure as failure:
+            tries = 1 if draft.stat().st_size > size else tries + 1
+            if failure.wait is None or failure.wait > LONGEST_WAIT or tries == TRIES:
                 raise
+            for left in range(max(failure.wait, tries), 0, -1):
+                progress(f"Trying again in {left} s: {failure}", share)
+                time.sleep(1)
     with draft.open("rb") as file:
         arrived = hashlib.file_digest(file, "sha256").hexdigest()
-    if arrived != sha256:
+    if arrived != SHA256[part]:
         draft.unlink()
-        raise _WrongChecksum
+        raise _Failure("the file that arrived has the wrong checksum")
     draft.replace(path)
 
 
-def _cause(error: Exception) -> str:
-    if isinstance(error, HfHubHTTPError):
-        status = error.response.status_code
-        return f"{REFUSALS.get(status, 'the server answered with an error')} (HTTP {status})"
-    if isinstance(error, httpx2.HTTPError | ConnectionError):
-        return f"the server could not be reached, or the connection broke ({error})"
-    if isinstance(error, OSError):
-        return f"the file could not be saved ({error.strerror or error})"
-    return "the file that arrived has the wrong checksum"
+def _complete(draft: Path, url: str, show: Callable[[float], None]) -> None:
+    """Ask for what the draft lacks. It is not touched until the answer is known to be the file."""
+    size = draft.stat().st_size
+    headers = {"Accept-Encoding": "identity"} | ({"Range": f"bytes={size}-"} if size else {})
+    try:
+        with _session().stream("GET", url, headers=headers, timeout=TIMEOUT) as response:
+            if response.status_code == HTTPStatus.REQUESTED_RANGE_NOT_SATISFIABLE:
+                return  # it lacks nothing
+            if not response.is_success:
+                raise _refusal(response)
+            chunks = response.iter_bytes()
+            first, is_rest = next(chunks, b""), response.status_code == HTTPStatus.PARTIAL_CONTENT
+            if not is_rest and not (first and PARQUET.startswith(first[: len(PARQUET)])):
+                raise _Failure(LOGIN)
+            with draft.open("ab" if is_rest else "wb") as file:
+                total = file.tell() + int(response.headers.get("Content-Length", 0))
+                for chunk in chain([first], chunks):
+                    file.write(chunk)
+                    show(file.tell() / total if file.tell() <= total else 0.0)
+    except (httpx2.InvalidURL, httpx2.UnsupportedProtocol) as error:
+        raise _Failure("HF_ENDPOINT must be an address like https://mirror.example") from error
+    except httpx2.HTTPError as error:
+        cause = f"the server could not be reached, or the connection broke ({error})"
+        raise _Failure(cause, wait=0) from error
 
 
-class _Bar(AbstractContextManager["_Bar"]):
-    """As much of a tqdm progress bar as `http_get` uses."""
+def _session() -> httpx2.Client:
+    """Making one fails only over the proxy in the environment."""
+    try:
+        return get_session()
+    except (ImportError, ValueError, httpx2.InvalidURL) as error:
+        raise _Failure(
+            "the proxy in ALL_PROXY or HTTPS_PROXY cannot be used. A SOCKS proxy's address must "
+            f'begin with socks5://, and it needs a package: "{sys.executable}" -m pip install '
+            "socksio"
+        ) from error
 
-    def __init__(
-        self, text: str, progress: Progress, total: int | None, initial: int, **_: object
-    ) -> None:
-        self.text, self.progress, self.total, self.done = text, progress, total, initial
 
-    def update(self, size: int) -> None:
-        self.done += size
-        self.progress(self.text, min(1.0, self.done / self.total) if self.total else 0.0)
-
-    def __exit__(self, *_: object) -> None:
-        pass
+def _refusal(response: httpx2.Response) -> _Failure:
+    status, headers = response.status_code, response.headers
+    cause = f"{REFUSALS.get(status, 'the server answered with an error')} (HTTP {status})"
+    if status not in (HTTPStatus.TOO_MANY_REQUESTS, HTTPStatus.REQUEST_TIMEOUT):
+        return _Failure(cause)
+    # Hugging Face gives the seconds as RateLimit: "resolvers";r=0;t=55, and others as Retry-After.
+    told = re.search(r"(?:^|t=)(\d+)\b", headers.get("Retry-After") or headers.get("RateLimit", ""))
+    return _Failure(cause, wait=int(told[1]) if told else 0)

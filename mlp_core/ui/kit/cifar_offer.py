@@ -6,7 +6,7 @@ from mlp_core.data.datasets import can_be_downloaded, is_available
 from mlp_core.data.description import Dataset
 from mlp_core.data.sources import cifar
 from mlp_core.data.sources.background import BackgroundDownload
-from mlp_core.ui.widgets.markup import warn
+from mlp_core.ui.widgets.markup import literal, warn
 
 REFRESH_SECONDS = 0.5
 
@@ -38,4 +38,4 @@ def _show_progress() -> None:
     state = _download.state
     if not state.doing:
         st.rerun()  # the whole page, which now has all the images or an error to show
-    st.progress(state.share, state.doing)
+    st.progress(state.share, literal(state.doing))
