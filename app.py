@@ -9,4 +9,6 @@ if __name__ == "__main__":  # Streamlit runs this file for a visitor, again and 
 
     run_app()
 else:  # and imports it once, to serve it
-    app = st.App(__file__, routes=server.routes(), lifespan=server.lifespan)
+    app = st.App(
+        __file__, routes=server.routes(), middleware=server.middleware(), lifespan=server.lifespan
+    )

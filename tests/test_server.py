@@ -1,8 +1,7 @@
-"""What the app adds to Streamlit's server: the pen's route, quick replies and opening a browser."""
+"""What the app adds to Streamlit's server: the pen's route, the cookie and opening a browser."""
 
 import asyncio
 import json
-import socket
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -11,14 +10,22 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from starlette.applications import Starlette
+from starlette.responses import PlainTextResponse
+from starlette.routing import Route
+from streamlit import config
 from streamlit.testing.v1 import AppTest
 from streamlit.testing.v1.util import patch_config_options
 
 from mlp_core.errors import LabError
-from mlp_core.ui import server
+from mlp_core.ui import adapter, cookie, server
 from mlp_core.ui.inputs import current, pen
 from mlp_core.ui.inputs.pen import Desk, Drawing, Pad
 from tests.helpers import ROOT
+
+
+@pytest.fixture(autouse=True)
+def options_can_be_patched(monkeypatch):
+    monkeypatch.setattr("streamlit.get_option", lambda name: config.get_option(name))
 
 
 def drawing(number, strokes=1, **more):
@@ -36,8 +43,8 @@ def run(coroutine):
         return thread.submit(asyncio.run, coroutine).result()
 
 
-def client():
-    app = Starlette(routes=server.routes())
+def client(app=None):
+    app = app or Starlette(routes=server.routes())
     return httpx2.AsyncClient(transport=httpx2.ASGITransport(app), base_url="http://lab")
 
 
@@ -81,6 +88,11 @@ def test_a_damaged_request_is_refused_and_changes_nothing(damage, place):
     assert response.is_success or (response.status_code, desk.pad.sent) == (400, Drawing())
 
 
+def test_deeply_nested_json_is_refused():
+    desk = Desk(Pad(), counting)
+    assert post(desk.address, '{"other":' + "[" * 100_000).status_code == 400
+
+
 def test_a_huge_request_is_refused():
     desk = Desk(Pad(), counting)
     assert post(desk.address, drawing(1) + " " * pen.MOST_BYTES).status_code == 413
@@ -117,11 +129,43 @@ def test_an_error_is_an_answer_too_once_the_pen_lifts(error, words):
         assert current._parts_for_drawing(read, view, Drawing(moving=True)) is None
 
 
-def test_connections_send_at_once():
-    with socket.create_server(("127.0.0.1", 0)) as listening:
-        server.send_at_once()
-        with socket.create_connection(listening.getsockname()), listening.accept()[0] as accepted:
-            assert accepted.getsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY)
+OWN = {"Origin": "http://lab"}
+FOREIGN = [
+    {},
+    {"Origin": "http://course"},
+    {"Origin": "http://lab:8000"},
+    {"Origin": "null"},
+    OWN | {"Sec-Fetch-Site": "cross-site"},  # http://lab, asking https://lab
+    OWN | {"Sec-Fetch-Site": "same-site"},
+]
+
+
+def test_the_server_sets_again_only_the_cookie_that_the_apps_own_page_shows_it():
+    def set_again(headers, token="a" * 32, query=""):
+        headers = headers | {"Cookie": f"{cookie.NAME}={token}"}
+        response = run(client().post(f"{cookie.ADDRESS}?{query}", headers=headers))
+        return response.headers.get_list("set-cookie")
+
+    usual = f"mlp_lab_visitor={'a' * 32}; Path=/; Max-Age=31536000; SameSite=Lax"
+    assert set_again(OWN) == [usual]
+    assert set_again({"Sec-Fetch-Site": "same-origin"}, query="secure&framed") == [
+        f"{usual}; Secure",
+        usual.replace("Lax", "None; Secure; Partitioned"),
+    ]
+    assert set_again(OWN, token="short") == []
+    assert not any(map(set_again, FOREIGN))
+
+
+def test_only_the_apps_own_page_may_upload_without_streamlits_cookie():
+    async def echo(request):
+        return PlainTextResponse(request.headers.get("x-xsrftoken", ""))
+
+    def is_vouched_for(headers):
+        app = Starlette(routes=[Route("/", echo, methods=["PUT"])], middleware=server.middleware())
+        return bool(run(client(app).put("/", headers=headers)).text)
+
+    assert is_vouched_for(OWN)
+    assert not any(map(is_vouched_for, FOREIGN))
 
 
 @pytest.mark.parametrize(
@@ -137,7 +181,7 @@ def test_a_browser_opens_on_the_app(monkeypatch, headless, address, opened):
         async with server.lifespan(None):
             pass
 
-    monkeypatch.setattr(server.cli_util, "open_browser", (urls := []).append)
+    monkeypatch.setattr(adapter.cli_util, "open_browser", (urls := []).append)
     options = {"server.headless": headless, "server.address": address, "server.port": 8599}
     with patch_config_options(options):
         run(start())

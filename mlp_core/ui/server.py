@@ -1,44 +1,67 @@
 """What the app adds to Streamlit's web server."""
 
-import gc
-import socket
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager
+from http import HTTPStatus
 
+import streamlit as st
+from starlette.datastructures import Headers
+from starlette.middleware import Middleware
+from starlette.requests import Request
+from starlette.responses import Response
 from starlette.routing import Route
-from streamlit import cli_util, config, url_util
-from streamlit.web.server import server_util
+from starlette.types import ASGIApp, Receive, Scope, Send
 
+from mlp_core.ui import adapter, cookie
 from mlp_core.ui.inputs import pen
 
 
 def routes() -> list[Route]:
-    path = url_util.make_url_path(config.get_option("server.baseUrlPath"), pen.ADDRESS)
-    return [Route(path, pen.answer_request, methods=["POST"], max_body_size=pen.MOST_BYTES)]
+    base = f"/{st.get_option('server.baseUrlPath').strip('/')}".rstrip("/")
+    return [
+        Route(
+            f"{base}/{pen.ADDRESS}",
+            pen.answer_request,
+            methods=["POST"],
+            max_body_size=pen.MOST_BYTES,
+        ),
+        Route(f"{base}/{cookie.ADDRESS}", _renew_cookie, methods=["POST"]),
+    ]
+
+
+def middleware() -> list[Middleware]:
+    return [Middleware(_around)]
 
 
 @asynccontextmanager
 async def lifespan(_: object) -> AsyncIterator[None]:
-    send_at_once()
-    if not config.get_option("server.headless"):
-        _open_browser()
+    if not st.get_option("server.headless"):
+        adapter.open_browser()
     yield
 
 
-def send_at_once() -> None:
-    """By default, TCP holds a reply's body back until its head is acknowledged: 40 ms or more.
+def _around(app: ASGIApp) -> ASGIApp:
+    async def serve(scope: Scope, receive: Receive, send: Send) -> None:
+        adapter.send_at_once(receive)
+        # An upload must show a cookie of Streamlit's, which a frame on another site cannot keep.
+        if scope.get("method") in ("PUT", "DELETE") and _is_from_own_page(Headers(scope=scope)):
+            adapter.vouch_for(scope)
+        await app(scope, receive, send)
 
-    Connections inherit the remedy from the listening socket, which Streamlit does not hand out.
-    """
-    for thing in gc.get_objects():
-        if type(thing) is socket.socket:
-            with suppress(OSError):  # it is closed, or not TCP
-                thing.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
+    return serve
 
 
-def _open_browser() -> None:
-    """Streamlit does this for a plain script, but not for an app with routes."""
-    host = config.get_option("server.address") or "localhost"
-    if config.is_manually_set("browser.serverAddress"):
-        host = config.get_option("browser.serverAddress")
-    cli_util.open_browser(server_util.get_url(server_util.get_display_address(host)))
+def _is_from_own_page(headers: Headers) -> bool:
+    """No page can set these headers. On plain http, browsers send only the second."""
+    if site := headers.get("sec-fetch-site"):
+        return site == "same-origin"
+    return headers.get("origin", "").partition("://")[2] == headers.get("host")
+
+
+async def _renew_cookie(request: Request) -> Response:
+    response = Response(status_code=HTTPStatus.NO_CONTENT)
+    token, asked = request.cookies.get(cookie.NAME, ""), request.query_params
+    if cookie.is_token(token) and _is_from_own_page(request.headers):
+        for attributes in cookie.attributes("secure" in asked, "framed" in asked):
+            response.headers.append("set-cookie", f"{cookie.NAME}={token}; {attributes}")
+    return response

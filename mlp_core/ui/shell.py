@@ -5,7 +5,6 @@ from contextvars import ContextVar
 from functools import cache
 
 import streamlit as st
-from streamlit.navigation.page import StreamlitPage
 
 from mlp_core.paths import APP_ROOT, ASSETS
 from mlp_core.runs.supervisor import ensure_workers
@@ -41,7 +40,7 @@ def run_app() -> None:
     page = _navigation()
     st.set_page_config(f"{page.title} · MLP Lab")
     st.logo(str(ASSETS / "logo.svg"), size="large")
-    st.html(f"<style>{web_file('style.css')}</style>")
+    st.html(f"<style>{web_file('style.css')}{web_file('shell.css')}</style>")
     visitor.admit()
     component("history")(key="history")
     component("presses")(key="presses")
@@ -64,7 +63,7 @@ def open_page(title: str, introduction: str) -> None:
         text(introduction)
 
 
-def _navigation() -> StreamlitPage:
+def _navigation() -> st.Page:
     # First, or the browser would fetch the page's own icon from Google to use as the favicon.
     st.set_page_config(page_icon=str(ASSETS / "icon.svg"), layout="wide")
     groups = defaultdict(list)

@@ -11,7 +11,8 @@ from playwright.sync_api import expect
 from mlp_core import load_model
 from mlp_core.runs.run import LOCAL
 from mlp_core.runs.store import Store
-from mlp_core.ui.kit.visitor import COOKIE
+from mlp_core.ui.cookie import NAME as COOKIE
+from mlp_core.ui.cookie import for_browser
 from mlp_core.ui.widgets.components import web_file
 from tests.browser.conftest import PATIENCE_MS
 from tests.browser.driver import CHROMIUM, QUIET, Server, draw, go_to, press, settle, upload
@@ -90,18 +91,18 @@ def test_offers_that_arrive_at_the_same_moment_end_in_one_token(browser):
         page = context.new_page()
         page.clock.install()
         page.goto(f"http://{NAME}/")
-        race = """async ([code, name, tokens]) => {
+        race = """async ([code, cookie, tokens]) => {
             const shell = await import(`data:text/javascript,${encodeURIComponent(code)}`);
             const offer = (token) => new Promise((resolve) => shell.default({
-                data: { cookie: { name, token, seconds: 1000, agreed: false } },
-                setStateValue: (_, kept) => resolve(kept),
+                data: { cookie: { ...cookie, token, agreed: false } },
+                setStateValue: (_, kept) => resolve(kept.token),
             }));
             return Promise.all(tokens.map(offer));
         }"""
 
         def kept(digits):
             return set(
-                page.evaluate(race, [web_file("shell.js"), COOKIE, [d * 32 for d in digits]])
+                page.evaluate(race, [web_file("shell.js"), for_browser(), [d * 32 for d in digits]])
             )
 
         first = kept("0123")

@@ -5,7 +5,6 @@ from pathlib import PurePath
 
 import numpy as np
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
 from mlp_core.data.collection import MAX_EXAMPLES, Collection
 from mlp_core.data.description import MAX_LABEL_LENGTH, Column, Dataset
@@ -19,6 +18,7 @@ from mlp_core.data.sources.tables.roles import ROLES, Role, possible_roles, unde
 from mlp_core.data.sources.tables.sheet import Sheet, open_sheet, read_sheet
 from mlp_core.numbers import part_of
 from mlp_core.runs.own_data import BARRED_IN_NAMES
+from mlp_core.ui.adapter import Container
 from mlp_core.ui.data.actions import keep, unused_name
 from mlp_core.ui.widgets import address, controls
 from mlp_core.ui.widgets.components import clickable, web_file
@@ -86,7 +86,7 @@ def show_table(dataset: Dataset, collection: Collection) -> None:
     st.html(_titled(title, _grid(header, rows, "table.lab-table.lab-rows")))
 
 
-def _choose_file(place: DeltaGenerator) -> tuple[str, Sheet | None]:
+def _choose_file(place: Container) -> tuple[str, Sheet | None]:
     """An upload is read once. Its messages go to `place`."""
     limits = f"Up to {MAX_FILE_MB} MB, {MAX_EXAMPLES:,} rows and {MAX_COLUMNS:,} columns."
     file = st.file_uploader("A CSV file", key=UPLOAD, on_change=_start_afresh, help=limits)

@@ -93,7 +93,7 @@ async def answer_request(request: Request) -> Response:
         return Response(status_code=HTTPStatus.GONE)  # the page is about to name another
     try:
         desk.pad.receive(await request.body())
-    except (msgspec.DecodeError, UnicodeDecodeError, ClientDisconnect):
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError, ClientDisconnect):
         return Response(status_code=HTTPStatus.BAD_REQUEST)
     drawing = desk.pad.sent
     heard = Heard(id(desk.pad), drawing.urgent, time.monotonic(), time.process_time())

@@ -2,7 +2,6 @@
 
 import hashlib
 import ipaddress
-import re
 import secrets
 from collections.abc import Mapping
 from urllib.parse import urlsplit
@@ -12,10 +11,11 @@ import streamlit as st
 from mlp_core.runs.run import LOCAL
 from mlp_core.runs.store import Store
 from mlp_core.runs.workspace import Workspace
+from mlp_core.ui import cookie
 from mlp_core.ui.widgets.components import component
+from mlp_core.ui.widgets.markup import tag, warn
 
-COOKIE = "mlp_lab_visitor"
-COOKIE_SECONDS = 365 * 24 * 60 * 60
+STORES_NOTHING = "Your browser lets MLP Lab store nothing here, so a reload loses your work."
 PROXY_HEADERS = {"forwarded", "x-forwarded-for", "x-forwarded-host", "x-real-ip", "via"}
 
 
@@ -32,13 +32,17 @@ def admit() -> None:
     """
     state, token = st.session_state, _token()
     agreed = not state.get("visitor-offered")
-    cookie = token and {"name": COOKIE, "token": token, "seconds": COOKIE_SECONDS, "agreed": agreed}
-    values = dict.fromkeys(("on_token_change", "on_reconnected_change"), lambda: None)
-    reply = component("shell")(key="shell", data={"cookie": cookie}, **values)
+    kept = token and cookie.for_browser() | {"token": token, "agreed": agreed}
+    values = dict.fromkeys(("on_answer_change", "on_reconnected_change"), lambda: None)
+    reply = component("shell")(key="shell", data={"cookie": kept}, **values)
+    answer = reply.answer if isinstance(reply.answer, dict) else {}
     if not agreed:
-        if not _is_token(reply.token):
+        if not cookie.is_token(answer.get("token")):
             st.stop()
-        state.update({"visitor": reply.token, "visitor-offered": False})
+        state.update({"visitor": answer["token"], "visitor-offered": False})
+    if answer.get("lasts") is False:
+        link = tag("a", "open it in a tab of its own", href=st.context.url, target="_blank")
+        warn(STORES_NOTHING, " Allow its cookies, or ", link, ".")
 
 
 def is_local(address: str | None, headers: Mapping[str, str], page: str | None) -> bool:
@@ -60,16 +64,12 @@ def _is_loopback(host: str) -> bool:
         return False
 
 
-def _is_token(value: object) -> bool:
-    return isinstance(value, str) and re.fullmatch("[0-9a-f]{32}", value) is not None
-
-
 def _token() -> str | None:
     state, context = st.session_state, st.context
     if "visitor" not in state:
         if is_local(st.get_option("server.address"), context.headers, context.url):
             state["visitor"] = None
-        elif _is_token(kept := context.cookies.get(COOKIE)):
+        elif cookie.is_token(kept := context.cookies.get(cookie.NAME)):
             state["visitor"] = kept
         else:
             in_browser = context.url is not None  # nothing else can answer an offer

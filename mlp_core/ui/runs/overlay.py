@@ -6,11 +6,11 @@ from statistics import fmean
 from typing import get_args
 
 from msgspec.structs import replace
-from streamlit.delta_generator import DeltaGenerator
 
 from mlp_core.plots.base import RUN_COLOURS, Style
 from mlp_core.plots.training import Curve, overlay_figure
 from mlp_core.runs.run import Quantity, Run
+from mlp_core.ui.adapter import Container
 from mlp_core.ui.kit.differences import differences
 from mlp_core.ui.kit.live import FAST, follow_all
 from mlp_core.ui.kit.names import run_style
@@ -23,7 +23,7 @@ from mlp_core.ui.widgets.markup import named, text
 MOST_LINES = 8
 
 
-def overlay(runs: list[Run], toolbar: DeltaGenerator) -> None:
+def overlay(runs: list[Run], toolbar: Container) -> None:
     if not runs:
         return
     by_seed = _differing_in_seed_alone(runs)

@@ -2,10 +2,12 @@
 // after a reconnect. On a phone, it closes the page list after a tap and brings a started run into view.
 
 const CLAIM_MS = 60_000; // long enough for every tab to see the cookie, which alone lasts
+const FRAMED = window !== top; // here a browser may refuse all cookies, and so the claim lasts too
 
 // Tabs opened together are each offered a token, and the first to claim its own wins. IndexedDB
 // runs one transaction at a time across tabs; navigator.locks is missing on plain http.
 function claim(offered) {
+  const [key, lifetime] = FRAMED ? ["framed", Infinity] : ["visitor", CLAIM_MS];
   return new Promise((resolve, reject) => {
     const opening = indexedDB.open("mlp-lab");
     opening.onerror = reject;
@@ -14,9 +16,9 @@ function claim(offered) {
       const transaction = opening.result.transaction("claims", "readwrite");
       const claims = transaction.objectStore("claims");
       let first = { token: offered, time: Date.now() };
-      claims.get("visitor").onsuccess = ({ target: { result: earlier } }) => {
-        if (earlier && first.time - earlier.time < CLAIM_MS) first = earlier;
-        else claims.put(first, "visitor");
+      claims.get(key).onsuccess = ({ target: { result: earlier } }) => {
+        if (earlier && first.time - earlier.time < lifetime) first = earlier;
+        else claims.put(first, key);
       };
       transaction.oncomplete = () => resolve(first.token);
       transaction.onabort = reject;
@@ -25,12 +27,19 @@ function claim(offered) {
   });
 }
 
-async function keepCookie({ name, token, seconds, agreed }, setStateValue) {
-  const kept = document.cookie.match(`(?:^|; )${name}=([0-9a-f]{32})(?:;|$)`)?.[1];
-  const chosen = kept ?? (agreed ? token : await claim(token).catch(() => token));
-  const secure = location.protocol === "https:" ? "; Secure" : "";
-  document.cookie = `${name}=${chosen}; Path=/; Max-Age=${seconds}; SameSite=Lax${secure}`;
-  if (!agreed) setStateValue("token", chosen);
+async function keepCookie({ name, address, usual, inFrame, token, agreed }, setStateValue) {
+  const read = () => document.cookie.match(`(?:^|; )${name}=([0-9a-f]{32})(?:;|$)`)?.[1];
+  const secure = location.protocol === "https:";
+  let chosen = read();
+  const claimed = chosen || agreed ? null : await claim(token).catch(() => null);
+  if (!chosen) {
+    chosen = claimed ?? token;
+    document.cookie = `${name}=${chosen}; ${usual}${secure ? "; Secure" : ""}`;
+    if (FRAMED) document.cookie = `${name}=${chosen}; ${inFrame}`;
+  }
+  if (!agreed) setStateValue("answer", { token: chosen, lasts: Boolean(read() || (FRAMED && claimed)) });
+  const query = [secure && "secure", FRAMED && "framed"].filter(Boolean).join("&");
+  window.labRenewal ??= fetch(`${address}?${query}`, { method: "POST" }).catch(() => { window.labRenewal = null; });
 }
 
 // Streamlit does this only in browsers whose name it knows for a phone's, so it has the first turn.

@@ -9,10 +9,10 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 import streamlit as st
-from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from mlp_core.data.sources.shipped import MNIST
 from mlp_core.setting import as_text
+from mlp_core.ui.adapter import came_by_history
 
 FIRST_DATASET = MNIST.name
 ON_EVERY_PAGE = re.compile(r"dataset|input|image|centre|row|x|y|c\d+")  # the data set and the input
@@ -41,8 +41,7 @@ class _Slot(NamedTuple):
 def arrive(page: str) -> None:
     """Call before the page runs. It reads the address after a new visit, Back or a link."""
     state, asked = st.session_state, st.query_params.to_dict()
-    context = get_script_run_ctx()
-    afresh = "page" not in state or bool(context and context.is_history_navigation)
+    afresh = "page" not in state or came_by_history()
     linked = state.get("page") != page and asked and asked != state.get("address")
     if state.get("page") != page:
         state["page"] = page

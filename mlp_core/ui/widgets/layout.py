@@ -5,18 +5,18 @@ from contextlib import contextmanager
 from typing import Literal
 
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
+from mlp_core.ui.adapter import Container
 from mlp_core.ui.widgets import address
 from mlp_core.ui.widgets.controls import bind
 from mlp_core.ui.widgets.errors import explained
 
 
-def toolbar() -> DeltaGenerator:
+def toolbar() -> Container:
     return st.container(horizontal=True, vertical_alignment="bottom", gap="medium")
 
 
-def narrow_and_wide() -> list[DeltaGenerator]:
+def narrow_and_wide() -> list[Container]:
     """A column as wide as the canvas, and the rest of the page. A phone stacks them."""
     return st.container(key="beside").columns([1, 3], gap="medium")
 
