@@ -57,6 +57,17 @@ def test_numbers_and_unfamiliar_inputs_in_json_and_in_text(lab, pen):
     assert "2 of 2 right" in total
 
 
+def test_signs_reach_the_text_and_what_is_no_number_is_unfamiliar(lab, tmp_path):
+    (tmp_path / "pen").write_text(
+        (ROOT / "tests/signs.jsonl").read_text("utf-8") + lines((smiley(4), None)), "utf-8"
+    )
+    *signed, face = lab("predict --json --model bn-5 --drawings pen")[1]
+    assert [r["text"] for r in signed] == ["-7", "1.7", "1,7", "7-1", "-17", "1/7"]
+    assert [r["text"] for r in signed if r["unfamiliar"]] == ["7-1", "1/7"]
+    assert {r["label"] for r in signed} == {None}
+    assert face["unfamiliar"]
+
+
 def test_python_gives_the_same_and_names_a_bad_input(pen, tmp_path):
     model = mlp_core.load_model("mnist/bn-5")
     seven, number, face, _ = mlp_core.predict(model, pen, drawings=True)

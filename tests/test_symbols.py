@@ -15,10 +15,12 @@ from PIL import ImageOps
 from mlp_core import LabError, load_model
 from mlp_core.analysis.familiarity import unfamiliar
 from mlp_core.data.kinds.ink import prepare, prepare_drawing
+from mlp_core.data.kinds.ink import symbols as symbols_module
 from mlp_core.data.kinds.ink.drawings import drawing_lines, parse_drawing
 from mlp_core.data.kinds.ink.symbols import read_symbols, symbols_in_drawing, symbols_in_picture
 from mlp_core.data.pictures import decode
 from mlp_core.data.sources.shipped import MNIST
+from tests.doodles import smiley
 from tests.helpers import ROOT
 from tests.pictures import DIGITS, dark, ink, on_desk, phone_photo, saved, side_by_side
 
@@ -47,8 +49,7 @@ def written(*lines, size=0.33):
 
 def text_of(symbols):
     labels = load_model("mnist/bn-5").logits(np.stack([s.image for s in symbols])).argmax(axis=1)
-    lines = np.array([symbol.line for symbol in symbols])
-    return tuple("".join(map(str, labels[lines == line])) for line in range(lines.max() + 1))
+    return tuple(symbols_module.text_of(symbols, map(str, labels)).split())
 
 
 def in_picture(content, dataset=MNIST, centre=True):
@@ -103,9 +104,54 @@ def test_a_digit_in_pieces_stays_whole_within_a_number(name):
     assert text_of(symbols_in_drawing(MNIST, strokes)) == (f"2{name[0]}0",)
 
 
-def test_a_tap_is_no_digit():
-    strokes = [*written("31"), np.array([[200.0, 200], [200.04, 200]])]
-    assert text_of(symbols_in_drawing(MNIST, strokes)) == ("31",)
+def read_both_ways(strokes):
+    """As a drawing and as a picture: the text, and whether it is no number."""
+    strokes = [np.array(stroke, float) for stroke in strokes]
+    picture = saved(ImageOps.invert(ink(strokes, pen=6)))
+    found = symbols_in_drawing(MNIST, strokes), in_picture(picture)
+    return [(" ".join(text_of(symbols)), symbols[0].no_number) for symbols in found]
+
+
+SIGNED = [json.loads(line) for line in (ROOT / "tests/signs.jsonl").read_text("utf-8").splitlines()]
+ONE, SEVEN = [(70, 80), (70, 200)], [(160, 80), (215, 80), (180, 200)]
+NO_NUMBERS = {
+    "a tap far off": ([*written("31"), [(150, 130), (150.04, 130)]], "31"),
+    "a tap after one digit": ([SEVEN, [(240, 200), (240, 201)]], "7"),
+    "a raised point": ([ONE, [(115, 140), (115, 141)], SEVEN], "17"),
+    "a colon": ([ONE, [(115, 130), (115, 131)], [(115, 195), (115, 196)], SEVEN], "1.7"),
+    "a minus sign with nothing after it": ([ONE, [(150, 140), (200, 140)]], None),
+    "two eyes and a smile": (smiley(4), None),
+}
+
+
+@pytest.mark.parametrize("drawing", SIGNED, ids=lambda drawing: drawing["label"])
+def test_signs_and_points_are_read(drawing):
+    label = drawing["label"]
+    assert read_both_ways(drawing["strokes"]) == [(label, label in ("7-1", "1/7"))] * 2
+
+
+@pytest.mark.parametrize("name", NO_NUMBERS)
+def test_no_mark_is_dropped_without_a_word(name):
+    strokes, expected = NO_NUMBERS[name]
+    for text, no_number in read_both_ways(strokes):
+        assert no_number
+        assert text == expected if expected else len(text) == 1
+
+
+def test_a_dot_where_the_pen_landed_is_part_of_the_digit():
+    assert read_both_ways([[(150, 76), (150, 77)], SEVEN]) == [("7", False)] * 2
+
+
+def test_a_leaning_one_between_two_digits_is_no_slash():
+    leaning = [[(20, 200), (60, 80)], [(95, 205), (140, 75)], [(170, 200), (210, 80)]]
+    assert read_both_ways(leaning) == [("111", False)] * 2
+
+
+def test_an_open_four_is_one_digit_but_not_with_a_one_beside_it():
+    four = [[(60, 50), (35, 135), (40, 145), (100, 138)], [(165, 45), (95, 215)]]
+    assert read_both_ways(four) == [("4", False)] * 2
+    crossed = [[(50, 50), (30, 135), (130, 135)], [(100, 60), (100, 210)], [(170, 50), (170, 215)]]
+    assert read_both_ways(crossed) == [("41", False)] * 2
 
 
 @pytest.mark.parametrize(("dataset", "centre"), [(SHAPES, True), (MNIST, False)])
@@ -124,7 +170,7 @@ def test_any_scribble_gives_symbols_on_the_canvas_or_a_message(strokes):
     with suppress(LabError):
         symbols = symbols_in_drawing(MNIST, [np.array(stroke) for stroke in strokes])
         assert symbols[0].line == 0
-        for image, (left, top, right, bottom), _ in symbols:
+        for image, (left, top, right, bottom), *_ in symbols:
             assert image.any()
             assert 0 <= left < right <= 1
             assert 0 <= top < bottom <= 1

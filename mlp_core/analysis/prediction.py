@@ -13,7 +13,7 @@ from mlp_core.analysis.familiarity import unfamiliar
 from mlp_core.data.datasets import is_available
 from mlp_core.data.description import Dataset
 from mlp_core.data.kinds import Reader, kind_of
-from mlp_core.data.kinds.ink.symbols import SymbolReader, read_symbols
+from mlp_core.data.kinds.ink.symbols import WHOLE, Symbol, read_symbols, text_of
 from mlp_core.errors import LabError
 from mlp_core.models.model import Model
 from mlp_core.models.numpy_mlp import softmax
@@ -25,13 +25,13 @@ T = TypeVar("T")
 
 
 class Prediction(NamedTuple):
-    """A model's answer for one input. For several digits, `label` and `probabilities` are None."""
+    """A model's answer for one input. For a number, `label` and `probabilities` are None."""
 
-    text: str  # the class name, or all digits in reading order
+    text: str  # the class name, or all digits and signs in reading order
     label: int | None
     probabilities: np.ndarray | None
     confidence: float  # the probability of `text`: of several digits, the product of theirs
-    unfamiliar: bool  # it, or one of its digits, is unlike the training data
+    unfamiliar: bool  # it, or one of its digits, is unlike the training data; or it is no number
 
 
 class Answered(NamedTuple):
@@ -43,7 +43,7 @@ class Answered(NamedTuple):
 
 class _Read(NamedTuple):
     place: str
-    parts: list[np.ndarray]  # one model input, or one for each digit
+    parts: list[Symbol]  # one model input, or one for each digit
     truth: str | None = None
     error: str = ""
 
@@ -74,7 +74,7 @@ def with_examples(dataset: Dataset) -> Dataset:
 def _answer(models: list[Model], path: Path, drawings: bool) -> Iterator[Answered]:
     datasets = {model: with_examples(model.dataset) for model in models}
     for batch in _batches(_inputs(models[0].dataset, path, drawings)):
-        parts = [part for read in batch for part in read.parts]
+        parts = [part.image for read in batch for part in read.parts]
         inputs, columns = np.array(parts), []
         verdicts: dict[Dataset, list[bool]] = {}
         for model in models if parts else []:
@@ -84,7 +84,7 @@ def _answer(models: list[Model], path: Path, drawings: bool) -> Iterator[Answere
         start = 0
         for place, own, truth, error in batch:
             rows = slice(start, start := start + len(own))
-            joined = [_joined(column[rows]) for column in columns if own]
+            joined = [_joined(own, column[rows]) for column in columns if own]
             yield Answered(place, truth, joined, error)
 
 
@@ -95,24 +95,21 @@ def _predictions(model: Model, inputs: np.ndarray, verdicts: list[bool]) -> list
     return list(map(Prediction, texts, labels, p, confidences, verdicts))
 
 
-def _joined(digits: list[Prediction]) -> Prediction:
-    if len(digits) == 1:
-        return digits[0]
-    texts, _, _, confidences, verdicts = zip(*digits, strict=True)
-    return Prediction("".join(texts), None, None, math.prod(confidences), any(verdicts))
+def _joined(symbols: list[Symbol], digits: list[Prediction]) -> Prediction:
+    odd = symbols[0].no_number or any(digit.unfamiliar for digit in digits)
+    if len(symbols) == 1 and not symbols[0].signs:
+        return digits[0]._replace(unfamiliar=odd)
+    text = text_of(symbols, (digit.text for digit in digits), between_lines="")
+    return Prediction(text, None, None, math.prod(digit.confidence for digit in digits), odd)
 
 
 def _inputs(dataset: Dataset, path: Path, drawings: bool) -> Iterator[_Read]:
-    def symbols(read: SymbolReader) -> tuple[list[np.ndarray], str | None]:
-        found, truth = read()
-        return [symbol.image for symbol in found], truth
-
-    def single(read: Reader) -> tuple[list[np.ndarray], str | None]:
+    def single(read: Reader) -> tuple[list[Symbol], str | None]:
         values, truth = read()
-        return [values], truth
+        return [Symbol(values, WHOLE)], truth
 
     if dataset.kind == "ink":
-        readers = ((at, partial(symbols, r)) for at, r in read_symbols(dataset, path, drawings))
+        readers = read_symbols(dataset, path, drawings)
     else:
         readers = ((at, partial(single, r)) for at, r in kind_of(dataset).read(dataset, path))
     for place, read in readers:

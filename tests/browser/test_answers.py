@@ -4,6 +4,7 @@ import re
 
 import numpy as np
 from playwright.sync_api import expect
+from scipy import ndimage
 
 from mlp_core import load_model
 from mlp_core.analysis.layers import trace
@@ -57,6 +58,31 @@ def test_a_number_is_read_whole_and_a_digit_is_chosen_by_tap_or_key(visit, data)
     go_to(page, "BatchNorm")
     expect(page.locator(".lab-received")).to_contain_text("digit 1 of 2")
     assert (shown_pixels(page) == four).all()
+
+
+def test_a_sign_is_read_and_eyes_and_a_smile_are_no_number(visit):
+    page = visit()
+    draw(page, [[(20, 140), (60, 140)], [(90, 80), (145, 80), (110, 200)]])
+    expect(card(page)).to_have_attribute("data-reading", "-7")
+    press(page, "Clear")
+    draw(page, SMILEY[1:])
+    expect(page.locator(".lab-heading")).to_contain_text("This is not a number")
+    expect(page.locator(".lab-boxes")).to_have_count(0)
+
+
+def test_a_correction_is_kept_once_and_whole_and_its_note_goes_with_the_drawing(visit, data):
+    page = visit()
+    draw(page, [[(90, 60), (90, 220)], [(170, 60), (170, 220)]])
+    expect(page.get_by_text("if this is all one digit")).to_be_visible()
+    for label in "94":
+        page.locator(f'.st-key-correction [data-pick="{label}"]').click()
+        expect(page.get_by_text(f"Kept as {label}")).to_be_visible()
+    kept = data.shelf.collection(data.find("my MNIST"))
+    assert kept.labels[(kept.stored == kept.stored[-1]).all(axis=(1, 2))].tolist() == [4]
+    assert ndimage.label(kept.stored[-1])[1] == 2
+    draw(page, [[(70, 140), (190, 140)]])
+    expect(page.get_by_text("Kept as 4")).to_be_hidden()
+    expect(page.get_by_role("link", name="Train on it")).to_be_hidden()
 
 
 def test_a_photo_of_a_number_has_a_box_round_each_digit(visit):

@@ -33,6 +33,16 @@ def notice(dataset: Dataset, values: np.ndarray, model: Model | None = None) -> 
     return tag("div.lab-note.warn.lab-unfamiliar", words, *examples, role="status")
 
 
+def no_number_notice() -> Html:
+    words = tag(
+        "div",
+        tag("b", "This is not a number."),
+        " It has marks besides digits, a minus sign and a decimal point. The networks must still "
+        "pick a digit, so even a sure answer means little.",
+    )
+    return tag("div.lab-note.warn.lab-unfamiliar", words, role="status")
+
+
 def _is_table(dataset: Dataset) -> bool:
     return not (dataset.is_pictures or dataset.cloud)
 

@@ -14,11 +14,12 @@ from mlp_core.ui.widgets.markup import Html
 
 
 class Number(NamedTuple):
-    """Several digits in one drawing or picture."""
+    """Several digits in one drawing or picture, or one with a sign."""
 
     symbols: list[Symbol]  # in reading order
     picks: list[str]  # what a click on each reports
     place: int  # of the one that is being looked at
+    is_picked: bool = False  # by a click
     ground: Html = Html()  # the picture that they are in, unless that is the canvas
 
 
@@ -28,6 +29,7 @@ class Input(NamedTuple):
     origin: str
     number: Number | None = None  # if it is one digit of several
     moving: bool = False  # the pen is still drawing it
+    no_number: bool = False  # it is writing with marks that have no place in a number
 
 
 class Source(NamedTuple):

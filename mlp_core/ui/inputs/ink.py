@@ -66,7 +66,8 @@ def _read_drawing(
         return None
     symbols = symbols_in_drawing(dataset, strokes, centre)
     pen = (strokes[-1].mean(axis=0) / CANVAS).tolist()
-    middles = [((box.left + box.right) / 2, (box.top + box.bottom) / 2) for _, box, _ in symbols]
+    boxes = (symbol.box for symbol in symbols)
+    middles = [((box.left + box.right) / 2, (box.top + box.bottom) / 2) for box in boxes]
     last = min(range(len(symbols)), key=lambda place: math.dist(middles[place], pen))
     chosen = one_of(symbols, pick, drawing.strokes[-1].id, "your drawing", last)
     return chosen._replace(moving=drawing.moving)
@@ -74,7 +75,7 @@ def _read_drawing(
 
 def _invite_drawing(dataset: Dataset) -> str:
     if dataset.is_digits and dataset.out_size == 10:
-        return "Draw a digit or a whole number, any size and anywhere"
+        return "Draw a digit or a number, any size and anywhere"
     more = ", …" * (dataset.out_size > NAMED_AT_MOST)
     return f"Draw one of: {', '.join(dataset.classes[:NAMED_AT_MOST])}{more}"
 

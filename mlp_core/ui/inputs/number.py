@@ -12,12 +12,14 @@ def one_of(
     symbols: list[Symbol], asked: str | None, source_id: object, origin: str, default: int = 0
 ) -> Input:
     """The symbol asked for. A choice holds until `source_id` changes, as with the next stroke."""
-    if len(symbols) == 1:
-        return Input(symbols[0].image, None, origin)
+    no_number = symbols[0].no_number
+    if len(symbols) == 1 and not symbols[0].signs:
+        return Input(symbols[0].image, None, origin, no_number=no_number)
     picks = [f"{source_id}:{place}" for place in range(len(symbols))]
     place = picks.index(asked) if asked in picks else default
-    origin = f"digit {place + 1} of {len(symbols)} in {origin}"
-    return Input(symbols[place].image, None, origin, Number(symbols, picks, place))
+    which = f"digit {place + 1} of {len(symbols)}" if len(symbols) > 1 else "the digit"
+    number = Number(symbols, picks, place, asked in picks)
+    return Input(symbols[place].image, None, f"{which} in {origin}", number, no_number=no_number)
 
 
 def choose_symbol(pick: str) -> None:
@@ -34,7 +36,7 @@ def digit_buttons(number: Number, chosen_face: Html) -> Html:
     faces = [picture(symbol.image, "") for symbol in number.symbols]
     faces[number.place] = chosen_face
     buttons = (_button(number, place, face) for place, face in enumerate(faces))
-    return tag("div.lab-digits", *buttons, data_arrows="")
+    return tag("div.lab-digits" + ".picked" * number.is_picked, *buttons, data_arrows="")
 
 
 def boxes(number: Number) -> Html:

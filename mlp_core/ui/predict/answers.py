@@ -11,12 +11,13 @@ from mlp_core.data.description import Dataset
 from mlp_core.data.kinds.ink.strokes import drawing_to_digit
 from mlp_core.data.sources.shipped import MNIST
 from mlp_core.errors import LabError
-from mlp_core.ui.doubt.notice import notice
+from mlp_core.ui.doubt.notice import no_number_notice, notice
 from mlp_core.ui.inputs import Input, look_of
 from mlp_core.ui.inputs.current import received
 from mlp_core.ui.inputs.pen import Parts
 from mlp_core.ui.kit.library import Choice, shipped
 from mlp_core.ui.predict.cards import Answer, answer_of, card, silent_card
+from mlp_core.ui.predict.correction import checksum
 from mlp_core.ui.predict.words import NOT_SURE, summarise
 from mlp_core.ui.widgets.markup import Html, tag
 
@@ -36,7 +37,7 @@ def answers(
     verdict = doubt or _summary(_sentence(given, chosen))
     heading = tag("div.lab-heading", received(chosen, dataset, FACE, choosing=True), verdict)
     strip = _strip(dataset, given, chosen, bool(doubt))
-    return {"answers": tag("div", heading, cards, strip)}
+    return {"answers": tag("div", heading, cards, strip, data_input=checksum(chosen))}
 
 
 @st.cache_resource(show_spinner=False)  # once, even if a whole class arrives together
@@ -67,7 +68,8 @@ def _summary(sentence: str) -> Html:
 def _sentence(given: list[Answer], chosen: Input) -> str:
     readings = [answer.reading for answer in given]
     if chosen.number:
-        sentence = summarise(readings, 0, "read") + " Click a digit to see it on the cards."
+        sentence = summarise(readings, 0, "read")
+        sentence += " Click a digit to see it on the cards." * (len(chosen.number.symbols) > 1)
     else:
         sentence = summarise(readings, sum(answer.sureness == NOT_SURE for answer in given))
     if chosen.label is not None:
@@ -77,6 +79,8 @@ def _sentence(given: list[Answer], chosen: Input) -> str:
 
 def _doubt(dataset: Dataset, given: list[Answer], chosen: Input) -> Html:
     """Empty if the input is familiar. Of several digits, any that is not spoils the reading."""
+    if chosen.no_number:
+        return tag("div.lab-doubt", no_number_notice())
     model, values, which = given[0].model, chosen.values, Html()
     if number := chosen.number:
         images = np.stack([symbol.image for symbol in number.symbols])

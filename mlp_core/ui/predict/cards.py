@@ -1,13 +1,13 @@
 """The prediction cards. They are HTML, which a browser draws far sooner than charts."""
 
 from functools import lru_cache
-from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
 
 from mlp_core.analysis.attribution import evidence
 from mlp_core.data.description import Dataset
+from mlp_core.data.kinds.ink.symbols import text_of
 from mlp_core.models.model import Model
 from mlp_core.numbers import percent, probability
 from mlp_core.plots.base import NEGATIVE, POSITIVE, Style
@@ -39,8 +39,7 @@ def answer_of(choice: Choice, chosen: Input | None) -> Answer:
         return Answer(choice, model, name)
     if number := chosen.number:
         every = model.probabilities(np.stack([symbol.image for symbol in number.symbols]))
-        lines = groupby(zip(number.symbols, every, strict=True), lambda pair: pair[0].line)
-        reading = " ".join("".join(classes[p.argmax()] for _, p in line) for _, line in lines)
+        reading = text_of(number.symbols, (classes[p.argmax()] for p in every))
         p = every[number.place]
     else:
         p = model.probabilities(chosen.values[None])[0]

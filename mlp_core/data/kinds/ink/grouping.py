@@ -5,8 +5,6 @@ of a 5 may float further from its body than the next digit stands. So two marks 
 only if they touch, and the less a mark looks like a digit of its own, the further it reaches.
 """
 
-from collections.abc import Sequence
-
 import numpy as np
 
 POINTS = 64  # that stand for a mark when gaps are measured
@@ -18,6 +16,12 @@ REACH = (0.5, 0.17, 0.035)  # ... and the gap that they then bridge
 STACKED = 0.1  # marks that share less of their height are one above the other
 RINGS_REACH, LINES_REACH = 0.65, 0.12  # between such marks, in an 8 and in lines of writing
 STEM_WIDTH, STEM_BELOW, STEM_REACH = 0.3, 0.17, 0.5  # a 4's or a 9's, beside the rest of it
+STRAIGHT = 0.05  # a stem's deviation from a line
+ARM_BELOW, ARM_WIDTH = (
+    0.12,
+    0.25,
+)  # the L of an open 4: how far its stem goes on, and its least width
+ARM_CORNER = (0.5, 0.62)  # an L has no ink so far right and so high up, as shares of its box
 NESTED, NESTED_REACH = 0.4, 0.3  # for a mark with so much of its width within the other's
 FOOT, FOOT_REACH = 0.2, 0.25  # for a mark beside the lowest part of the other
 TALLEST = 1.3  # times the tallest mark, or two digits joined by mistake would reach for a third
@@ -25,13 +29,12 @@ SHORTEST = 0.3  # of the usual digit's height
 FLATTEST = 3.0  # a digit's width over its height
 
 
-def digits_of(marks: Sequence[np.ndarray]) -> list[list[list[int]]]:
+def digits_of(points: np.ndarray) -> list[list[list[int]]]:
     """Lines from the top, each with its digits from the left, each as the numbers of its marks.
 
     A mark is (POINTS, 2): x to the right, y downwards. Dots and dashes that belong to no digit
     are left out.
     """
-    points = np.array(marks, np.float32)
     groups, low, high = _joined(points)
     width, height = (high - low).T
     usual = np.median(height[height >= SHORTEST * height.max()])
@@ -39,12 +42,44 @@ def digits_of(marks: Sequence[np.ndarray]) -> list[list[list[int]]]:
     return [[groups[i] for i in digits[line]] for line in _lines(low[digits], high[digits])]
 
 
+def gap_between(one: np.ndarray, other: np.ndarray) -> float:
+    return float(np.hypot(one[:, :1] - other[:, 0], one[:, 1:] - other[:, 1]).min())
+
+
+def lean_of(mark: np.ndarray, straight: float = STRAIGHT) -> tuple[float, bool]:
+    """How far a mark goes right for each step up, and whether it is straight."""
+    x, y = (mark - mark.mean(axis=0)).T
+    lean = -(x @ y) / max(y @ y, 1)
+    return float(lean), bool((x + lean * y).std() < straight * np.ptp(y) * np.hypot(1, lean))
+
+
+def _is_open_four(arm: np.ndarray, stem: np.ndarray) -> bool:
+    """An L that points at the middle of a stem, however both lean. A 6 or a 2 is no L."""
+    lean, is_straight = lean_of(stem)
+    (top, bottom), x, y = (stem[:, 1].min(), stem[:, 1].max()), arm @ [1, lean], arm[:, 1]
+    tall = bottom - top
+    if not (is_straight and top + tall / 3 < y.max() < bottom - ARM_BELOW * tall):
+        return False
+    if np.ptp(x) < ARM_WIDTH * tall or x.mean() > (stem @ [1, lean]).mean():
+        return False
+    right, low = ARM_CORNER
+    is_upper = y < y.min() + low * np.ptp(y)
+    if np.ptp(y) < SHORTEST * tall or x[is_upper].max() > x.min() + right * np.ptp(x):
+        return False
+    return lean_of(arm[is_upper], 2 * STRAIGHT)[1]
+
+
 def _joined(points: np.ndarray) -> tuple[list[list[int]], np.ndarray, np.ndarray]:
     """Join the two groups that are best within reach, until none is. Also gives their corners."""
     groups = [[number] for number in range(len(points))]
     low, high = points.min(axis=1), points.max(axis=1)
     gaps = _gaps(points, low, high)
-    tallest = TALLEST * max(1, (high - low)[:, 1].max())
+    heights = (high - low)[:, 1]
+    for arm, stem in np.argwhere(gaps < STEM_REACH * heights):
+        has_no_other = gaps[arm, stem] == gaps[arm, heights > heights[stem] / 2].min()
+        if has_no_other and _is_open_four(points[arm], points[stem]):
+            gaps[arm, stem] = gaps[stem, arm] = 0
+    tallest = TALLEST * max(1, heights.max())
     while (strain := gaps / _reaches(low, high, tallest)).min() < 1:
         a, b = sorted(divmod(int(strain.argmin()), len(groups)))
         groups[a] = sorted(groups[a] + groups.pop(b))
@@ -61,9 +96,8 @@ def _gaps(points: np.ndarray, low: np.ndarray, high: np.ndarray) -> np.ndarray:
     between_boxes = np.maximum(low[:, None] - high, low - high[:, None]).max(axis=2)
     near = between_boxes < (high - low).max()
     gaps = np.full(near.shape, np.inf)
-    places = points[..., 0] + 1j * points[..., 1]
     for a, b in zip(*np.nonzero(np.triu(near, 1)), strict=True):
-        gaps[a, b] = gaps[b, a] = np.abs(places[a][:, None] - places[b]).min()
+        gaps[a, b] = gaps[b, a] = gap_between(points[a], points[b])
     return gaps
 
 

@@ -1,18 +1,21 @@
 """Whole numbers: the separate symbols of a drawing or a picture, in reading order.
 
     for symbol in symbols_in_drawing(dataset, strokes):  # or symbols_in_picture(dataset, picture)
-        model.probabilities(symbol.image[None]), symbol.box, symbol.line
+        model.probabilities(symbol.image[None]), symbol.box, symbol.line, symbol.signs
 
 There is always at least one symbol, or else a `LabError` that names the cause. A lone symbol is
 exactly what `prepare_drawing` or `prepare` gives. Only digits are written side by side, so only
 for a data set of digits is anything split: a smiley, = and ÷ stay whole. With `centre` off
 nothing is split either, since the models then see the whole canvas.
 
+No mark is dropped without a word. It is in a symbol, or a sign before one, or sets `no_number`.
+
 `read_symbols` does the same for a file, in the manner of a kind's `read`.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
+from itertools import groupby
 from pathlib import Path
 
 import numpy as np
@@ -21,8 +24,9 @@ from PIL import Image
 from mlp_core.data.description import Dataset
 from mlp_core.data.kinds.ink import prepare_drawing, prepare_symbols
 from mlp_core.data.kinds.ink.drawings import drawing_lines, parse_drawing
-from mlp_core.data.kinds.ink.grouping import MOST_MARKS, POINTS, digits_of
+from mlp_core.data.kinds.ink.grouping import MOST_MARKS, POINTS
 from mlp_core.data.kinds.ink.scanning.finding import WHOLE, Box, Symbol
+from mlp_core.data.kinds.ink.signs import arrange, is_doodle, is_number
 from mlp_core.data.kinds.ink.strokes import (
     CANVAS,
     CANVAS_PEN,
@@ -42,6 +46,7 @@ __all__ = [
     "read_symbols",
     "symbols_in_drawing",
     "symbols_in_picture",
+    "text_of",
 ]
 
 # Gives an input's symbols, and its label if the file has one. It raises LabError for a bad one.
@@ -53,19 +58,32 @@ def symbols_in_drawing(
 ) -> list[Symbol]:
     """Boxes are shares of the canvas."""
     visible = visible_strokes(strokes)
-    marks = [stroke for stroke in visible if not is_tap(stroke)]
-    if centre and dataset.is_digits and 1 < len(marks) <= MOST_MARKS:
-        lines = digits_of([_evenly_spaced(mark) for mark in marks])
-        digits = [(n, [marks[i] for i in digit]) for n, line in enumerate(lines) for digit in line]
-        if len(digits) > 1:
-            return [Symbol(fit_strokes(digit), _box(digit), line) for line, digit in digits]
-    shown = without_stray_taps(visible) if centre and dataset.is_digits else visible
-    return [Symbol(prepare_drawing(dataset, strokes, centre), _box(shown))]
+    if not (centre and dataset.is_digits and len(visible) > 1):
+        return [Symbol(prepare_drawing(dataset, strokes, centre), _box(visible))]
+    marks = [_evenly_spaced(stroke) for stroke in visible[: MOST_MARKS + 1]]
+    layout = None if len(marks) > MOST_MARKS else arrange(marks, list(map(is_tap, visible)))
+    if not (layout and layout.digits) or is_doodle(layout, marks):
+        return [Symbol(fit_strokes(visible), _box(visible), no_number=True)]
+    no_number = not is_number(layout)
+    if len(layout.digits) == 1 and not layout.digits[0].signs:
+        lone = without_stray_taps(visible)
+        return [Symbol(fit_strokes(lone), _box(lone), no_number=no_number)]
+    return [
+        Symbol(fit_strokes(own), _box(own), digit.line, "".join(digit.signs.values()), no_number)
+        for digit in layout.digits
+        for own in [[visible[mark] for mark in digit.marks]]
+    ]
 
 
 def symbols_in_picture(dataset: Dataset, picture: Image.Image, centre: bool = True) -> list[Symbol]:
     """For a picture as `decode` gives it. Boxes are shares of that picture."""
     return prepare_symbols(dataset, picture, centre, split=centre and dataset.is_digits)
+
+
+def text_of(symbols: Sequence[Symbol], names: Iterable[str], between_lines: str = " ") -> str:
+    """What is written, given the class that each symbol was read as."""
+    lines = groupby(zip(symbols, names, strict=True), lambda pair: pair[0].line)
+    return between_lines.join("".join(s.signs + name for s, name in line) for _, line in lines)
 
 
 def read_symbols(

@@ -4,7 +4,7 @@
 2. `as_mnist_image` lets a picture that already has MNIST's form go in as it is.
 3. `inside_frame` and `on_sheet` leave out a frame and a desk.
 4. `ink_in` tells ink from paper, shadows and ruled lines.
-5. `separate_digits` or `lone_symbol` chooses the marks that are writing.
+5. `written_number` or `lone_symbol` chooses the marks that are writing.
 6. `with_standard_pen` redraws each symbol, fits it and centres it.
 """
 
@@ -15,7 +15,7 @@ from PIL import Image
 
 from mlp_core.data.kinds.ink.scanning.brightness import brightness
 from mlp_core.data.kinds.ink.scanning.filters import resized
-from mlp_core.data.kinds.ink.scanning.marks import Writing, lone_symbol, separate_digits
+from mlp_core.data.kinds.ink.scanning.marks import Writing, lone_symbol, written_number
 from mlp_core.data.kinds.ink.scanning.mnist_form import as_mnist_image
 from mlp_core.data.kinds.ink.scanning.paper import ink_in
 from mlp_core.data.kinds.ink.scanning.pen import saturated, with_standard_pen
@@ -36,6 +36,8 @@ class Symbol(NamedTuple):
     image: np.ndarray  # what the models receive: (28, 28), uint8
     box: Box
     line: int = 0  # of writing, counted from the top
+    signs: str = ""  # written just before it, such as a minus sign or a decimal point
+    no_number: bool = False  # the writing as a whole is none, or has marks that were left out
 
 
 WHOLE = Box(0.0, 0.0, 1.0, 1.0)
@@ -53,12 +55,14 @@ def find_symbols(
         return [Symbol(ready, WHOLE)]
     page, corner = _page_in(grey)
     ink = ink_in(page)
-    found = (separate_digits(ink) if split else []) or [lone_symbol(ink, loose_marks)]
+    found, is_number = written_number(ink) if split else ([lone_symbol(ink, loose_marks)], True)
     return [
         Symbol(
             with_standard_pen(writing.ink) if centre else _left_in_place(writing, ink.shape),
             _box(writing, corner, grey.shape),
             writing.line,
+            writing.signs,
+            not is_number,
         )
         for writing in found
     ]

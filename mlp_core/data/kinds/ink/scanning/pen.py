@@ -25,7 +25,7 @@ def with_standard_pen(ink: np.ndarray) -> np.ndarray:
     ink = cropped(ink)
     side = LARGE if max(ink.shape) > LARGE else SMALL
     ink = padded(saturated(fitted(saturated(ink), side)), side // 10)
-    growth = _growth(_stroke_width(ink), side)
+    growth = _growth(stroke_width(ink), side)
     if growth < 0:
         ink = _thinned(ink, -growth, side)
     elif growth > LEAST_GROWTH:
@@ -39,7 +39,7 @@ def saturated(ink: np.ndarray) -> np.ndarray:
     return np.minimum(ink / quantile(ink[ink > 0], USUAL_INK), 1)
 
 
-def _stroke_width(ink: np.ndarray) -> float:
+def stroke_width(ink: np.ndarray) -> float:
     """A stroke's area is its width times half its outline."""
     outline = np.hypot(np.diff(ink[1:], axis=1), np.diff(ink[:, 1:], axis=0)).sum()
     return float(2 * ink.sum() / outline)
