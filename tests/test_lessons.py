@@ -199,8 +199,24 @@ def test_nothing_is_deleted_in_vain_or_at_this_computer(workspace):
 @pytest.mark.parametrize(
     ("right", "wrong", "named"),
     [
-        ("title =", "titel =", "titel"),
-        ('name = "Wide"', "", "name"),
+        ("title =", "titel =", "no field `titel`. Did you mean `title`"),
+        ('"Wide or narrow?"', "3", '`title` must be a "text" in quotes'),
+        ('"Wide or narrow?"', '""', "`title` must not be empty"),
+        ('"Wide or narrow?"', "Wide", "line 1 needs a value .* It reads: title = Wide"),
+        ('narrow?"', "narrow?", "line 1 leaves a text open"),
+        ("café", r"C:\data", "line 2 has a backslash"),
+        ("epochs = 1", "epochs = 1\nepochs = 2", "line 7 sets something that is set already"),
+        ("epochs = 1", "learning_rate = 0,1", "line 6 .*0.5 with a point"),
+        ("epochs = 1", "epochs: 1", "line 6 must look like name = value"),
+        ("width = 4 }", "width = 4", "line 9 lacks a closing bracket"),
+        ('"Wide"\n', '"Wide"\nchart = "loss"', "`runs.wide.chart`.*above the first"),
+        ("[settings]", "lowest_accuracy = 80\n[settings]", "`lowest_accuracy` must be below 1"),
+        ("[settings]", "by_hand = { activation = 1 }\n[settings]", "activation` must be one of"),
+        ("[settings]", "[runs]\na.name = 'A'\nb.name = 'B'\nc.name = 'C'\n[settings]", "at most 4"),
+        ("[settings]", ON_XOR + "{ features = ['z'] }\n[settings]", "`features` must be one of"),
+        ("[settings]", ON_XOR + "{ features = 'xy' }\n[settings]", "`features` must be a list"),
+        ("[settings]", GUESS + "[1]\n[settings]", "each entry of `guesses.a.right_if` must be a"),
+        ('name = "Wide"', "", "`runs.wide.name` is missing"),
         ("epochs = 1", "epocs = 1", "epocs"),
         ("epochs = 1", 'epochs = "many"', "epochs"),
         ("epochs = 1", "epochs = ", "line 6"),
@@ -210,7 +226,7 @@ def test_nothing_is_deleted_in_vain_or_at_this_computer(workspace):
         (" > ", " is more than ", "`expect`"),
         ("[settings]", "points = { noise = 0.2 }\n[settings]", "`points`.*one of circle, xor"),
         ("[settings]", ON_XOR + "{ nois = 0.2 }\n[settings]", "no `nois`"),
-        ("[settings]", ON_XOR + "{ noise = 7 }\n[settings]", "`points`.*noise"),
+        ("[settings]", ON_XOR + "{ noise = 7 }\n[settings]", "`points`.*`noise` must be at most 1"),
         ("[settings]", ON_XOR + "{ classes = 3 }\n[settings]", "at most 2 classes"),
         ("[settings]", ON_XOR + "{ shape = [1] }\n[settings]", "`shape` must be one of"),
         ("[settings]", 'open = "broad"\n[settings]', "`open` must be one of narrow, wide"),
@@ -220,14 +236,26 @@ def test_nothing_is_deleted_in_vain_or_at_this_computer(workspace):
         ('"Wide"', "“Wide”", "line 11 has a curly quote"),
         ('"Wide"\n', '"Wide”', "line 11 has a curly quote"),
         ("epochs = 1", 'optimiser = "adam"', "one of sgd, momentum, adamw, muon"),
-        ("[settings]", 'model = "bn5"\n[settings]', "one of single-layer, bn-5"),
+        ("[settings]", 'model = "bn5"\n[settings]', "`model` must be one of .*single-layer"),
         pytest.param("epochs = 1", "epochs = " + "[" * 5000, "nested too deeply", id="nesting"),
     ],
 )
 def test_a_mistake_is_named(file, right, wrong, named):
     file.write_text(SOUND.replace(right, wrong), "utf-8", "surrogateescape")
-    with pytest.raises(LabError, match=f"width.toml.*{named}"):
+    with pytest.raises(LabError, match=f"width.toml.*{named}") as refusal:
         load_lesson(file)
+    assert not re.search(r"Expected|Object|Invalid (?!setting)|\$|column", str(refusal.value))
+
+
+def test_a_copied_lesson_opens_unanswered(workspace, file):
+    original = lesson_files()["xor"]
+    follow(workspace, lesson := load_lesson(original), [lesson])
+    for name in "mine.toml", original.name:
+        file.with_name(name).write_bytes(original.read_bytes())
+        copy = load_lesson(file.with_name(name))
+        assert latest(workspace, copy) == []
+    follow(workspace, copy, [copy])
+    assert latest(workspace, copy) != latest(workspace, lesson) != []
 
 
 def test_files_are_listed_in_order_and_none_hides_another(file):

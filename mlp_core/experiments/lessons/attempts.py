@@ -22,10 +22,18 @@ def attempts(workspace: Workspace) -> list[Attempt]:
 def latest(workspace: Workspace, lesson: Lesson) -> Attempt:
     """The last attempt from which no run has been deleted.
 
-    It is known by its recipes, so that an edited lesson does not read its old runs.
+    It is known by its file and its recipes, so that neither a copy of a lesson nor an edited one
+    reads the old runs.
     """
     wanted = [recipe for _, recipe in lesson.named_recipes()]
-    return next((runs for runs in attempts(workspace) if [r.recipe for r in runs] == wanted), [])
+    own = (runs for runs in attempts(workspace) if _origin(runs) in (lesson.file, lesson.title))
+    return next((runs for runs in own if [run.recipe for run in runs] == wanted), [])
+
+
+def _origin(runs: Attempt) -> str:
+    """The lesson's file, which ends its group's id. Older runs name only its title."""
+    assert runs[0].group is not None
+    return runs[0].group.id.partition(" ")[2] or runs[0].lesson
 
 
 def in_the_way(workspace: Workspace, lesson: Lesson, course: Iterable[Lesson]) -> list[Run]:
@@ -38,10 +46,10 @@ def in_the_way(workspace: Workspace, lesson: Lesson, course: Iterable[Lesson]) -
     if workspace.owner == LOCAL or excess + SPARE <= 0:
         return []
     made = {(each.title, run.name) for each in course for run in each.runs.values()}
-    seen, repeats, others = {lesson.title}, list[Attempt](), list[Attempt]()
+    seen, repeats, others = {lesson.file}, list[Attempt](), list[Attempt]()
     for runs in attempts(workspace):
-        (repeats if runs[0].lesson in seen else others).insert(0, runs)
-        seen.add(runs[0].lesson)
+        (repeats if _origin(runs) in seen else others).insert(0, runs)
+        seen.add(_origin(runs))
     chosen: list[Run] = []
     for runs in repeats + others:
         untouched = (run for run in runs if (run.lesson, run.name) in made and not run.rate_changes)
@@ -59,4 +67,5 @@ def begin(workspace: Workspace, lesson: Lesson, making_room: Iterable[Run] = ())
     for run in making_room:
         if run in unchanged:
             workspace.delete(run.id)
-    workspace.start(lesson.named_recipes(), Group(id=new_id(), kind="lesson", title=lesson.title))
+    group = Group(id=f"{new_id()} {lesson.file}", kind="lesson", title=lesson.title)
+    workspace.start(lesson.named_recipes(), group)

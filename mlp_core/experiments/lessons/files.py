@@ -1,29 +1,24 @@
 """Finding lessons' files and reading them. A mistake in one is named."""
 
 import re
-import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any
 
 import msgspec
 
 from mlp_core.data.datasets import BUILT_IN
 from mlp_core.errors import LabError
 from mlp_core.experiments.lessons.claims import METRICS, parse_claim
-from mlp_core.experiments.lessons.lesson import Lesson
-from mlp_core.models.activations import ACTIVATIONS
-from mlp_core.models.architecture import NETWORKS
+from mlp_core.experiments.lessons.lesson import Guess, Lesson, LessonFields, LessonRun
+from mlp_core.experiments.lessons.mistakes import convert, parse_toml
 from mlp_core.paths import ASSETS, home
-from mlp_core.runs.run import Quantity
 
 MAX_FILE_BYTES = 64 * 1024
-CURLY_QUOTES = "“”„‘’"
 
 _NUMBERED = re.compile(r"(?:(\d+)-(?=.))?(.*)", re.DOTALL)
-_CHOICES = {"chart": get_args(Quantity), "model": NETWORKS, "by_hand.activation": ACTIVATIONS}
 
 
 def lesson_files() -> dict[str, Path]:
@@ -44,18 +39,18 @@ def load_lesson(path: Path) -> Lesson:
     try:
         if path.stat().st_size > MAX_FILE_BYTES:
             raise LabError(f"it is larger than {MAX_FILE_BYTES // 1024} KB.")
-        lesson = msgspec.convert(_parse_toml(path.read_text(encoding="utf-8-sig")), Lesson)
+        lesson = _convert(parse_toml(path.read_text(encoding="utf-8-sig")))
         _check(lesson)
     except UnicodeDecodeError as error:
         raise LabError(f"{path.name} is not UTF-8 text. Save it as UTF-8.") from error
     except RecursionError as error:
         raise LabError(f"{path.name}: its brackets are nested too deeply.") from error
-    except (OSError, ValueError, msgspec.ValidationError) as error:
-        message = f"{path.name}: {error}".replace("`$.", "`")
-        for field, choices in _CHOICES.items():
-            message += f". Choose one of {', '.join(choices)}." * message.endswith(f"`{field}`")
-        raise LabError(message) from error
-    return lesson
+    except OSError as error:
+        raise LabError(f"{path.name} cannot be read: {error.strerror}.") from error
+    except ValueError as error:
+        raise LabError(f"{path.name}: {error}") from error
+    origin = "shipped" if path.is_relative_to(ASSETS) else "own"
+    return msgspec.structs.replace(lesson, file=f"{origin}/{path.name}")
 
 
 def _in_order(folder: Path) -> list[Path]:
@@ -69,21 +64,13 @@ def _number_and_name(file: Path) -> tuple[float, str]:
     return float(number or "inf"), name
 
 
-def _parse_toml(text: str) -> dict[str, Any]:
-    try:
-        return tomllib.loads(text)
-    except tomllib.TOMLDecodeError as error:
-        # Within a text a curly quote does no harm. One beside an = or at a line's end does.
-        misplaced = re.compile(rf"[=\[,]\s*[{CURLY_QUOTES}]|[{CURLY_QUOTES}]\s*[,\]}}]?\s*$")
-        lines = text.split("\n")
-        place = re.search(r"line (\d+)", str(error))
-        number = int(place[1]) if place else len(lines)
-        if misplaced.search(lines[number - 1]):
-            raise LabError(
-                f"line {number} has a curly quote, as word processors write them. Type a plain "
-                '" in its place.'
-            ) from error
-        raise
+def _convert(fields: dict[str, Any]) -> Lesson:
+    """The runs and guesses go first, one by one, so that a message can name the faulty one."""
+    for table, shape in ("runs", LessonRun), ("guesses", Guess):
+        if isinstance(entries := fields.get(table), dict):
+            for key, entry in entries.items():
+                convert(entry, shape, f"{table}.{key}.")
+    return Lesson(**msgspec.structs.asdict(convert(fields, LessonFields)))
 
 
 def _check(lesson: Lesson) -> None:

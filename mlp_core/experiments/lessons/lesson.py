@@ -7,11 +7,12 @@ import msgspec
 from msgspec import Meta
 
 from mlp_core.data.datasets import BUILT_IN
-from mlp_core.data.description import Dataset
+from mlp_core.data.description import Cloud, Dataset
 from mlp_core.data.sources.clouds import SHAPES, dataset_of, parse_cloud
 from mlp_core.data.sources.shipped import MNIST
 from mlp_core.errors import LabError
 from mlp_core.experiments.lessons.claims import Figures, parse_claim, quoted
+from mlp_core.experiments.lessons.mistakes import convert
 from mlp_core.models.activations import ActivationName
 from mlp_core.models.architecture import ModelName
 from mlp_core.runs.queue import ACTIVE_LIMIT
@@ -45,7 +46,7 @@ class ByHand(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     zero: bool = False
 
 
-class Lesson(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+class LessonFields(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     title: Text
     question: Text
     reading: Text  # may quote figures: {run.metric}
@@ -63,6 +64,10 @@ class Lesson(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
     open: str | None = None  # the run that opens in Train or the Playground; by default the last
     by_hand: ByHand | None = None
 
+
+class Lesson(LessonFields, frozen=True, kw_only=True):
+    file: str = ""  # tells a copy from its original: "shipped/07-depth.toml", "own/mine.toml"
+
     def recipe(self, run: str, **changes: object) -> Recipe:
         settings = self.settings | self.runs[run].settings | changes
         if fixed := sorted(settings.keys() & {"dataset", "model", "preset"}):
@@ -79,7 +84,9 @@ class Lesson(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
             raise LabError(f"`dataset` and `shape` must be one of {', '.join(SHAPES)}.")
         if unknown := [name for name in changes if name not in POINT_SETTINGS]:
             raise LabError(f"Points have no `{unknown[0]}`. They have {', '.join(POINT_SETTINGS)}.")
-        return dataset_of(parse_cloud(msgspec.structs.asdict(dataset.cloud) | changes))
+        settings = msgspec.structs.asdict(dataset.cloud) | changes
+        convert(settings, Cloud)  # for its plainer message
+        return dataset_of(parse_cloud(settings))
 
     def named_recipes(self) -> list[tuple[str, Recipe]]:
         return [(run.name, self.recipe(key)) for key, run in self.runs.items()]
