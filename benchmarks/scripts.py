@@ -15,7 +15,7 @@ from pathlib import Path
 from mlp_core.data.datasets import BUILT_IN
 from mlp_core.data.sources import tables
 from mlp_core.exports.script.course import course_of_run
-from mlp_core.exports.script.saving import save_script
+from mlp_core.exports.script.saving import script_files
 from mlp_core.models.architecture import NETWORKS
 from mlp_core.runs.own_data import OwnData
 from mlp_core.runs.store import Store
@@ -34,7 +34,8 @@ def main(folder: Path) -> None:
         name, _, only = name.partition("/")
         for network in (each for each in NETWORKS if only in ("", each)):
             run = finish(workspace, start(workspace, make_recipe(datasets[name], network)))
-            save_script(course_of_run(workspace.store, run), script)
+            for file, content in script_files(course_of_run(workspace.store, run)).items():
+                (folder / file).write_bytes(content)
             started = time.process_time()
             with contextlib.redirect_stdout(io.StringIO()) as output:
                 runpy.run_path(str(script))

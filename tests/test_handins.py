@@ -2,17 +2,16 @@
 
 import csv
 import io
+import json
 import pickle
+import re
 import runpy
 import zipfile
 from dataclasses import replace
-from xml.etree import ElementTree
 
 import msgspec
 import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from mlp_core import LabError, load_model
 from mlp_core.cli import main
@@ -20,7 +19,7 @@ from mlp_core.data.datasets import BUILT_IN, load_split
 from mlp_core.experiments.search.plan import begin, make_plan
 from mlp_core.experiments.search.results import combinations
 from mlp_core.exports import export_model
-from mlp_core.exports.handins import checking, finding, svg
+from mlp_core.exports.handins import checking, finding
 from mlp_core.exports.handins.checking import Register, remarks
 from mlp_core.exports.handins.finding import only_model
 from mlp_core.exports.handins.making import hand_in
@@ -52,10 +51,14 @@ def rows_of(content):
     return list(csv.DictReader(io.StringIO(content.decode("utf-8-sig"))))
 
 
-def words_in(picture):
-    root = ElementTree.fromstring(picture)
-    assert b"nan" not in picture and b"href" not in picture and len(picture) < 50_000
-    return [text.text for text in root.iter("{http://www.w3.org/2000/svg}text")]
+def charts_in(files):
+    """The traces and the layout of each chart on the page."""
+    page, charts = files["plots.html"].decode(), []
+    assert len(page) < 200_000 and "<b>&" not in page
+    for call in re.finditer(r'newPlot\(\s*"[^"]*",\s*', page):
+        traces, end = json.JSONDecoder().raw_decode(page, call.end())
+        charts.append((traces, json.JSONDecoder().raw_decode(page, page.index("{", end))[0]))
+    return charts
 
 
 def searched(workspace, lists, seeds=2):
@@ -98,8 +101,8 @@ def test_ticked_runs_give_the_table_the_plots_the_best_model_and_its_code(
     assert_same_weights(from_bytes(files["model.safetensors"]), load_model(good.id))
     table = [(row["name"][:2], row["test_accuracy"]) for row in rows_of(files["runs.csv"])]
     assert table == [("'=", ""), (good.name[:2], str(good.best.test_accuracy))]
-    for name in "accuracy.svg", "loss.svg":
-        assert f"#{poor.number} =1+1 <b>&" in words_in(files[name])
+    names = [[trace["name"] for trace in traces] for traces, _ in charts_in(files)]
+    assert [each[1][:17] for each in names] == [f"#{poor.number} =1+1 &lt;b&gt;"] * 2
     assert all(name.encode() in files["README.txt"] for name in files.keys() - {"README.txt"})
 
     monkeypatch.chdir(tmp_path)
@@ -124,9 +127,9 @@ def test_a_search_gives_its_heat_map_and_tests_only_its_winner(workspace):
     assert tested == {ranked[0].best_run.id: str(model.accuracy(*load_split(SPIRAL, "test")))}
     first = rows_of(files["combinations.csv"])[0]
     assert float(first["val_accuracy"]) == pytest.approx(np.mean(ranked[0].scores), abs=1e-6)
-    words = words_in(files["search.svg"])
-    assert words.count("impossible") == 6 and "diverged" in words
-    assert {f"{cell.validation.mean:.2%}" for cell in ranked if cell.validation} <= set(words)
+    words = [note["text"] for note in charts_in(files)[0][1]["annotations"]]
+    assert len(words) == 6 and "diverged" in words
+    assert any(f"{ranked[0].validation.mean:.2%} ★" in each for each in words)
 
 
 def test_a_search_is_exported_as_its_winner(workspace, tmp_path):
@@ -138,41 +141,23 @@ def test_a_search_is_exported_as_its_winner(workspace, tmp_path):
 
 def test_one_setting_gives_a_line_with_a_band(workspace):
     runs = searched(workspace, {"activation": ["relu", "tanh", "none"]})
-    picture = unzipped(hand_in(workspace.store, runs))["search.svg"]
-    assert {"Activation", "relu", "tanh", "none"} <= set(words_in(picture))
-    assert b"<polygon" in picture
+    (band, line), layout = charts_in(unzipped(hand_in(workspace.store, runs)))[0]
+    assert layout["xaxis"]["ticktext"] == ["relu", "tanh", "none"]
+    assert band["fill"] and max(line["y"]) == combinations(runs)[0].validation.mean
 
 
-@settings(max_examples=60)
-@given(st.lists(st.floats(0, 1e8, width=32), min_size=1, max_size=5), st.booleans())
-def test_any_curve_lies_inside_its_frame_with_ticks_to_read_it_by(values, percent):
-    line = svg.Line("name", "red", np.arange(1, len(values) + 1), np.array(values))
-    root = ElementTree.fromstring(svg.line_chart("title", [line], "x", "y", percent))
-    heights = [float(dot.get("cy")) for dot in root.iterfind("{*}circle")]
-    assert len(heights) == len(values) and svg.TOP <= min(heights) <= max(heights) <= svg.BOTTOM
-    ticks = [text.text for text in root.iterfind("{*}text[@text-anchor='end']")]
-    assert 2 <= len(set(ticks)) == len(ticks) <= 8
-
-
-def test_runs_that_make_no_hand_in_say_why(workspace, tmp_path, capsys):
+def test_runs_that_make_no_hand_in_say_why(workspace):
     done, other = (finish(workspace, start(workspace, quick(d))) for d in (SPIRAL, BUILT_IN["xor"]))
     cases = {"still training": [done, start(workspace)], "one data set": [done, other], "needs": []}
     for cause, runs in cases.items():
         with pytest.raises(LabError, match=cause):
             hand_in(workspace.store, runs)
-    (mine := tmp_path / "mine.zip").write_bytes(b"mine")
-    assert [main(["export", done.id, str(mine), *more]) for more in ([], ["--force"], [])] == [
-        2,
-        0,
-        0,
-    ]
-    assert "mine.zip exists" in capsys.readouterr().err
 
 
 def test_an_upload_can_be_handed_in_and_large_data_is_left_out(workspace):
     run = workspace.add_model("borrowed", load_model("mnist/single-layer"))
     content = hand_in(workspace.store, [run])
-    assert b"mlp-lab export model.safetensors train.py" in unzipped(content)["README.txt"]
+    assert b"mlp-lab export --force model.safetensors train.py" in unzipped(content)["README.txt"]
     assert len(content) < 100_000
     assert checked(workspace, {"a.zip": content}) == {
         "a.zip": "Same weights as the shipped mnist/single-layer."
@@ -191,7 +176,7 @@ def test_a_class_gets_one_table_and_nothing_is_stored(workspace, work, home):
     sent += [("0.zip", work(3))] * 41  # more than a visitor may store
     before, register = sorted(home.rglob("*")), Register(Workspace(workspace.store, "a-visitor"))
     list(register.add(sent))
-    list(register.add(sent[:2]))
+    next(register.add(sent[:2]))  # a click interrupts it
     assert sorted(home.rglob("*")) == before
     rows = {row["hand_in"]: row for row in rows_of(register.to_csv())}
     assert len(rows) == 45
@@ -256,12 +241,57 @@ def test_hand_ins_as_students_send_them(workspace, work, tmp_path):
         only_model("class.zip", zipped(platform))
 
 
+def test_a_later_copy_under_the_same_name_is_marked(workspace, work):
+    register, sent = Register(workspace), [("hand-in.zip", work(0))]
+    for _ in range(2):
+        list(register.add(sent))
+    assert register.twins()["hand-in.zip (2)"] == ["hand-in.zip"]
+
+
+BLACKBOARD = "Homework 3_{}_attempt_2026-05-04-10-31-07"
+
+
+@pytest.mark.parametrize("is_zipped", [True, False])
+@pytest.mark.parametrize(
+    ("model", "hers", "his"),
+    [
+        ("Ada/w.zip", ["Ada/report.pdf", "Ada/figures/a.png"], ["Cy/report.pdf"]),
+        ("Ada.zip", [], ["Cy.pth"]),
+        (
+            BLACKBOARD.format("Ada") + "_w.zip",
+            [BLACKBOARD.format("Ada") + end for end in (".txt", "_report.pdf")],
+            [BLACKBOARD.format("Cy") + end for end in (".txt", "_report.pdf")],
+        ),
+        ("Ada_11_901_w.zip", ["Ada_11_902_r.pdf"], ["Cy_LATE_12_903_r.pdf", "Cy_LATE_12_904_a.py"]),
+        (
+            "Ada_1_assignsubmission_file/w.zip",
+            ["Ada_1_assignsubmission_onlinetext/onlinetext.html"],
+            ["Cy_2_assignsubmission_file/r.pdf", "Cy_2_assignsubmission_onlinetext/a.html"],
+        ),
+    ],
+    ids=["folders", "files", "Blackboard", "Canvas", "Moodle"],
+)
+def test_each_student_has_one_row_though_only_one_sent_a_model(
+    workspace, work, is_zipped, model, hers, his
+):
+    files = {model: work(0)} | dict.fromkeys([*hers, *his, "report.pdf"], b"text")
+    register = Register(workspace)
+    list(register.add([("class.zip", zipped(files))] if is_zipped else list(files.items())))
+    ada, cy = register.rows
+    assert "Ada" in ada.name and not ada.problem
+    assert "Cy" in cy.name and "no .safetensors" in cy.problem
+    assert register.strays == ["class.zip/" * is_zipped + "report.pdf"]
+
+
 def test_own_data_is_measured_where_the_lecturer_has_the_same(workspace, work):
     dataset, lecturer = small_set(workspace, "table"), Workspace(workspace.store, "lecturer")
     sent = {"a.zip": work(0, dataset)}
-    assert "You do not have its data set" in checked(lecturer, sent)["a.zip"]
+    register = Register(lecturer)
+    (row,) = register.add([*sent.items()])
+    assert "You do not have its data set" in row.problem
     small_set(lecturer, "table")
-    assert checked(lecturer, sent) == {"a.zip": ""}
+    assert [*register.add([*sent.items()])] == register.rows
+    assert not register.rows[0].problem
     model = only_model("a.zip", sent["a.zip"])
     forged = replace(model, dataset=msgspec.structs.replace(model.dataset, classes=("a", "b", "c")))
     assert "You do not have" in checked(lecturer, {"b.npz": export_model(forged, "npz")})["b.npz"]

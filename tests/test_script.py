@@ -22,7 +22,7 @@ from mlp_core.data.description import KindName
 from mlp_core.data.sources.shipped import MNIST
 from mlp_core.exports import export_model
 from mlp_core.exports.script.course import Course, course_of_model, course_of_run
-from mlp_core.exports.script.saving import save_script, script_zip
+from mlp_core.exports.script.saving import script_files, script_zip
 from mlp_core.exports.script.writing import training_script
 from mlp_core.models.architecture import NETWORKS
 from mlp_core.runs.registry import SHIPPED
@@ -66,7 +66,8 @@ def recipe_for(dataset, network="bn-5", **changes):
 
 
 def run_script(course, folder):
-    save_script(course, folder / "train.py")
+    for name, content in script_files(course).items():
+        (folder / name).write_bytes(content)
     assert_all_of_it_is_used((folder / "train.py").read_text(encoding="ascii"))
     return runpy.run_path(str(folder / "train.py"))
 
@@ -216,18 +217,6 @@ def test_what_a_file_says_of_its_recipe_never_becomes_code(forged):
         course_of_model(model, model.dataset)
 
 
-def test_only_an_unedited_export_is_replaced(workspace, tmp_path):
-    dataset = small_set(workspace, "points")
-    first, second = (Course(recipe_for(dataset, seed=seed), []) for seed in (1, 2))
-    script, data = tmp_path / "train.py", save_script(first, tmp_path / "train.py")
-    script.write_bytes(script.read_bytes().replace(b"\n", b"\r\n"))
-    save_script(second, script)
-    for file, mine in (script, script.read_bytes().replace(b"D = 2", b"D = 3")), (data, b"mine"):
-        file.write_bytes(mine)
-        with pytest.raises(LabError, match=re.escape(f"{file.name} exists")):
-            save_script(first, script)
-        assert file.read_bytes() == mine
-        save_script(first, script, force=True)
-    assert b"SEED = 1" in script.read_bytes()
+def test_a_name_that_would_hide_a_module_is_refused(workspace):
     with pytest.raises(LabError, match="would hide"):
-        save_script(first, tmp_path / "code.py")
+        script_files(Course(recipe_for(small_set(workspace, "points")), []), "code")

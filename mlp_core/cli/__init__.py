@@ -71,9 +71,6 @@ def build_parser() -> argparse.ArgumentParser:
         help=".safetensors, .npz, .onnx or .pth; .py for the code; .csv; .zip for a hand-in",
     )
     export.add_argument(
-        "--force", action="store_true", help="replace a .py or .zip that MLP Lab did not write"
-    )
-    export.add_argument(
         "--evaluate", action="store_true", help="store the Compare page's figures in the file"
     )
 
@@ -99,6 +96,10 @@ def build_parser() -> argparse.ArgumentParser:
     reproduce.add_argument("--seeds", type=int, choices=range(1, 11), default=1, metavar="N")
     reproduce.add_argument("--save", type=Path, metavar="FILE", help="figures and curves, as JSON")
     reproduce.add_argument("--plot", type=Path, metavar="FILE", help="the loss plot, as HTML")
+    for sub in export, reproduce:
+        sub.add_argument(
+            "--force", action="store_true", help="replace a file that MLP Lab did not write"
+        )
     return parser
 
 

@@ -6,10 +6,10 @@ from argparse import Namespace
 import msgspec
 
 from mlp_core.analysis.evaluation import evaluate
+from mlp_core.cli.saving import check_free, save
 from mlp_core.errors import LabError
 from mlp_core.experiments.search.results import combinations, winner
 from mlp_core.exports import FORMATS, export_model, format_of, loading_code
-from mlp_core.paths import write_atomically
 from mlp_core.runs.metrics_csv import metrics_csv
 from mlp_core.runs.registry import SHIPPED, find_model
 from mlp_core.runs.run import Checkpoint
@@ -24,15 +24,11 @@ def run(args: Namespace) -> int:
     if not write:
         *most, last = writers
         raise LabError(f"The file name must end in {', '.join(most)} or {last}.")
-    try:
-        workspace = Workspace(Store())
-        if write is not _hand_in and args.id.isalnum():  # not a file, nor a shipped model
-            args.id = _winning_run(workspace, args.id) or args.id
-        write(args, workspace)
-    except BrokenPipeError:
-        raise
-    except OSError as error:
-        raise LabError(f"{args.file} cannot be written: {error.strerror}.") from error
+    check_free(args.file, args.force)
+    workspace = Workspace(Store())
+    if write is not _hand_in and args.id.isalnum():  # not a file, nor a shipped model
+        args.id = _winning_run(workspace, args.id) or args.id
+    write(args, workspace)
     return 0
 
 
@@ -50,18 +46,18 @@ def _model(args: Namespace, workspace: Workspace) -> None:
     if args.evaluate:
         evaluation = msgspec.json.decode(msgspec.json.encode(evaluate(model)))
         model = model.with_card(msgspec.structs.replace(model.card, evaluation=evaluation))
-    write_atomically(args.file, export_model(model, format_of(args.file.name)))
+    save(args.file, export_model(model, format_of(args.file.name)))
     print(loading_code(model, args.file.name), end="")
 
 
 def _metrics(args: Namespace, workspace: Workspace) -> None:
     history = workspace.store.history(workspace.get(args.id).id)
-    write_atomically(args.file, metrics_csv(history).encode())
+    save(args.file, metrics_csv(history).encode())
 
 
 def _script(args: Namespace, workspace: Workspace) -> None:
     from mlp_core.exports.script.course import course_of_model, course_of_run
-    from mlp_core.exports.script.saving import save_script  # it loads PyTorch
+    from mlp_core.exports.script.saving import script_files
 
     if workspace.store.has(run_id := args.id.removesuffix("/last")):
         which: Checkpoint = "best" if run_id == args.id else "last"
@@ -69,18 +65,18 @@ def _script(args: Namespace, workspace: Workspace) -> None:
     else:
         model = find_model(args.id)
         course = course_of_model(model, workspace.own_copy(model.dataset), args.id in SHIPPED)
-    data = save_script(course, args.file, args.force)
+    (_, program), (name, examples) = script_files(course, args.file.stem).items()
+    check_free(data := args.file.with_name(name), args.force)
+    save(data, examples)
+    save(args.file, program)
     print(f"Wrote {args.file}, and its data in {data.name}. Run it with Python.", file=sys.stderr)
 
 
 def _hand_in(args: Namespace, workspace: Workspace) -> None:
-    from mlp_core.exports.handins.making import MARK, hand_in
-    from mlp_core.exports.script.saving import in_the_way
+    from mlp_core.exports.handins.making import hand_in
 
     if args.id in SHIPPED:
         raise LabError("A hand-in holds your own work. Give the id of a run or a search.")
     found = (run for each in args.id.split(",") for run in workspace.entry(each))
     runs = list({run.id: run for run in found}.values())
-    if args.file.exists() and not args.force and not args.file.read_bytes().endswith(MARK):
-        raise in_the_way(args.file)
-    write_atomically(args.file, hand_in(workspace.store, runs))
+    save(args.file, hand_in(workspace.store, runs))

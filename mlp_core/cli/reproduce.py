@@ -9,13 +9,15 @@ import msgspec
 from tqdm import tqdm
 
 from mlp_core.cli.output import print_json, print_table
+from mlp_core.cli.saving import check_free, save
 from mlp_core.data.datasets import is_available
 from mlp_core.experiments.reproduce import METRIC_NAMES, REPORTED, Reproduction, reproduce
-from mlp_core.paths import write_atomically
 from mlp_core.plots.results import original_loss_plot
 
 
 def run(args: Namespace) -> int:
+    for path in filter(None, (args.save, args.plot)):
+        check_free(path, args.force)
     everything = Reproduction([], {})
     for dataset, name in REPORTED:
         if not is_available(dataset):
@@ -44,9 +46,9 @@ def run(args: Namespace) -> int:
         for model_id, curve in everything.loss_curves.items():
             print(f"{model_id}: {' '.join(f'{value:.2f}' for value in curve)}")
     if args.save:
-        write_atomically(args.save, msgspec.json.format(msgspec.json.encode(everything)))
+        save(args.save, msgspec.json.format(msgspec.json.encode(everything)))
     if args.plot:
         from plotly.io import to_html
 
-        write_atomically(args.plot, to_html(original_loss_plot(everything.loss_curves)).encode())
+        save(args.plot, to_html(original_loss_plot(everything.loss_curves)).encode())
     return 0

@@ -52,29 +52,32 @@ class Register:
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
         self._rows: dict[str, Row] = {}
+        self.strays: list[str] = []  # the names of files that are no hand-ins
 
     @property
     def rows(self) -> list[Row]:
         return sorted(self._rows.values(), key=lambda row: natural_order(row.name))
 
     def add(self, files: Sequence[tuple[str, bytes]]) -> Iterator[Row]:
-        """Gives each row as it is measured. A file that was added earlier replaces its old row.
+        """Gives each row as it is measured. They join the table together, after the last.
 
-        Students' files often have one name, so those that come together get a row each.
+        A copy of another's hand-in has its name too, so only a row that could not be measured
+        ever gives way to a later one.
         """
-        earlier = dict(self._rows)
-        for file_name, content in files:
-            for found in find_models(file_name, content):
-                row = self._check(found)
-                names = (row.name + f" ({n})" * (n > 1) for n in count(1))
-                name = next(
-                    n for n in names if n not in self._rows or _is_same(earlier.get(n), row)
-                )
-                earlier.pop(name, None)
-                if name not in self._rows and len(self._rows) == MAX_ROWS:
-                    raise LabError(f"The table takes {MAX_ROWS} hand-ins. The rest were left out.")
-                self._rows[name] = row._replace(name=name)
-                yield self._rows[name]
+        rows, strays = dict(self._rows), list(self.strays)
+        for found in find_models(files):
+            row = self._check(found)
+            if found.is_stray:
+                strays.append(row.name)
+                continue
+            names = (row.name + f" ({n})" * (n > 1) for n in count(1))
+            name = next(n for n in names if n not in rows or _mends(row, rows[n]))
+            if name not in rows and len(rows) == MAX_ROWS:
+                self._rows, self.strays = rows, strays
+                raise LabError(f"The table takes {MAX_ROWS} hand-ins. The rest were left out.")
+            rows[name] = row._replace(name=name)
+            yield rows[name]
+        self._rows, self.strays = rows, strays
 
     def twins(self) -> dict[str, list[str]]:
         """For each row's name, what else has the same weights."""
@@ -160,8 +163,8 @@ def weights_hash(model: Model) -> str:
     return digest.hexdigest()
 
 
-def _is_same(earlier: Row | None, row: Row) -> bool:
-    return earlier is not None and earlier.weights == row.weights
+def _mends(row: Row, earlier: Row) -> bool:
+    return bool(earlier.problem) and not row.problem and earlier.weights == row.weights
 
 
 @cache

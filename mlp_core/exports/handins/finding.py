@@ -6,7 +6,7 @@ Only models and their summaries are read, and only into memory. Code is never op
 import io
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
 from pathlib import PurePosixPath
@@ -28,6 +28,14 @@ CAUSES = {
     ".onnx": "An ONNX file cannot be measured here.",
     **dict.fromkeys((".rar", ".7z", ".tar", ".gz", ".tgz"), "Of archives, only a ZIP is opened."),
 }
+# How learning platforms begin the name of each file or folder of one student.
+SENDER = re.compile(
+    r".+_attempt_[\d-]+"  # Blackboard
+    r"|.+_\d+_assignsubmission"  # Moodle
+    r"|[^_]+(_late)?_\d+(?=_\d+_)"  # Canvas
+    r"|\d+-\d+ - .+?(?= - )",  # Brightspace
+    re.IGNORECASE,
+)
 NO_MODEL = "There is no .safetensors or .npz model in it."
 
 Claims = tuple[float | None, float | None]  # validation and test
@@ -38,17 +46,24 @@ class Found(NamedTuple):
     model: Model | None = None
     claims: Claims = (None, None)
     problem: str = ""  # why there is no model
+    is_stray: bool = False  # a file that is no hand-in, and names no student
 
 
-def find_models(name: str, content: bytes) -> Iterator[Found]:
-    """At least one result. They come one at a time, so that one model is in memory at a time."""
-    file = in_upload(name, content)
-    yield from _Search().open(file.path, file, depth=0)
+def find_models(uploads: Sequence[tuple[str, bytes]]) -> Iterator[Found]:
+    """In files that came together. One model is in memory at a time."""
+    files = [in_upload(name, content) for name, content in uploads]
+    for file in files:  # several may have one name
+        if _is_tried(file):
+            yield from _Search().open(file.path, file, depth=0)
+    tried = {_sender(file.path[0]) for file in files if _is_tried(file)}
+    yield from _without_model((), [file for file in files if _sender(file.path[0]) not in tried])
 
 
 def only_model(name: str, content: bytes) -> Model:
     """The model in a file that is one, or is one hand-in."""
-    first, *others = islice(find_models(name, content), 2)
+    file = in_upload(name, content)
+    found = _Search().open(file.path, file, depth=0, is_students=True)
+    first, *others = islice((each for each in found if not each.is_stray), 2)
     if others:
         raise LabError("The ZIP holds several models or hand-ins. Add one of them.")
     if not first.model:
@@ -61,7 +76,12 @@ class _Search:
         self.bytes_left = MAX_READ_MB * 2**20
 
     def open(
-        self, path: tuple[str, ...], file: File, depth: int, summary: File | None = None
+        self,
+        path: tuple[str, ...],
+        file: File,
+        depth: int,
+        summary: File | None = None,
+        is_students: bool = False,
     ) -> Iterator[Found]:
         try:
             if cause := CAUSES.get(_suffix(file)):
@@ -69,15 +89,20 @@ class _Search:
             content = self._read(file)
             is_zip = content.startswith(ZIP_START) and _suffix(file) != ".npz"
             if is_zip or _suffix(file) == ".zip":
-                yield from self._among(path, self._listed(content, depth), depth + 1)
+                yield from self._among(path, self._listed(content, depth), depth + 1, is_students)
             else:
                 model = from_bytes(content)
                 yield Found(path, model, self._claims(model, summary))
         except LabError as error:
             yield Found(path, problem=str(error))
 
-    def _among(self, path: tuple[str, ...], files: list[File], depth: int) -> Iterator[Found]:
-        """One folder: a hand-in, a wrapping around one, or a class's hand-ins."""
+    def _among(
+        self, path: tuple[str, ...], files: list[File], depth: int, is_students: bool
+    ) -> Iterator[Found]:
+        """One folder: a hand-in, a wrapping around one, or a class's hand-ins.
+
+        If it is known to be one student's, what lies beside their one model is theirs too.
+        """
         here = {file.path[0]: file for file in files if len(file.path) == 1}
         if MODEL in here:  # beside it may be the weights and the data of a train.py that was run
             yield from self.open(path, here[MODEL], depth, here.get(SUMMARY))
@@ -85,18 +110,21 @@ class _Search:
         entries = defaultdict(list)
         for file in files:
             entries[file.path[0]].append(file)
-        promising = {name for name, inside in entries.items() if any(map(_may_hold_model, inside))}
-        if not promising:
+        promising = [name for name, inside in entries.items() if any(map(_may_hold_model, inside))]
+        served = set(map(_sender, promising))
+        rest = [file for file in files if _sender(file.path[0]) not in served]
+        if not promising and not any(map(SENDER.match, entries)):
             yield Found(path, problem=_why_none(files))
-        for name, inside in entries.items():
-            if len(promising) > 1 and name not in promising:  # a student who sent something else
-                yield Found((*path, name), problem=_why_none(inside))
-            elif name in promising and name in here:
-                yield from self.open((*path, name), here[name], depth, here.get(SUMMARY))
-            elif name in promising:
-                yield from self._among(
-                    (*path, name), [File(f.path[1:], f.read) for f in inside], depth
-                )
+        elif len(promising) != 1 or not is_students:
+            yield from _without_model(path, rest)
+        hand_ins = {*promising, *(entries.keys() - here.keys())}
+        for name in promising:
+            is_one = is_students or len(hand_ins) > 1 or bool(SENDER.match(name))
+            if name in here:
+                yield from self.open((*path, name), here[name], depth, here.get(SUMMARY), is_one)
+            else:
+                inside = [File(file.path[1:], file.read) for file in entries[name]]
+                yield from self._among((*path, name), inside, depth, is_one)
 
     def _listed(self, content: bytes, depth: int) -> list[File]:
         if depth == MAX_DEPTH:
@@ -131,6 +159,28 @@ class _Search:
             )
         )
         return validation, test
+
+
+def _without_model(path: tuple[str, ...], files: list[File]) -> Iterator[Found]:
+    """A result for each student among these files, and one for each file that is nobody's."""
+    sent = defaultdict(list)
+    for file in files:
+        name = file.path[0]
+        if len(file.path) > 1 or SENDER.match(name) or _suffix(file) in CAUSES:
+            sent[_sender(name)].append(file)
+        else:
+            yield Found((*path, name), is_stray=True)
+    for student, theirs in sent.items():
+        yield Found((*path, student), problem=_why_none(theirs))
+
+
+def _sender(name: str) -> str:
+    """The same for all that one student sent, where a platform named it."""
+    return match[0] if (match := SENDER.match(name)) else name
+
+
+def _is_tried(file: File) -> bool:
+    return _may_hold_model(file) or not _suffix(file)
 
 
 def _suffix(file: File) -> str:

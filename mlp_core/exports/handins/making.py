@@ -12,18 +12,18 @@ from mlp_core.errors import LabError
 from mlp_core.experiments.search.plan import describe
 from mlp_core.experiments.search.results import Combination, combinations, runs_csv, verdict
 from mlp_core.exports import export_model, loading_code
-from mlp_core.exports.handins.figures import Entry, curves, over_settings
+from mlp_core.exports.handins.report import Entry, curve_charts, search_chart, web_page
 from mlp_core.exports.script.course import course_of_run
 from mlp_core.exports.script.data_file import data_megabytes, data_name
-from mlp_core.exports.script.saving import STEM, add_script
+from mlp_core.exports.script.saving import STEM, script_files
+from mlp_core.exports.script.writing import training_script
 from mlp_core.models.model import Model
 from mlp_core.runs.registry import run_model
 from mlp_core.runs.run import ACTIVE, Run
 from mlp_core.runs.store import Store
 from mlp_core.setting import as_text
 
-SUMMARY, MODEL = "README.txt", "model.safetensors"
-MARK = b"A hand-in, written by MLP Lab"  # the archive's comment, which ends the file
+SUMMARY, MODEL, PLOTS = "README.txt", "model.safetensors", "plots.html"
 CLAIMS = ("Validation accuracy", "Test accuracy")  # lines of the summary
 DECIMALS = 6  # of a share, in a table
 MOST_DATA_MB = 1  # so that a whole class's hand-ins fit into one upload
@@ -31,9 +31,7 @@ MOST_DATA_MB = 1  # so that a whole class's hand-ins fit into one upload
 CONTENTS = {
     "runs.csv": "Every run, with its settings. Only the chosen one has a test accuracy.",
     "combinations.csv": "Each combination of settings, the best first, over its seeds.",
-    "search.svg": "Validation accuracy over the settings that were varied.",
-    "accuracy.svg": "Accuracy during training. A browser opens the plots.",
-    "loss.svg": "Loss during training.",
+    PLOTS: "The charts, for a browser that is online.",
     MODEL: "The chosen run's model.",
     "predict.py": "Loads that model, and prepares an input for it.",
     f"{STEM}.py": "Trains that model again, without MLP Lab.",
@@ -65,8 +63,9 @@ def hand_in(store: Store, runs: Sequence[Run]) -> bytes:
         choice = f"{describe(ranked[0].settings)} has the best mean on validation"
         choice += f", {ranked[0].validation}. {verdict(ranked)}"
         files["combinations.csv"] = _combinations_csv(ranked)
-        files["search.svg"] = over_settings(ranked, search.varied)
+        charts = search_chart(search, ranked)
     else:
+        charts = {}
         ordered = sorted(
             runs, key=lambda run: (run.best.val_accuracy is None, -(run.best.val_accuracy or 0))
         )
@@ -76,17 +75,18 @@ def hand_in(store: Store, runs: Sequence[Run]) -> bytes:
     files["runs.csv"] = runs_csv(
         [_scored(run, model if run.id == chosen.id else None) for run in runs]
     )
-    files |= curves(store, entries)
+    headline = _headline(chosen, model, choice)
+    if charts := charts | curve_charts(store, entries):
+        files[PLOTS] = web_page(headline, charts)
     files |= {MODEL: export_model(model, "safetensors"), "predict.py": loading_code(model, MODEL)}
-
-    content = io.BytesIO()
-    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
-        archive.comment = MARK
+    code, remark = _code(store, chosen)
+    files |= code
+    listed = (f"{name:19}{about}" for name, about in CONTENTS.items() if name in files)
+    summary = "\n\n".join(filter(None, (headline, "\n".join(listed), remark)))
+    files[SUMMARY] = f"{summary}\n".replace("\n", "\r\n")
+    with zipfile.ZipFile(content := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
         for name, file in files.items():
             archive.writestr(name, file)
-        remark = _add_code(archive, store, chosen)
-        summary = _summary(chosen, model, choice, archive.namelist(), remark)
-        archive.writestr(SUMMARY, summary.replace("\n", "\r\n"))
     return content.getvalue()
 
 
@@ -118,30 +118,26 @@ def _combinations_csv(ranked: Sequence[Combination]) -> bytes:
     return file.getvalue().encode("utf-8-sig")
 
 
-def _add_code(archive: zipfile.ZipFile, store: Store, run: Run) -> str:
-    """Returns what had to be left out, and why."""
+def _code(store: Store, run: Run) -> tuple[dict[str, bytes], str]:
+    """The files, and what had to be left out."""
     try:
         course = course_of_run(store, run)
     except LabError as error:  # an upload from elsewhere
-        return f"There is no {STEM}.py. {error}"
-    with_data = is_available(run.dataset) and data_megabytes(course.recipe) <= MOST_DATA_MB
-    add_script(archive, course, with_data)
-    if with_data:
-        return ""
-    return (
+        return {}, f"There is no {STEM}.py. {error}"
+    if is_available(run.dataset) and data_megabytes(course.recipe) <= MOST_DATA_MB:
+        return script_files(course), ""
+    return {f"{STEM}.py": training_script(course).encode()}, (
         f"The examples that {STEM}.py reads are left out, to keep this file small. Where MLP Lab "
-        f"has the data set, this writes them:\n\n    mlp-lab export {MODEL} {STEM}.py"
+        f"has the data set, this writes them:\n\n    mlp-lab export --force {MODEL} {STEM}.py"
     )
 
 
-def _summary(run: Run, model: Model, choice: str, names: list[str], remark: str) -> str:
+def _headline(run: Run, model: Model, choice: str) -> str:
     scores = model.card.metrics.val_accuracy, model.card.metrics.test_accuracy
     claims = [f"{claim}: {s:.2%}" for claim, s in zip(CLAIMS, scores, strict=True) if s is not None]
     paragraphs = [
         f"A hand-in from MLP Lab: {run.model} on {run.dataset.title}",
         f"The chosen run is #{run.number}, {run.name}\n{choice}".strip(),
         "\n".join(claims),
-        "\n".join(f"{name:19}{about}" for name, about in CONTENTS.items() if name in names),
-        remark,
     ]
-    return "\n\n".join(filter(None, paragraphs)) + "\n"
+    return "\n\n".join(filter(None, paragraphs))

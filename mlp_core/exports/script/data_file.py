@@ -11,7 +11,6 @@ from mlp_core.training.batches import SYNTHETIC_BLOCKS_PER_EPOCH
 from mlp_core.training.recipe import Recipe
 from mlp_core.training.whitening import basis_of
 
-MARK = b"Training data, written by MLP Lab"  # the archive's comment, which ends the file
 MOST_BLOCKS = 200
 
 
@@ -36,7 +35,6 @@ def write_data(recipe: Recipe, file: IO[bytes]) -> None:
     arrays = _arrays(recipe)
     method = zipfile.ZIP_STORED if recipe.dataset.kind == "photo" else zipfile.ZIP_DEFLATED
     with zipfile.ZipFile(file, "w", method, compresslevel=1) as archive:
-        archive.comment = MARK
         for name, array in arrays.items():
             with archive.open(f"{name}.npy", "w") as member:
                 np.lib.format.write_array(member, array, allow_pickle=False)

@@ -4,7 +4,6 @@ No text of a user's goes into it but the file's name, as a literal: names are in
 """
 
 import re
-import zlib
 from functools import cache
 from itertools import groupby
 
@@ -22,7 +21,6 @@ from mlp_core.models.layers import Layer, Linear, Norm
 from mlp_core.training import batches, optimisers
 
 OWN_DATA = {"ink": "writing", "photo": "photos", "table": "table", "points": "points"}
-SEAL = "\n# Written by MLP Lab, which will not replace this file once it is edited: {:08x}\n"
 TORCH_BETAS = (0.9, 0.999)  # Adam's defaults, which the program need not repeat
 
 
@@ -54,14 +52,7 @@ def training_script(course: Course, stem: str = "train") -> str:
             betas=f", betas={betas}" * (betas != TORCH_BETAS),
         )
     )
-    text = re.sub(r"\n{4,}", "\n\n\n", text)
-    return text + SEAL.format(zlib.crc32(text.encode()))
-
-
-def is_unedited_script(content: bytes) -> bool:
-    """Git on Windows may have changed its line ends."""
-    content, length = content.replace(b"\r\n", b"\n"), len(SEAL.format(0))
-    return content[-length:] == SEAL.format(zlib.crc32(content[:-length])).encode()
+    return re.sub(r"\n{4,}", "\n\n\n", text)
 
 
 def _torch_blocks(net: Architecture, dropout: bool) -> list[list[str]]:

@@ -20,6 +20,7 @@ CONTENTS = (
     "One ZIP with the table, the plots, the model that is best on validation, and its code. "
     "A small data set goes in too."
 )
+NAMED_STRAYS = 20
 NO_PROOF = (
     "Same weights need not mean copying: the same settings and seed give the same weights. "
     "Ask each student for a seed of their own."
@@ -72,6 +73,9 @@ def check_hand_ins() -> None:
         del state["hand-ins-waiting"]
     if register.rows:
         _show(register)
+    if strays := register.strays:
+        more = f" and {len(strays) - NAMED_STRAYS} more" * (len(strays) > NAMED_STRAYS)
+        text(f"Left out, as no hand-ins: {', '.join(strays[:NAMED_STRAYS])}{more}.", muted=True)
 
 
 def _show(register: Register) -> None:
