@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,7 +11,6 @@ from PIL import Image, ImageOps
 
 from mlp_core.data.description import Dataset
 from mlp_core.data.kinds import Reader
-from mlp_core.data.kinds.ink.drawings import drawing_lines, parse_drawing
 from mlp_core.data.kinds.ink.scanning.finding import WHOLE, Symbol, find_symbols
 from mlp_core.data.kinds.ink.scanning.looks import is_small, is_writing
 from mlp_core.data.kinds.ink.strokes import SIDE, Stroke, drawing_to_digit
@@ -75,14 +73,6 @@ def prepare_drawing(dataset: Dataset, strokes: Sequence[Stroke], centre: bool = 
 
 def read(dataset: Dataset, path: Path) -> Iterator[tuple[str, Reader]]:
     yield "", lambda: (prepare(dataset, decode(read_image_file(path))), None)
-
-
-def read_drawings(dataset: Dataset, path: Path) -> Iterator[tuple[str, Reader]]:
-    def drawing(line: str) -> tuple[np.ndarray, str | None]:
-        strokes, label = parse_drawing(line)
-        return prepare_drawing(dataset, strokes), label
-
-    return ((f":{number}", partial(drawing, line)) for number, line in drawing_lines(path))
 
 
 def statistics(dataset: Dataset, inputs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

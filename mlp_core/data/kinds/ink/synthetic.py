@@ -3,8 +3,8 @@
 A whole block is written at once. A digit is DOTS places along the pen's path, (digits, DOTS, 2).
 """
 
+import math
 from functools import cache
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -15,12 +15,16 @@ from mlp_core.data.kinds.ink.styles import STYLES
 
 BLOCK = 200  # digits are made, and cached, this many at a time
 DOTS = 96
-HANDLES = 24  # room for a style's points, and for one more handle that moves each whole stroke
-CURVE_STEPS = 8  # between two points of a style
+POINTS, STROKES = 18, 4  # that a style may have
+# Catmull-Rom: (1, t, t², t³) @ SPLINE @ four points is the curve from the second to the third.
+SPLINE = np.array([[0, 2, 0, 0], [-1, 0, 1, 0], [2, -5, 4, -1], [-1, 3, -3, 1]]) / 2
 
 # How hands differ: standard deviations, in units of the styles' 10 × 10 grid.
 TREMOR = 0.28  # of each point
 MISPLACING = 0.3  # of each stroke
+DRIFT = 0.45  # of the hand, from the start of the path to its end: loops overshoot, or stay open
+WAIST, TAPER = 0.6, 0.18  # the middle moves up or down, and the top is wider than the bottom
+CARELESSNESS = (0.6, 1.4)  # the range of a hand's own factor on these
 WIDTH, TILT, SLANT, USUAL_SLANT = 0.22, 0.08, 0.2, -0.1
 USUAL_FRAME, FRAME_SPREAD = ((0, 0), (USUAL_SLANT, 1)), ((WIDTH, TILT), (SLANT, 0))
 WAVE_HEIGHT, WAVE_NUMBER = 0.7, 0.35
@@ -30,15 +34,15 @@ HOOK_ANGLES = ((1.8, 1.2), (-1.0, 0.6))  # radians clockwise from the right: mea
 CUT_SHARE, LONGEST_CUT = 0.3, 0.07  # of the path
 PENS = (1.8, 3.0)  # pixels
 
+DRAWN_AT_ONCE = 10  # digits; more would not fit the processor's cache
 SHARPNESS = 4.0  # of the soft minimum in `draw`
 FAINTEST = -40.0  # an exponent; the product of two such dots is still an ordinary float32
 
 
 class _Style(NamedTuple):
-    handles: np.ndarray  # (HANDLES, 2)
-    spread: np.ndarray  # (HANDLES, 1): how far each handle strays
-    path: np.ndarray  # (dots, HANDLES): path @ handles gives the dots
-    down: np.ndarray  # (dots − 1,): whether the pen is on the paper between two dots
+    points: np.ndarray  # (POINTS, 2)
+    spans: np.ndarray  # (POINTS, 4): the four points that shape each piece of curve
+    strokes: np.ndarray  # (POINTS,): the stroke that each piece belongs to
 
 
 @cache
@@ -55,13 +59,22 @@ def synthetic_block(number: int) -> Split:
 def write(styles: list[str], rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
     """The dots of one digit in each style, and whether the pen is down from each to the next."""
     count = len(styles)
-    handles, spread, path, down = map(np.array, zip(*map(_parsed, styles), strict=True))
-    dots = path @ (handles + spread * rng.normal(size=handles.shape))
+    points, spans, strokes = map(np.array, zip(*map(_parsed, styles), strict=True))
+    careless, each = rng.uniform(*CARELESSNESS, (count, 1, 1)), np.arange(count)[:, None]
+    points += careless * rng.normal(0, TREMOR, points.shape)
+    dots, pieces = _along(points[each[..., None], spans])
+    strokes = strokes[each, pieces]
+    dots += careless * rng.normal(0, MISPLACING, (count, STROKES, 2))[each, strokes]
+    way = np.linspace(0, 1, dots.shape[1])[:, None]
+    dots += careless * rng.normal(0, DRIFT, (count, 1, 2)) * way
+    waist, taper = careless[..., 0] * rng.normal(size=(2, count, 1))
+    x, y = dots[..., 0] - 5, dots[..., 1] - 5
+    dots = np.stack([x * np.exp(TAPER * taper * y / 5), y + WAIST * waist * np.cos(y / 3)], axis=2)
     waves = rng.normal(0, WAVE_NUMBER, (count, 2, 2))
     dots += WAVE_HEIGHT * np.sin(dots @ waves + rng.uniform(0, 2 * np.pi, (count, 1, 2)))
     frames = rng.normal(np.array(USUAL_FRAME), np.array(FRAME_SPREAD), (count, 2, 2))
     frames[:, 0, 0] = np.exp(frames[:, 0, 0])
-    return _with_hasty_ends(dots @ frames, down, rng)
+    return _with_hasty_ends(dots @ frames, np.diff(strokes) == 0, rng)
 
 
 def draw(dots: np.ndarray, down: np.ndarray, pens: np.ndarray) -> np.ndarray:
@@ -71,17 +84,22 @@ def draw(dots: np.ndarray, down: np.ndarray, pens: np.ndarray) -> np.ndarray:
     but that of the nearest place. And exp(−k d²) = exp(−k Δy²) exp(−k Δx²), so that the sum for
     every pixel is one matrix product.
     """
-    middles, pens = (dots[:, 1:] + dots[:, :-1]) / 2, pens[:, None, None]
-    lengths = np.linalg.norm(np.diff(dots, axis=1), axis=2, keepdims=True) * down[..., None]
-    centres = (middles * lengths).sum(axis=1, keepdims=True) / lengths.sum(axis=1, keepdims=True)
-    inked = np.where(down[..., None], middles - centres, 0)
-    scales = (BOX - pens) / np.ptp(inked, axis=1).max(axis=1)[:, None, None]
+    path, pens = np.ascontiguousarray(dots.mT), pens[:, None, None]  # a row of x, and one of y
+    middles, steps = (path[..., 1:] + path[..., :-1]) / 2, np.diff(path)
+    lengths = np.sqrt((steps**2).sum(axis=1, keepdims=True)) * down[:, None]
+    centres = middles @ lengths.mT / lengths.sum(axis=2, keepdims=True)
+    inked = (middles - centres) * down[:, None]
+    scales = (BOX - pens) / np.ptp(inked, axis=2).max(axis=1)[:, None, None]
     places = (inked * scales + SIDE / 2).astype(np.float32)
-    x, y = (_bells(places[..., axis]) for axis in (0, 1))
-    y *= (lengths * scales * np.sqrt(SHARPNESS / np.pi)).astype(np.float32)
-    nearness = (y.mT @ x).clip(np.exp(FAINTEST), 1)
-    distances = np.sqrt(np.log(nearness) / -SHARPNESS)
-    return _centred((255 * (pens / 2 + 0.5 - distances).clip(0, 1)).round().astype(np.uint8))
+    weights = (lengths * scales * np.sqrt(SHARPNESS / np.pi)).astype(np.float32)
+    nearness = np.empty((len(dots), SIDE, SIDE), np.float32)
+    for start in range(0, len(dots), DRAWN_AT_ONCE):
+        some = slice(start, start + DRAWN_AT_ONCE)
+        x, y = _bells(places[some].swapaxes(0, 1))
+        nearness[some] = (y * weights[some]) @ x.mT
+    distances = np.sqrt(np.log(nearness.clip(math.exp(FAINTEST), 1)) / -SHARPNESS)
+    ink = ((pens / 2 + 0.5).astype(np.float32) - distances).clip(0, 1)
+    return _centred((255 * ink).round().astype(np.uint8))
 
 
 def _centred(images: np.ndarray) -> np.ndarray:
@@ -94,8 +112,8 @@ def _centred(images: np.ndarray) -> np.ndarray:
 
 
 def _bells(places: np.ndarray) -> np.ndarray:
-    """exp(−k Δ²) from every dot to every row or column of pixels."""
-    bells = np.square(places[..., None] - np.arange(SIDE, dtype=np.float32))
+    """exp(−k Δ²) from every row or column of pixels to every dot."""
+    bells = np.square(places[..., None, :] - np.arange(SIDE, dtype=np.float32)[:, None])
     bells *= -SHARPNESS
     return np.exp(bells.clip(FAINTEST, 0, out=bells), out=bells)
 
@@ -116,36 +134,30 @@ def _with_hasty_ends(
     return dots, np.hstack([landed, down, lifted])
 
 
+def _along(spans: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Dots spread evenly over curves, (digits, pieces, 4, 2), and the piece that each is on."""
+    each = np.arange(len(spans))[:, None]
+    lengths = np.linalg.norm(spans[:, :, 2] - spans[:, :, 1], axis=2)
+    ends = lengths.cumsum(axis=1)
+    way = ends[:, -1:] * np.linspace(0, 1, DOTS - 2 * HOOK_DOTS)
+    pieces = np.array(list(map(np.searchsorted, ends, way)))
+    t = (1 - (ends[each, pieces] - way) / lengths[each, pieces])[..., None]
+    terms = np.tensordot(SPLINE, spans, (1, 2)).reshape(4, -1, 2)
+    a, b, c, d = terms.take(each * POINTS + pieces, axis=1)
+    return a + t * (b + t * (c + t * d)), pieces
+
+
 @cache
 def _parsed(style: str) -> _Style:
-    parts = [part.split() for part in style.split("|")]
-    names = list(dict.fromkeys(name for part in parts for name in part))
-    handles, spread = np.zeros((HANDLES, 2)), np.full((HANDLES, 1), MISPLACING)
-    handles[: len(names)] = np.array([name.split(",") for name in names], float)
-    spread[: len(names)] = TREMOR
-    strokes = np.cumsum([0, *(before[-1] != after[0] for before, after in pairwise(parts))])
-    each = np.eye(HANDLES)
-    curves = [
-        _spline(len(part)) @ each[[names.index(name) for name in part]] + each[len(names) + stroke]
-        for part, stroke in zip(parts, strokes, strict=True)
-    ]
-    path, strokes = np.vstack(curves), strokes.repeat([len(curve) for curve in curves])
-    # The dots are spread evenly over the way that the pen goes on the paper.
-    steps = np.linalg.norm(np.diff(path @ handles, axis=0), axis=1) * (np.diff(strokes) == 0)
-    way = np.concatenate([[0], steps.cumsum()])
-    at = np.interp(np.linspace(0, way[-1], DOTS - 2 * HOOK_DOTS), way, np.arange(len(way)))
-    before = np.minimum(at.astype(int), len(way) - 2)
-    dots = path[before] + (at - before)[:, None] * (path[before + 1] - path[before])
-    return _Style(handles, spread, dots, np.diff(strokes[at.round().astype(int)]) == 0)
-
-
-@cache
-def _spline(points: int) -> np.ndarray:
-    """The matrix that turns a stroke's points into a smooth curve through them (Catmull-Rom)."""
-    knots = np.eye(points)[[0, *range(points), points - 1]]
-    powers = (np.arange(1, CURVE_STEPS + 1)[:, None] / CURVE_STEPS) ** np.arange(4)
-    curve = [knots[1]]
-    for i in range(points - 1):
-        a, b, c, d = knots[i : i + 4]
-        curve += [powers @ [2 * b, c - a, 2 * a - 5 * b + 4 * c - d, 3 * b - a - 3 * c + d] / 2]
-    return np.vstack(curve)
+    """A point that is named twice is one point, so a corner stays joined however it strays."""
+    numbers: dict[str, int] = {}
+    pieces, stroke, last = [], -1, None
+    for part in style.split("|"):
+        curve = [numbers.setdefault(name, len(numbers)) for name in part.split()]
+        stroke, last = stroke + (curve[0] != last), curve[-1]
+        curve = [curve[0], *curve, last]
+        pieces += [[*curve[i : i + 4], stroke] for i in range(len(curve) - 3)]
+    points, table = np.zeros((POINTS, 2)), np.zeros((POINTS, 5), int)  # the rest have no length
+    points[: len(numbers)] = [[float(n) for n in name.split(",")] for name in numbers]
+    table[: len(pieces)] = pieces
+    return _Style(points, table[:, :4], table[:, 4])
