@@ -12,8 +12,7 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from mlp_core import load_model
-from mlp_core.data.kinds import kind_of
+from mlp_core import load_model, predict
 from mlp_core.exports.preparing import preparing_code
 
 
@@ -22,16 +21,22 @@ def main() -> None:
     model = load_model("mnist/bn-5")
     dataset, exported = model.dataset, dict[str, Any]()
     exec(code := preparing_code(dataset), exported)
-    ways: dict[str, Callable[[Path], np.ndarray]] = {
-        "the app": lambda file: next(kind_of(dataset).read(dataset, file))[1]()[0],
-        f"the export's {len(code.splitlines())} lines": exported["prepare"],
-        "a plain resize": lambda file: np.array(Image.open(file).convert("L").resize((28, 28))),
+
+    def read(image: np.ndarray) -> str:
+        return str(model.logits(image[None]).argmax())
+
+    ways: dict[str, Callable[[Path], str]] = {
+        "the app": lambda file: predict(model, file)[0].text,
+        f"the export's {len(code.splitlines())} lines": lambda file: read(
+            exported["prepare"](file)
+        ),
+        "a plain resize": lambda f: read(np.array(Image.open(f).convert("L").resize((28, 28)))),
     }
-    for name, prepare in ways.items():
+    for name, way in ways.items():
         right = np.zeros(len(files), bool)
         for place, file in enumerate(files):
             with suppress(ValueError):  # a refusal counts as wrong
-                right[place] = model.logits(prepare(file)[None]).argmax() == int(file.stem[-1])
+                right[place] = way(file) == file.stem[-1]
         print(f"{name:22} {right.sum():3} of {len(files)}", flush=True)
 
 

@@ -1,19 +1,20 @@
 """How often inputs are marked as unfamiliar, and how long a verdict takes.
 
-Needs the drawings, the letters, pictures/real and hand-signs.zip in MLP_LAB_DATA. The method was
-chosen on the first, third, fifth ... line of the two drawings files, so these are the other lines.
+Needs the drawings, the letters, pictures/real and hand-signs.zip in MLP_LAB_DATA. The sources are
+those that `pen_data.py` holds out. Writing takes the way of `mlp-lab predict`, which may split it.
 """
 
-import gzip
 import os
 import tempfile
 import timeit
+from collections.abc import Iterable, Sequence
 from functools import partial
-from itertools import compress
 from pathlib import Path
 
 import numpy as np
+from PIL import ImageOps
 
+from benchmarks.pen_data import Drawing, answers, data_folder, part_of
 from mlp_core import load_model
 from mlp_core.analysis.adversarial import movable
 from mlp_core.analysis.familiarity import unfamiliar
@@ -21,7 +22,8 @@ from mlp_core.analysis.prediction import predict_file
 from mlp_core.data.collection import Collection
 from mlp_core.data.datasets import examples, is_available, load_split
 from mlp_core.data.description import Dataset
-from mlp_core.data.kinds.ink import SHAPE, prepare_drawing, read_drawings
+from mlp_core.data.kinds.ink import SHAPE, prepare_drawing
+from mlp_core.data.kinds.ink.strokes import Stroke
 from mlp_core.data.shelf import Shelf
 from mlp_core.data.sources.importing import read_path
 from mlp_core.data.sources.shipped import CIFAR10, MNIST
@@ -30,31 +32,30 @@ from mlp_core.runs.own_data import OwnData
 from mlp_core.runs.store import Store
 from mlp_core.runs.workspace import Workspace
 from tests.doodles import smiley
+from tests.pictures import ink
 
 CAPITALS = "AEFHKMNPRVWX"
-DATA = Path(os.environ["MLP_LAB_DATA"])
+DATA, MODEL = data_folder(), load_model("mnist/bn-5")
+SMILEYS = 200
 
 
 def report(what: str, verdicts: list[bool] | np.ndarray) -> None:
     print(f"{what:58} {np.mean(verdicts):6.1%} of {len(verdicts):,}", flush=True)
 
 
-def marked(path: Path, drawings: bool = False) -> list[tuple[str | None, bool]]:
-    """As `mlp-lab predict` does it, which may split an input into digits first."""
-    answers = predict_file([load_model("mnist/bn-5")], path, drawings)
-    return [(a.truth, a.predictions[0].unfamiliar) for a in answers if not a.error]
+def marked(drawings: Iterable[Sequence[Stroke]]) -> list[bool]:
+    return [own[0].unfamiliar for own in answers([MODEL], drawings) if own]
 
 
-def held_out(name: str, folder: Path) -> Path:
-    lines = gzip.decompress((DATA / f"{name}.jsonl.gz").read_bytes()).splitlines()
-    (folder / name).write_bytes(b"\n".join(lines[1::2]))
-    return folder / name
+def marked_picture(path: Path) -> list[bool]:
+    return [p.unfamiliar for answer in predict_file([MODEL], path) for p in answer.predictions]
 
 
-def own_letters(path: Path) -> None:
-    """A user's data set of three letters, by many writers."""
-    images, names = map(np.array, zip(*(r() for _, r in read_drawings(MNIST, path)), strict=True))
+def own_letters(letters: list[Drawing]) -> None:
+    """A user's data set of three letters, by many writers. Only digits are ever split."""
     empty = Dataset(name="abc", title="abc", kind="ink", shape=SHAPE, classes=())
+    images = np.array([prepare_drawing(empty, strokes) for strokes, _ in letters])
+    names = np.array([name for _, name in letters])
     for each in (5, 20, 100):
         collection, new = Collection.empty(empty), []
         for name in "ABC":
@@ -85,21 +86,24 @@ def own_photos_and_rows() -> None:
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         os.environ["MLP_LAB_HOME"] = folder
-        letters = held_out("letters", Path(folder))
-        names, verdicts = zip(*marked(letters, True), strict=True)
-        report(f"Capitals {CAPITALS}", list(compress(verdicts, (n in CAPITALS for n in names))))
-        smileys = np.array([prepare_drawing(MNIST, smiley(seed)) for seed in range(200)])
-        report("Smileys", unfamiliar(MNIST, smileys))
-        report("Drawn digits", [v for _, v in marked(held_out("drawings", Path(folder)), True)])
+        letters = part_of(DATA / "letters.jsonl.gz")
+        report(f"Capitals {CAPITALS}", marked(s for s, name in letters if name in CAPITALS))
+        report("Smileys", marked(map(smiley, range(SMILEYS))))
+        verdicts, file = [], Path(folder) / "smiley.png"
+        for seed in range(SMILEYS):
+            ImageOps.invert(ink(smiley(seed), pen=8)).save(file)
+            verdicts += marked_picture(file)
+        report("Pictures of smileys", verdicts)
+        report("Drawn digits", marked(s for s, _ in part_of(DATA / "drawings.jsonl.gz")))
         pictures = sorted((DATA / "pictures" / "real").glob("*__*"))
-        report("Pictures of digits", [v for path in pictures for _, v in marked(path)])
+        report("Pictures of digits", [v for path in pictures for v in marked_picture(path)])
         digits = load_split(MNIST, "test").inputs
         report("MNIST's test images", unfamiliar(MNIST, digits))
         if is_available(CIFAR10):
             report("CIFAR-10's", unfamiliar(CIFAR10, load_split(CIFAR10, "test").inputs[:2000]))
         own_letters(letters)
         own_photos_and_rows()
-    for name, image in (("digit", digits[:1]), ("smiley", smileys[1:2])):
+    for name, image in (("digit", digits[:1]), ("smiley", prepare_drawing(MNIST, smiley(1))[None])):
         times = timeit.repeat(partial(unfamiliar, MNIST, image), number=1, repeat=200)
         print(f"A verdict on a {name}: median {1000 * np.median(times):.2f} ms")
 

@@ -6,6 +6,8 @@ import pytest
 from scipy import ndimage
 from scipy.spatial.distance import cdist
 
+from benchmarks.pen_data import answers, part_of
+from mlp_core import load_model
 from mlp_core.analysis import familiarity, traits
 from mlp_core.analysis.familiarity import memory_of, nearest_examples, unfamiliar
 from mlp_core.data.collection import FREE, Collection
@@ -13,7 +15,6 @@ from mlp_core.data.datasets import BUILT_IN, examples, load_split
 from mlp_core.data.description import Column, Dataset
 from mlp_core.data.kinds import points
 from mlp_core.data.kinds.ink import prepare_drawing
-from mlp_core.data.kinds.ink.drawings import drawing_lines, parse_drawing
 from mlp_core.data.shelf import Shelf
 from mlp_core.data.sources.shipped import CIFAR10, MNIST
 from mlp_core.ui.doubt.notice import notice
@@ -61,19 +62,18 @@ def test_the_stored_memory_is_that_of_todays_data(dataset, request):
     )
 
 
-def test_capitals_are_flagged_and_other_writers_digits_are_not(drawings_file):
-    def flagged(path, labels, every):
-        lines = [line for _, line in drawing_lines(path)][1::every]  # not those it was tuned on
-        drawings = [strokes for strokes, label in map(parse_drawing, lines) if label in labels]
-        return unfamiliar(MNIST, np.array([prepare_drawing(MNIST, d) for d in drawings])).mean()
+def flagged(drawings):
+    return np.mean([own[0].unfamiliar for own in answers([load_model("mnist/bn-5")], drawings)])
 
-    assert flagged(drawings_file.with_name("letters.jsonl.gz"), "AEFHKMNPRVWX", 2) >= 0.75
-    assert flagged(drawings_file, "0123456789", 4) <= 0.03
+
+def test_capitals_are_flagged_and_other_writers_digits_are_not(drawings_file):
+    letters = part_of(drawings_file.with_name("letters.jsonl.gz"))
+    assert flagged(strokes for strokes, name in letters if name in "AEFHKMNPRVWX") >= 0.75
+    assert flagged(strokes for strokes, _ in part_of(drawings_file)[::3]) <= 0.03
 
 
 def test_smileys_are_flagged_and_test_digits_are_not():
-    smileys = np.array([prepare_drawing(MNIST, smiley(seed)) for seed in range(60)])
-    assert unfamiliar(MNIST, smileys).mean() > 0.95
+    assert flagged(map(smiley, range(60))) > 0.95
     assert unfamiliar(MNIST, examples(MNIST).inputs[:5000]).mean() <= 0.03
 
 

@@ -3,11 +3,11 @@
 import numpy as np
 import pytest
 
+from benchmarks.pen_data import part_of, share_read
 from mlp_core import load_model
 from mlp_core.analysis.evaluation import evaluate, stored_evaluation
 from mlp_core.data.datasets import input_statistics, load_split
 from mlp_core.data.kinds.ink.drawings import drawing_lines, parse_drawing
-from mlp_core.data.kinds.ink.strokes import drawing_to_digit
 from mlp_core.data.sources.shipped import CIFAR10
 from mlp_core.paths import ASSETS
 from mlp_core.runs.registry import FOLDER, SHIPPED
@@ -49,12 +49,19 @@ def test_the_shipped_preset_is_the_recipe_in_the_file(model_id):
     assert model.card.recipe["rate_changes"] == []
 
 
-def test_bn_5_reads_real_handwriting(drawings_file):
-    drawings = [parse_drawing(line) for _, line in drawing_lines(drawings_file)]
-    images = np.stack([drawing_to_digit(strokes) for strokes, _ in drawings])
-    labels = np.array([int(label) for _, label in drawings])
-    assert len(labels) == 10_098
-    assert load_model("mnist/bn-5").accuracy(images, labels) >= 0.99
+def test_bn_5_reads_the_handwriting_of_held_out_sources(drawings_file):
+    held_out = part_of(drawings_file)
+    assert len(held_out) == 4399
+    assert share_read(load_model("mnist/bn-5"), held_out) >= 0.986
+
+
+def test_bn_5_reads_the_drawings_that_were_once_misread(drawings_file, need):
+    path = drawings_file.parent / "failing" / "misread-drawings.jsonl"
+    need(path.exists(), "failing/misread-drawings.jsonl beside the drawings")
+    assert (
+        share_read(load_model("mnist/bn-5"), [parse_drawing(d) for _, d in drawing_lines(path)])
+        == 1
+    )
 
 
 def test_the_wide_model_stays_under_20_mb_and_the_other_assets_under_30():

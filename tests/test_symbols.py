@@ -12,11 +12,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import ImageOps
 
+from benchmarks.pen_data import part_of
 from mlp_core import LabError, load_model
 from mlp_core.analysis.familiarity import unfamiliar
 from mlp_core.data.kinds.ink import prepare, prepare_drawing
 from mlp_core.data.kinds.ink import symbols as symbols_module
-from mlp_core.data.kinds.ink.drawings import drawing_lines, parse_drawing
 from mlp_core.data.kinds.ink.symbols import read_symbols, symbols_in_drawing, symbols_in_picture
 from mlp_core.data.pictures import decode
 from mlp_core.data.sources.shipped import MNIST
@@ -185,11 +185,11 @@ def test_a_drawings_file_gives_symbols_and_labels(tmp_path):
 
 
 def test_numbers_composed_from_real_handwriting(drawings_file):
-    held_out = list(drawing_lines(drawings_file))[1::2]
+    held_out = part_of(drawings_file)
     rng, right = np.random.default_rng(0), []
     for number in range(400):
         rows = rng.integers(len(held_out), size=2 + number % 2)
-        digits, labels = zip(*(parse_drawing(held_out[row][1]) for row in rows), strict=True)
+        digits, labels = zip(*(held_out[row] for row in rows), strict=True)
         symbols = symbols_in_drawing(MNIST, side_by_side(digits, rng))
         right.append(text_of(symbols) == ("".join(labels),))
     assert np.mean(right) >= 0.93
