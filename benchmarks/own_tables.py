@@ -68,7 +68,7 @@ def compare(path: Path) -> None:
             trainer = Trainer(make_recipe(dataset, "bn-5", seed=seed, device="cpu"))
             list(trainer.run())
         assert trainer.best is not None
-        ours.append(np.mean(trainer.best.probabilities(test.inputs).argmax(axis=1) == test.labels))
+        ours.append(np.mean(trainer.best.predict_proba(test.inputs).argmax(axis=1) == test.labels))
         mean, deviation = input_statistics(dataset)
         with timed(their_times), warnings.catch_warnings():
             warnings.simplefilter("ignore", ConvergenceWarning)

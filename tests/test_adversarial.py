@@ -18,8 +18,9 @@ from mlp_core.data.description import REACH, Cloud
 from mlp_core.data.kinds import points
 from mlp_core.data.sources import clouds
 from mlp_core.data.sources.shipped import CIFAR10, MNIST
+from mlp_core.models.layers.layer import Pass
+from mlp_core.models.shipped import SHIPPED
 from mlp_core.plots.base import Style
-from mlp_core.runs.registry import SHIPPED
 from mlp_core.ui.compare import measures
 from mlp_core.ui.kit import library
 from mlp_core.ui.kit.effort import ModelKey
@@ -52,8 +53,8 @@ def test_the_gradient_is_autograds(model_id):
     x = torch.tensor(inputs.reshape(3, -1), dtype=torch.float64, requires_grad=True)
     logits, own = autograd_logits(model, x), torch.eye(10, dtype=bool)[goal.labels]
     (logits[own] - logits.masked_fill(own, -torch.inf).logsumexp(dim=1)).sum().backward()
-    values = model.network.forward(model.standardise(inputs))
-    ours = adversarial.input_gradient(model, values, goal.slope(values[-1]))
+    outputs = model.network(p := Pass(model.weights), model.standardise(inputs))
+    ours = adversarial.input_gradient(model, p, goal.slope(outputs))
     np.testing.assert_allclose(ours, x.grad, atol=1e-3 * x.grad.abs().max().item())
 
 

@@ -20,10 +20,10 @@ from mlp_core.analysis.curves import smooth, thin
 from mlp_core.analysis.projection import principal_plane
 from mlp_core.data.datasets import examples, load_split
 from mlp_core.data.sources.shipped import CIFAR10, MNIST
-from mlp_core.models.torch_mlp import TorchMLP
-from mlp_core.runs.registry import SHIPPED
+from mlp_core.models.shipped import SHIPPED
 from mlp_core.training.trainer import Trainer
 from tests.helpers import assert_same_weights, tiny
+from tests.oracle import TorchMLP
 
 POOL = examples(MNIST).take(slice(1000))
 
@@ -153,7 +153,7 @@ def test_inspecting_never_changes_a_model_even_with_many_visitors():
     with ThreadPoolExecutor(8) as visitors:
         assert len(set(visitors.map(visit, range(24)))) == 1
     assert_same_weights(model, before)
-    assert model.network.layers == before.architecture.layers
+    assert model.network == before.network
 
 
 def test_the_projection_is_scikit_learns_pca():
@@ -178,9 +178,9 @@ def test_the_interval_and_the_paired_test_match_scipy(a, b):
 def test_loss_confusion_and_reliability_match_scikit_learn():
     model = load_model("mnist/numpy-mlp")
     images = perturb.shift(POOL.inputs, 3)
-    p, labels = model.probabilities(images), POOL.labels
+    p, labels = model.predict_proba(images), POOL.labels
     answers = p.argmax(axis=1)
-    loss = statistics.cross_entropy(model.logits(images), labels)
+    loss = model.score(images, labels).loss
     assert loss == pytest.approx(metrics.log_loss(labels, p), rel=1e-3)
     np.testing.assert_array_equal(
         statistics.confusion_matrix(labels, answers, 10), metrics.confusion_matrix(labels, answers)
@@ -216,7 +216,7 @@ def test_smoothing_is_a_moving_average():
 
 def test_the_gap_on_the_pages_is_the_gap_that_training_records():
     trainer = Trainer(tiny(batch_size=320))  # one step shows the whole training set
-    before, probe = trainer.model(), trainer.advance(0).probe
+    before, probe = trainer.model(), trainer.advance(0)[0].probe
     running = {name: w for name, w in trainer.model().weights.items() if "running" in name}
     model = replace(before, weights=before.weights | running)
     blocks = layers.trace(model, load_split(MNIST, "train").inputs[:320], batch_size=320)

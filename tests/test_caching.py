@@ -12,7 +12,7 @@ import torch
 from mlp_core.analysis.layers import trace
 from mlp_core.caching import Cache, remembered, size_of
 from mlp_core.models.files import read_model
-from mlp_core.runs.registry import FOLDER
+from mlp_core.models.shipped import FOLDER
 
 MB = 2**20
 

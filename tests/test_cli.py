@@ -9,8 +9,8 @@ import pytest
 from mlp_core import load_model
 from mlp_core.cli import main
 from mlp_core.experiments import reproduce
+from mlp_core.models.shipped import SHIPPED
 from mlp_core.paths import ASSETS
-from mlp_core.runs.registry import SHIPPED
 from tests.helpers import assert_same_weights, tiny
 from tests.pictures import DIGITS, dark
 

@@ -23,7 +23,7 @@ from mlp_core.exports.preparing import preparing_code
 from mlp_core.models.activations import ACTIVATIONS
 from mlp_core.models.architecture import NETWORKS
 from mlp_core.models.files import from_bytes, unpack
-from mlp_core.runs.registry import SHIPPED
+from mlp_core.models.shipped import SHIPPED
 from tests.conftest import DATA
 from tests.every_kind import NASTY, small_set
 from tests.helpers import brief, trained

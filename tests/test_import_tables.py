@@ -360,4 +360,4 @@ def test_every_recipe_suits_every_size_of_table(model, preset, workspace):
         sized = msgspec.structs.replace(dataset, sizes=(size, 2, 2))
         assert make_recipe(sized, model, preset).problems() == []
     trainer = Trainer(make_recipe(dataset, model, preset, device="cpu"))
-    assert math.isfinite(trainer.advance(0).point.train.loss)
+    assert math.isfinite(trainer.advance(0)[0].point.train.loss)

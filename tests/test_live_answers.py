@@ -7,7 +7,7 @@ import pytest
 from PIL import Image
 
 from mlp_core.analysis.projection import principal_plane
-from mlp_core.runs.registry import SHIPPED as SHIPPED_IDS
+from mlp_core.models.shipped import SHIPPED as SHIPPED_IDS
 from mlp_core.ui.inputs.pace import BUSY, QUICKEST, SCATTER, Heard, Pace
 from mlp_core.ui.predict.words import SHIPPED, summarise
 from mlp_core.ui.widgets.pictures import as_png

@@ -20,7 +20,8 @@ from mlp_core.data.sources.shipped import CIFAR10, MNIST
 from mlp_core.exports import FORMATS, export_model, loading_code
 from mlp_core.models.files import MAX_FILE_MB, assemble, from_bytes, to_safetensors, unpack
 from mlp_core.models.model import Card, Model
-from mlp_core.runs.registry import SHIPPED
+from mlp_core.models.network import network_of
+from mlp_core.models.shipped import SHIPPED
 from mlp_core.runs.store import MAX_PROBES
 from mlp_core.training.recipe import SETTINGS
 from mlp_core.training.reports import WATCHED_UNITS, NormProbe, Probe
@@ -161,7 +162,7 @@ def largest():
     probe = Probe(10**9, [number] * (MAX_DEPTH + 1), [norm] * MAX_DEPTH)
     history = msgspec.to_builtins([probe] * MAX_PROBES)
     card = Card(shipped.card.metrics, shipped.card.recipe, history, shipped.card.evaluation)
-    weights = {name: np.ones(shape) for name, shape in architecture.weight_shapes().items()}
+    weights = {name: np.ones(w.shape) for name, w in network_of(architecture).arrays().items()}
     return Model(CIFAR10, architecture, weights, shipped.input_mean, shipped.input_std, card)
 
 

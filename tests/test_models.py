@@ -1,6 +1,5 @@
-"""The maths in models/, held against PyTorch and finite differences."""
+"""Models as programs use them."""
 
-import copy
 import math
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -9,34 +8,15 @@ import numpy as np
 import psutil
 import pytest
 import torch
-from torch import nn
 
 from mlp_core import LabError, load_model
 from mlp_core.analysis.perturb import relight
 from mlp_core.data.datasets import examples
 from mlp_core.data.sources.shipped import CIFAR10, MNIST
-from mlp_core.models.activations import ACTIVATIONS
-from mlp_core.models.batchnorm import BatchNorm
 from mlp_core.models.convex import make_non_negative
-from mlp_core.models.initialise import initial_weights
 from mlp_core.models.model import ROWS_AT_ONCE
-from mlp_core.models.numpy_mlp import NumpyMLP, cross_entropy_gradient
-from mlp_core.models.torch_mlp import TorchMLP
 from mlp_core.training.presets import make_recipe
-from tests.helpers import tiny
-
-
-@pytest.fixture
-def layer():
-    torch.manual_seed(0)
-    layer = BatchNorm(6, momentum=0.3).double()
-    nn.init.normal_(layer.gamma)
-    nn.init.normal_(layer.beta)
-    return layer
-
-
-def batch(size):
-    return (3 * torch.randn(size, 6, dtype=torch.float64) + 2).requires_grad_()
+from tests.oracle import TorchMLP
 
 
 @pytest.mark.parametrize(
@@ -60,69 +40,15 @@ def test_parameter_counts(dataset, model, count):
     assert sum(p.numel() for p in network.parameters()) == count
 
 
-def test_batchnorm_keeps_the_same_running_statistics_as_pytorch(layer):
-    reference = nn.BatchNorm1d(6, momentum=0.3).double()
-    reference.weight.data, reference.bias.data = layer.gamma.data, layer.beta.data
-    for size in (2, 5, 32):
-        x = batch(size)
-        layer(x), reference(x)
-    torch.testing.assert_close(layer.running_mean, reference.running_mean)
-    torch.testing.assert_close(layer.running_var, reference.running_var)
-    torch.testing.assert_close(layer.eval()(x), reference.eval()(x))
-
-
-def test_batchnorm_trains_with_the_unbiased_variance(layer):
-    x_hat = (layer(batch(5)) - layer.beta) / layer.gamma
-    np.testing.assert_allclose(x_hat.detach().numpy().mean(axis=0), 0, atol=1e-12)
-    np.testing.assert_allclose(x_hat.detach().numpy().var(axis=0, ddof=1), 1, atol=1e-4)
-
-
-def test_batchnorm_gradient_matches_finite_differences(layer):
-    assert torch.autograd.gradcheck(layer, batch(5))
-
-
-def test_batchnorm_in_evaluation_changes_nothing_and_takes_one_image(layer):
-    before, x = copy.deepcopy(layer.state_dict()), batch(4)
-    torch.testing.assert_close(layer.eval()(x[:1]), layer(x)[:1])
-    torch.testing.assert_close(layer.state_dict(), before)
-    with pytest.raises(ValueError, match="batch of one"):
-        layer.train()(x[:1])
-
-
-@pytest.mark.parametrize("activation", ACTIVATIONS)
-@pytest.mark.parametrize("depth", [0, 1, 3])
-def test_numpy_gradients_match_autograd_and_finite_differences(activation, depth):
-    recipe = tiny("numpy-mlp", activation=activation, depth=depth)
-    weights, rng = initial_weights(recipe.architecture, seed=1), np.random.default_rng(0)
-    x, labels = rng.normal(size=(7, 784)), rng.integers(10, size=7)
-    network = NumpyMLP(recipe.architecture.layers, weights)
-    outputs = network.forward(x)
-    gradients = network.gradients(outputs, cross_entropy_gradient(outputs[-1], labels, 0.1))
-
-    def loss(logits):
-        return nn.functional.cross_entropy(logits, torch.tensor(labels), label_smoothing=0.1)
-
-    reference = TorchMLP(recipe.architecture, weights).double()
-    reference.load_state_dict({name: torch.tensor(w) for name, w in weights.items()})
-    loss(reference(torch.tensor(x))).backward()
-    for name, gradient in gradients.items():
-        assert gradient.dtype == np.float64
-        np.testing.assert_allclose(gradient, reference.get_parameter(name).grad, atol=1e-12)
-        nudge = 1e-6 * rng.normal(size=gradient.shape)
-        above, below = (
-            loss(
-                torch.tensor(NumpyMLP(recipe.architecture.layers, weights | {name: w}).logits(x))
-            ).item()
-            for w in (weights[name] + nudge, weights[name] - nudge)
-        )
-        assert (above - below) / 2 == pytest.approx((gradient * nudge).sum(), rel=1e-4)
-
-
 @pytest.mark.parametrize("array", [np.array, torch.tensor])
-def test_the_constraint_moves_negative_weights_only(array):
+@pytest.mark.parametrize(
+    ("constraint", "moved"),
+    [("exp", [math.exp(-7), math.exp(-5.001)]), ("clip", [0, 0]), ("abs", [2, 1e-3])],
+)
+def test_the_constraint_moves_negative_weights_only(array, constraint, moved):
     w = array([-2.0, -1e-3, 0.0, 0.5, 200.0])
-    make_non_negative(w)
-    assert w.tolist() == pytest.approx([math.exp(-7), math.exp(-5.001), 0, 0.5, 200])
+    make_non_negative(w, constraint)
+    assert w.tolist() == pytest.approx([*moved, 0, 0.5, 200])
 
 
 def test_a_visitors_thread_keeps_to_the_thread_limit():
@@ -140,7 +66,7 @@ def test_a_visitors_thread_keeps_to_the_thread_limit():
 
 def test_single_layer_is_never_surer_than_its_ceiling():
     images = np.random.default_rng(0).integers(256, size=(200, 28, 28))
-    assert load_model("mnist/single-layer").probabilities(images).max() <= 0.451
+    assert load_model("mnist/single-layer").predict_proba(images).max() <= 0.451
 
 
 @pytest.mark.parametrize("model_id", ["mnist/bn-5", "cifar10/numpy-mlp"])
@@ -182,7 +108,7 @@ def test_pixels_on_another_scale_are_refused(rescale, advice, count, dataset):
         load_model(f"{dataset.name}/bn-5"),
         examples(dataset).take(slice(count)),
     )
-    for ask in (model.logits, model.probabilities, lambda x: model.accuracy(x, labels)):
+    for ask in (model.logits, model.predict_proba, lambda x: model.accuracy(x, labels)):
         with pytest.raises(LabError, match=f"0 to 255.*{advice}"):
             ask(rescale(images))
 

@@ -19,7 +19,6 @@ from mlp_core.experiments import film as films
 from mlp_core.experiments import film_queue
 from mlp_core.experiments.film import FRAMES, Edit, Film, film_of
 from mlp_core.experiments.keeping import keep
-from mlp_core.models.torch_mlp import TorchMLP
 from mlp_core.runs.registry import run_model
 from mlp_core.training.presets import make_recipe
 from mlp_core.ui.playground import sending, words
@@ -27,6 +26,7 @@ from mlp_core.ui.playground.choices import NAMES
 from mlp_core.ui.playground.examples import EXAMPLES
 from mlp_core.ui.playground.links import edits_text, link_to, read_link, settings_of
 from tests.helpers import assert_same_weights, finish, trained
+from tests.oracle import TorchMLP
 
 LAST = FRAMES - 1
 EDIT = Edit(frame=43, layer=2, unit=1, source=3, value=-2.5)
@@ -58,7 +58,7 @@ def test_a_film_ends_where_plain_training_does_and_scores_it_rightly(settings):
     assert (film.frames[0].step, last.step) == (0, film.recipe.total_steps)
     for part, score in (("train", last.train), ("validation", last.validation)):
         inputs, labels = load_split(film.recipe.dataset, part)
-        probabilities = model.probabilities(inputs)
+        probabilities = model.predict_proba(inputs)
         assert score.loss == pytest.approx(log_loss(labels, probabilities), rel=1e-5)
         assert score.accuracy == accuracy_score(labels, probabilities.argmax(axis=1))
 

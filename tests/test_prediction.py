@@ -73,7 +73,7 @@ def test_python_gives_the_same_and_names_a_bad_input(pen, tmp_path):
     seven, number, face, _ = mlp_core.predict(model, pen, drawings=True)
     assert (seven.label, number.text, number.label, face.unfamiliar) == (7, "42", None, True)
     image = prepare_drawing(MNIST, [np.array(stroke, float) for stroke in DIGITS[7]])
-    np.testing.assert_allclose(seven.probabilities, model.probabilities(image[None])[0], atol=1e-6)
+    np.testing.assert_allclose(seven.probabilities, model.predict_proba(image[None])[0], atol=1e-6)
     dark(DIGITS[2]).save(tmp_path / "two.png")
     assert [answer.text for answer in mlp_core.predict(model, tmp_path / "two.png")] == ["2"]
     with pytest.raises(mlp_core.LabError, match=r"none\.png: The file cannot be read"):

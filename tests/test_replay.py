@@ -4,13 +4,14 @@ import numpy as np
 import pytest
 import torch
 
-from mlp_core.analysis.replay import FIRST, replay
+from mlp_core.analysis.replay import replay
 from mlp_core.data.datasets import BUILT_IN, load_split
 from mlp_core.runs.checkpoints import read_checkpoint
 from mlp_core.training.trainer import Trainer
 from mlp_core.ui.train.last_step import step_pictures
 from tests.helpers import finish, tiny
 
+FIRST = "linear1.weight"
 RECIPES = {
     "sgd": tiny(),
     "muon": tiny(optimiser="muon", augmentation="light", bfloat16=True, learning_rate=0.01),

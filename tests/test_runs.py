@@ -71,7 +71,7 @@ def test_a_new_learning_rate_acts_on_the_next_step_and_survives_an_interruption(
     assert workspace.get(run.id).status == "interrupted"
     finish(workspace, run)
     unbroken = Trainer(tiny())
-    unbroken.rate_changes = [(5, 0.5)]
+    unbroken.rate_changes = [[(5, 0.5)]]
     list(unbroken.run())
     assert_same_weights(load_model(f"{run.id}/last"), unbroken.model())
 

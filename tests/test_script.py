@@ -25,7 +25,7 @@ from mlp_core.exports.script.course import Course, course_of_model, course_of_ru
 from mlp_core.exports.script.saving import script_files, script_zip
 from mlp_core.exports.script.writing import training_script
 from mlp_core.models.architecture import NETWORKS
-from mlp_core.runs.registry import SHIPPED
+from mlp_core.models.shipped import SHIPPED
 from mlp_core.training.presets import make_recipe
 from mlp_core.training.recipe import SETTINGS, Recipe
 from mlp_core.training.trainer import Trainer

@@ -17,13 +17,11 @@ from mlp_core.data.sources.shipped import MNIST
 from mlp_core.experiments.search import results
 from mlp_core.experiments.search.plan import begin, make_plan, split_list
 from mlp_core.models.model import Metrics
-from mlp_core.runs import queue, trainee
-from mlp_core.runs.stacks import AFTER_THE_BATCH
+from mlp_core.runs import job as jobs
+from mlp_core.runs import queue
+from mlp_core.runs.stacks import recipes_of
 from mlp_core.runs.store import NoSuchRun, Store
 from mlp_core.runs.workspace import Workspace
-from mlp_core.training.batches import Batches
-from mlp_core.training.fast import sparse
-from mlp_core.training.fast.stacked import Stack
 from mlp_core.training.presets import make_recipe
 from mlp_core.training.recipe import SETTINGS
 from mlp_core.training.trainer import Trainer
@@ -37,14 +35,13 @@ def search(workspace, lists=RATES, seeds=2, **changes):
     return begin(workspace, make_plan(tiny(**PLAIN | changes), lists, seeds, workspace.owner))
 
 
-def alone(recipe):
-    """As a search trains it, but with no other network and no break."""
-    stack = Stack()
-    trainer = stack.trainer(recipe, None, None, "cpu")
+def unbroken(workspace, run):
+    """As its search trains it, but with no break, and with stand-ins beside it."""
+    run = workspace.get(run.id)
+    trainer = Trainer(*recipes_of([run]))
     while not trainer.finished:
-        stack.open_window(trainer)
-        trainer.advance(1)
-    return trainer.model()
+        trainer.take_step()
+    return trainer.model(run.place.number)
 
 
 def scored(workspace, *accuracies):
@@ -55,49 +52,6 @@ def scored(workspace, *accuracies):
         msgspec.structs.replace(run, status="finished", checkpoints={"best": Metrics(1, 1, score)})
         for run, score in zip(runs, np.transpose(accuracies).ravel().tolist(), strict=True)
     ]
-
-
-@pytest.mark.parametrize(
-    "changes",
-    [
-        {"activation": "relu", "weight_decay": 0.1, "label_smoothing": 0.1},
-        {"activation": "tanh", "depth": 3, "optimiser": "momentum", "augmentation": "full"},
-        {"activation": "elu", "convex": True, "optimiser": "sgd", "learning_rate": 0.1},
-        {"activation": "sigmoid", "widths": "12-7"},
-        {"activation": "tanh", "depth": 0},
-    ],
-)
-def test_the_sparse_step_agrees_with_autograd_and_their_checkpoints_mix(changes, monkeypatch):
-    monkeypatch.setattr(sparse, "TUNED_FOR", [sparse.torch.backends.cpu.get_cpu_capability()])
-    recipe = tiny(**PLAIN | changes)
-    plain, quick = Trainer(recipe), Stack().trainer(recipe, None, None, "cpu")
-    assert isinstance(quick, sparse.SparseTrainer)
-    for _ in range(3):
-        for expected, found in zip(plain.take_step(), quick.take_step(), strict=True):
-            np.testing.assert_allclose(found, expected, atol=1e-4)
-    assert quick.validate().loss == pytest.approx(plain.validate().loss, rel=1e-4)
-    swapped = [
-        Trainer(recipe, quick.model(), quick.optimiser_state()),
-        Stack().trainer(recipe, plain.model(), plain.optimiser_state(), "cpu"),
-    ]
-    for trainer in (plain, quick, *swapped):
-        for _ in range(3):
-            trainer.take_step()
-        for name, value in plain.model().weights.items():
-            np.testing.assert_allclose(trainer.model().weights[name], value, atol=2e-4)
-
-
-@pytest.mark.parametrize("name", sorted(AFTER_THE_BATCH & SETTINGS.keys()))
-def test_runs_share_batches_only_across_settings_that_do_not_touch_them(name):
-    setting, basis = SETTINGS[name], tiny(augmentation="light")
-    others = setting.span[:2] if setting.span else setting.options or (True, False, "8-4")
-    value = next(
-        v for v in others if v != basis.settings[name] and (name != "widths" or v == "8-4")
-    )
-    first, second = (
-        Batches(r, "cpu")[3] for r in (basis, tiny(augmentation="light", **{name: value}))
-    )
-    assert all(a.equal(b) for a, b in zip(first, second, strict=True))
 
 
 def test_a_search_trains_every_combination_and_tests_the_winner_alone(workspace):
@@ -116,8 +70,7 @@ def test_a_search_trains_every_combination_and_tests_the_winner_alone(workspace)
             (np.mean(measured), np.std(measured, ddof=1)), abs=3e-4
         )
         run = cell.runs[1]
-        expected = trained(run.recipe) if cell.settings["batchnorm"] else alone(run.recipe)
-        assert_same_weights(load_model(f"{run.id}/last"), expected)
+        assert_same_weights(load_model(f"{run.id}/last"), trained(run.recipe))
     means = [cell.validation.mean for cell in ranked[:6]]
     assert means == sorted(means, reverse=True)
     tests = [load_model(r.id).accuracy(*load_split(MNIST, "test")) for r in ranked[0].runs]
@@ -133,7 +86,7 @@ def test_a_diverged_or_deleted_run_leaves_its_stack_alone(workspace):
     rates = {"learning_rate": [0.01, 0.02, 100]}
     runs = search(workspace, rates, seeds=6, activation="none", optimiser="sgd", epochs=1)
     job = take(workspace, runs[0])
-    assert len(job.trainees) == 3
+    assert len(job.recorders) == 3
     job.advance(0)
     workspace.delete(runs[1].id)
     while job.advance():
@@ -148,8 +101,8 @@ def test_a_diverged_or_deleted_run_leaves_its_stack_alone(workspace):
 
 
 def test_stops_and_interruptions_change_no_bit_of_a_search(workspace, monkeypatch):
-    monkeypatch.setattr(trainee, "CHECKPOINT_SECONDS", 0)
-    runs = search(workspace, {"width": [8, 12, 16]}, seeds=6, epochs=3)
+    monkeypatch.setattr(jobs, "CHECKPOINT_SECONDS", 0)
+    runs = search(workspace, {"learning_rate": [0.001, 0.003, 0.01]}, seeds=6, epochs=3)
     search_id, job = runs[0].entry, take(workspace, runs[0])
     workspace.delete(*(run.id for run in runs[3:]))
     for _ in range(4):
@@ -169,7 +122,7 @@ def test_stops_and_interruptions_change_no_bit_of_a_search(workspace, monkeypatc
     drain(workspace.store)
     for run in workspace.entry(search_id):
         assert len(workspace.store.history(run.id).losses) == run.step == 30
-        assert_same_weights(load_model(f"{run.id}/last"), alone(run.recipe))
+        assert_same_weights(load_model(f"{run.id}/last"), unbroken(workspace, run))
 
 
 def test_the_command_survives_a_kill_and_prints_the_best_first(workspace):

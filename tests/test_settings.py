@@ -7,7 +7,7 @@ from torch.nn.functional import cross_entropy
 
 from mlp_core import LabError, load_model
 from mlp_core.data.datasets import BUILT_IN
-from mlp_core.models.initialise import initial_weights
+from mlp_core.models.network import initial_weights
 from mlp_core.training.batches import Batches
 from tests.helpers import assert_same_weights, finish, start, take, tiny, trained
 
@@ -24,7 +24,8 @@ def test_steps_with_dropout_and_l1_match_autograd_on_the_penalised_loss(model):
     }
     reference = torch.optim.SGD(w.values(), recipe.learning_rate)
     for step in range(recipe.total_steps):
-        (x, labels), masks = batches[step], batches.dropout_masks(step)
+        (x, labels, _), masks = batches[step], batches.dropout_masks(step)
+        x, labels, *masks = map(torch.as_tensor, (x, labels, *masks))
         x = x.double()
         for i in (1, 2, 3):
             x = x @ w[f"linear{i}.weight"].T + w[f"linear{i}.bias"]

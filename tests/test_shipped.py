@@ -9,8 +9,8 @@ from mlp_core.analysis.evaluation import evaluate, stored_evaluation
 from mlp_core.data.datasets import input_statistics, load_split
 from mlp_core.data.kinds.ink.drawings import drawing_lines, parse_drawing
 from mlp_core.data.sources.shipped import CIFAR10
+from mlp_core.models.shipped import FOLDER, SHIPPED
 from mlp_core.paths import ASSETS
-from mlp_core.runs.registry import FOLDER, SHIPPED
 from mlp_core.training.presets import make_recipe
 from tests.helpers import recipe_of
 

@@ -44,5 +44,5 @@ def test_the_shipped_data_sets_are_not_small(dataset, monkeypatch):
         return [make_recipe(dataset, model, preset) for model in NETWORKS for preset in PRESETS]
 
     usual = recipes()
-    monkeypatch.setattr(presets, "_for_small_sets", lambda *_: {})
+    monkeypatch.setattr(presets, "_for_a_small_set", lambda *_: {})
     assert recipes() == usual

@@ -12,17 +12,15 @@ from mlp_core.data.datasets import load_split
 from mlp_core.data.kinds import photo
 from mlp_core.data.kinds.ink.warp import warp_digits
 from mlp_core.data.sources.shipped import CIFAR10, MNIST
-from mlp_core.models.activations import ACTIVATIONS
 from mlp_core.models.architecture import NETWORKS
-from mlp_core.models.initialise import initial_weights
-from mlp_core.models.torch_mlp import TorchMLP
+from mlp_core.models.network import initial_weights
 from mlp_core.training.batches import Batches, training_set
-from mlp_core.training.fast.fused import FusedLearner
-from mlp_core.training.learners import TorchLearner
 from mlp_core.training.optimisers import orthogonalise
 from mlp_core.training.presets import PRESETS, make_recipe
-from mlp_core.training.trainer import Diverged, Trainer
+from mlp_core.training.reports import Diverged
+from mlp_core.training.trainer import Trainer
 from tests.helpers import assert_same_weights, tiny, trained
+from tests.oracle import TorchMLP
 
 
 @pytest.mark.parametrize("model", ["bn-5", "numpy-mlp"])
@@ -45,9 +43,9 @@ def test_steps_match_a_plain_pytorch_loop(model, optimiser):
     for step in range(recipe.total_steps):
         for group in reference.param_groups:
             group["lr"] = 0.01 if step < 7 else 0.001
-        x, labels = batches[step]
+        x, labels, _ = map(torch.as_tensor, batches[step])
         reference.zero_grad()
-        cross_entropy(network(x), labels).backward()
+        cross_entropy(network(x.float()), labels).backward()
         reference.step()
     ours = trained(recipe).weights
     for name, value in network.state_dict().items():
@@ -56,29 +54,6 @@ def test_steps_match_a_plain_pytorch_loop(model, optimiser):
             recipe.architecture.batchnorm and decay and name.endswith(("bias", "running_mean"))
         ):
             np.testing.assert_allclose(ours[name], value, atol=3e-4, err_msg=name)
-
-
-@pytest.mark.parametrize("size", [2, 3, 64])
-@pytest.mark.parametrize("activation", ACTIVATIONS)
-def test_the_fused_kernels_agree_with_the_readable_layer_and_autograd(activation, size):
-    recipe = tiny(activation=activation, depth=3, label_smoothing=0.1, batchnorm_momentum=0.3)
-    rng, results = np.random.default_rng(0), []
-    weights = {
-        name: w + 0.1 * rng.random(w.shape)
-        for name, w in initial_weights(recipe.architecture, 0).items()
-    }
-    x, labels = (
-        torch.tensor(rng.normal(size=(size, 784))),
-        torch.tensor(rng.integers(10, size=size)),
-    )
-    torch.set_default_dtype(torch.float64)
-    try:
-        for kind in (TorchLearner, FusedLearner):
-            learner = kind(recipe, weights, "cpu")
-            results.append([*learner.gradient(x, labels), learner.weights(), learner.logits(x)])
-    finally:
-        torch.set_default_dtype(torch.float32)
-    torch.testing.assert_close(*results)
 
 
 def test_a_stack_of_matrices_is_orthogonalised_like_each_on_its_own():
@@ -135,10 +110,10 @@ def test_the_first_report_matches_a_step_worked_out_with_autograd():
     network = TorchMLP(
         recipe.architecture, initial_weights(recipe.architecture, recipe.seed)
     ).train()
-    x, labels = Batches(recipe, "cpu")[0]
+    x, labels, _ = Batches(recipe, "cpu")[0]
     loss = cross_entropy(network(x), labels)
     loss.backward()
-    report, first = Trainer(recipe).advance(0), network.linear1
+    report, first = Trainer(recipe).advance(0)[0], network.linear1
     assert report.losses == pytest.approx([loss.item()], rel=1e-5)
     ratio = 0.1 * first.weight.grad.norm() / first.weight.detach().norm()
     assert report.probe.update_ratios[0] == pytest.approx(ratio.item(), rel=1e-3)
@@ -189,7 +164,11 @@ def test_a_flipped_and_shifted_picture_is_a_window_on_the_original():
         ("bn-5", {"batch_size": 1}, "batches of at least two"),
         ("ioc-nn", {"activation": "tanh"}, "tanh is not convex"),
         ("numpy-mlp", {"device": "cuda"}, "CPU only"),
-        ("numpy-mlp", {"batchnorm": True}, "no hand-written BatchNorm"),
+        ("bn-5", {"batchnorm": True, "layernorm": True}, "the same job"),
+        ("ioc-nn", {"layernorm": True}, "not convex"),
+        ("bn-5", {"residual": True, "widths": "8-4"}, "of one width in a row"),
+        ("bn-5", {"start_from": "mnist/bn-5"}, "none with this network"),
+        ("bn-5", {"start_from": "../../secret"}, "none with this network"),
         ("bn-5", {"batch_size": 400}, "larger than the 320"),
         ("bn-5", {"width": 10**6}, "width"),
         ("bn-5", {"learning_rate": "nan"}, "learning_rate"),

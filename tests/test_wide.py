@@ -1,4 +1,4 @@
-"""What wide networks train with: whitening, mixup, and the quick twins of the optimisers."""
+"""What wide networks train with: whitening, mixup, and the optimisers."""
 
 import numpy as np
 import pytest
@@ -9,17 +9,15 @@ from torch.nn.functional import cross_entropy
 from mlp_core import LabError
 from mlp_core.data.datasets import load_split
 from mlp_core.data.sources.shipped import MNIST
-from mlp_core.models.initialise import initial_weights
+from mlp_core.models.network import initial_weights
 from mlp_core.training.batches import Batches
 from mlp_core.training.estimate import estimate
-from mlp_core.training.fast.fused import FusedLearner
-from mlp_core.training.fast.in_place import IN_PLACE
-from mlp_core.training.learners import TorchLearner
-from mlp_core.training.mixup import mix
-from mlp_core.training.optimisers import OPTIMISERS
+from mlp_core.training.kernels.adam import QuickAdam
+from mlp_core.training.optimisers import Adam, Muon
 from mlp_core.training.trainer import Trainer
 from mlp_core.training.whitening import whitening_basis
 from tests.helpers import assert_same_weights, tiny, trained
+from tests.oracle import TorchMLP
 
 
 def test_whitening_finds_the_principal_axes_and_evens_their_sizes():
@@ -43,7 +41,8 @@ def test_a_whitened_run_saves_a_plain_network_and_resumes_exactly(model):
     first = Trainer(recipe)
     for _ in range(7):
         first.take_step()
-    second = Trainer(recipe, first.model(), first.optimiser_state())
+    second = Trainer(recipe)
+    second.load(first.model(), first.optimiser_state())
     validation = list(second.run())[-1].point.validation
     saved = second.model()
     assert_same_weights(saved, trained(recipe))
@@ -52,47 +51,48 @@ def test_a_whitened_run_saves_a_plain_network_and_resumes_exactly(model):
     assert 0.3 < accuracy == pytest.approx(validation.accuracy, abs=3e-4)
 
 
-@pytest.mark.parametrize("kind", [TorchLearner, FusedLearner])
-def test_mixup_is_a_blend_of_two_losses(kind):
+def test_mixup_is_a_blend_of_two_losses():
     recipe = tiny(mixup=1, label_smoothing=0.1, depth=2)
     batches, weights = Batches(recipe, "cpu"), initial_weights(recipe.architecture, 0)
-    (x, labels), shares = batches[0], batches.mixup_shares(0)
+    (x, labels, _), shares = batches[0], torch.tensor(batches.mixup_shares(0))
     assert 0 < shares.min() < 0.1 < 0.4 < shares.max() <= 0.5
     others = torch.arange(len(x)) - 1
-    oracle = TorchLearner(recipe, weights, "cpu")
-    logits = oracle.network((1 - shares) * x + shares * x[others])
+    oracle = TorchMLP(recipe.architecture, weights).train()
+    logits = oracle((1 - shares) * x + shares * x[others])
     own, other = (
         cross_entropy(logits, y, label_smoothing=0.1, reduction="none")[:, None]
         for y in (labels, labels[others])
     )
-    slopes = torch.autograd.grad(((1 - shares) * own + shares * other).mean(), oracle.parameters)
-    gradient = kind(recipe, weights, "cpu").gradient(*mix(x, labels, shares, 10))[1]
-    torch.testing.assert_close(gradient, torch.cat([slope.flatten() for slope in slopes]))
+    ((1 - shares) * own + shares * other).mean().backward()
+    (trainer := Trainer(recipe)).take_step()
+    for name, w in oracle.named_parameters():
+        torch.testing.assert_close(trainer.learn.weights[name], w - 0.1 * w.grad)
 
 
-@pytest.mark.parametrize(("bfloat16", "error"), [(False, 1e-4), (True, 0.05)])
-@pytest.mark.parametrize("widths", ["1", "8-8-8-8", "4-16-12-40"])
-@pytest.mark.parametrize("name", IN_PLACE)
-def test_the_in_place_optimisers_agree_with_the_plain_ones(name, widths, bfloat16, error):
-    architecture = tiny(widths=widths).architecture
-    shapes, size = architecture.parameter_shapes(), architecture.parameter_count
-    plain = OPTIMISERS[name](np.zeros(size), shapes)
-    quick = IN_PLACE[name](torch.zeros(size), shapes)
-    for step, gradient in enumerate(np.random.default_rng(0).normal(size=(3, size)), start=1):
-        with torch.autocast("cpu", torch.bfloat16, enabled=bfloat16):
-            ours = quick.direction(torch.tensor(gradient, dtype=torch.float32), step).numpy()
-        expected = plain.direction(gradient, step)
-        assert np.linalg.norm(ours - expected) < error * np.linalg.norm(expected)
+def test_adams_kernel_agrees_with_the_readable_optimiser():
+    ours, expected, rates = torch.ones(2, 50), np.ones((2, 50)), np.array([[0.1], [0.003]])
+    quick, plain = QuickAdam(ours, {}), Adam(expected, {})
+    for count, gradient in enumerate(np.random.default_rng(0).normal(size=(3, 2, 50)), start=1):
+        quick.update(ours, torch.tensor(gradient).float(), torch.tensor(rates), count)
+        plain.update(expected, gradient, rates, count)
+    np.testing.assert_allclose(ours, expected, atol=1e-6)
 
 
-def test_a_large_batch_in_16_bits_has_nearly_the_same_gradient():
-    recipe = tiny(batch_size=256, width=64, init_beta=0.5)
-    weights, batch = initial_weights(recipe.architecture, 0, beta=0.5), Batches(recipe, "cpu")[0]
-    expected = TorchLearner(recipe, weights, "cpu").gradient(*batch)[1]
-    for bfloat16, error in (False, 1e-4), (True, 0.05):
-        with torch.autocast("cpu", torch.bfloat16, enabled=bfloat16):
-            gradient = FusedLearner(recipe, weights, "cpu").gradient(*batch)[1]
-        assert (gradient - expected).norm() < error * expected.norm()
+@pytest.mark.parametrize(("precision", "error"), [(None, 1e-4), (torch.bfloat16, 0.05)])
+@pytest.mark.parametrize("shapes", [[(1, 30)], [(8, 30), (8, 8), (8, 8)], [(4, 30), (16, 4)]])
+def test_muon_evens_each_hidden_matrix_by_its_singular_values(shapes, precision, error):
+    rng, matrices = np.random.default_rng(0), dict(enumerate([*shapes, (3, 5)]))
+    gradients = [rng.normal(size=shape) for shape in matrices.values()]
+    flat = torch.tensor(np.concatenate([g.ravel() for g in gradients])).float()
+    Muon(flat, matrices, precision).turn(flat, 1)
+    expected = []
+    for gradient in gradients[:-1]:
+        u, s, vt = np.linalg.svd(gradient / np.linalg.norm(gradient), full_matrices=False)
+        for _ in range(3):
+            s = 3.4445 * s - 4.775 * s**3 + 2.0315 * s**5
+        expected += list(0.2 * max(gradient.shape) ** 0.5 * (u * s @ vt).ravel())
+    expected += list(np.sign(gradients[-1]).ravel())  # Adam's first step
+    assert np.linalg.norm(flat.numpy() - expected) < error * np.linalg.norm(expected)
 
 
 def test_beta_starts_where_the_recipe_says():

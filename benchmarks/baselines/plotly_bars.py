@@ -17,7 +17,7 @@ def answer() -> None:
     ink = np.zeros((280, 280)) if drawn.image_data is None else drawn.image_data[..., 3]
     image = np.asarray(Image.fromarray(ink.astype(np.uint8)).resize((28, 28)))
     for column, name in zip(columns, ("single-layer", "bn-5", "ioc-nn"), strict=True):
-        p = load_model(f"mnist/{name}").probabilities(image[None])[0]
+        p = load_model(f"mnist/{name}").predict_proba(image[None])[0]
         column.plotly_chart(go.Figure(go.Bar(y=p.tolist(), name=str(ink.sum()))), key=name)
 
 

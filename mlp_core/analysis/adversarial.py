@@ -16,8 +16,9 @@ from mlp_core.caching import remembered
 from mlp_core.data.datasets import is_available, load_split
 from mlp_core.data.description import REACH, Dataset
 from mlp_core.data.kinds import points
+from mlp_core.models.layers.layer import Pass
 from mlp_core.models.model import Model
-from mlp_core.models.numpy_mlp import softmax
+from mlp_core.models.tasks import softmax
 
 STEPS = 12
 LAST_STEP = 0.1  # of the strength. The first step is all of it, and each is a fixed share smaller
@@ -71,11 +72,9 @@ def strengths_for(dataset: Dataset) -> Strengths:
     return FOR_WRITING if is_grey(dataset) else FOR_PHOTOS
 
 
-def input_gradient(model: Model, values: list[np.ndarray], delta: np.ndarray) -> np.ndarray:
-    """From ∂score/∂logits to ∂score/∂input, (N, in_size). `values` is a forward pass."""
-    network = model.network
-    delta = network.backward(values, delta)[0]
-    delta = network.layers[0].backward(model.weights, values[0], values[1], delta)
+def input_gradient(model: Model, p: Pass, delta: np.ndarray) -> np.ndarray:
+    """From ∂score/∂logits to ∂score/∂input, (N, in_size), after the forward pass `p`."""
+    delta = model.network.back(p, delta)
     return delta / (model.dataset.scale * model.input_std)
 
 
@@ -94,14 +93,14 @@ def attack(
     rows = np.arange(len(x))  # those that are still being changed
     for size in (*np.geomspace(1, LAST_STEP, STEPS).tolist(), 0):
         tried, aim = _as_inputs(dataset, x[rows]), goal._replace(labels=goal.labels[rows])
-        values = model.network.forward(model.standardise(tried))
-        lead = aim.lead(values[-1])
+        logits = model.network(p := Pass(model.weights), model.standardise(tried))
+        lead = aim.lead(logits)
         better = lead > best_lead[rows]
         best[rows[better]], best_lead[rows[better]] = tried[better], lead[better]
         going_on = (lead <= 0) | (not just_enough)
         if not (size and strengths.any() and going_on.any()):
             break
-        slope = input_gradient(model, values, aim.slope(values[-1]))
+        slope = input_gradient(model, p, aim.slope(logits))
         slope = _along_the_plane(dataset, x[rows], slope) if dataset.cloud else slope
         rows, slope = rows[going_on], slope[going_on]
         x[rows] = (x[rows] + size * reach[rows] * np.sign(slope)).clip(low[rows], high[rows])

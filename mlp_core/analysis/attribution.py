@@ -3,25 +3,28 @@
 import numpy as np
 
 from mlp_core.analysis.convexity import blend
+from mlp_core.models.layers.chain import Chain
+from mlp_core.models.layers.layer import Pass
 from mlp_core.models.model import Model
-from mlp_core.models.numpy_mlp import NumpyMLP
 
 
 def evidence(model: Model, example: np.ndarray, label: int, steps: int = 16) -> np.ndarray:
     """Integrated gradients (Sundararajan et al., arXiv 1703.01365), one number an input.
 
-    The score is the label's logit less the mean logit. Its gradient is averaged along the line
-    from a neutral input (black for ink, otherwise the mean example) to this one. The numbers then
-    add up to the change in the score.
+    The score is the label's logit less the mean logit, or a regression's answer. Its gradient is
+    averaged along the line from a neutral input (black for ink, otherwise the mean example) to
+    this one. The numbers then add up to the change in the score.
     """
-    network, x = model.network, model.standardise(example[None])
-    first, *rest = network.layers
+    if (members := model.architecture.members) > 1:
+        each = [evidence(model.member(k), example, label, steps) for k in range(members)]
+        return np.asarray(np.mean(each, axis=0))
+    p, x, first = Pass(model.weights), model.standardise(example[None]), model.blocks[0].layers[0]
     # The first layer is linear and the largest: the line's image in it is a line, from its bias.
-    start, end = model.weights["linear1.bias"][None], first.forward(model.weights, x)
-    line = blend(start, end, (np.arange(steps) + 0.5) / steps)
-    values = [x, *NumpyMLP(rest, model.weights).forward(line)]
-    direction = np.full_like(values[-1], -1 / model.dataset.out_size)
-    direction[:, label] += 1
-    delta = network.backward(values, direction)[0].mean(axis=0)
-    slope = first.backward(model.weights, values[0], values[1], delta)
+    rest = model.network.map(lambda layer: Chain("skipped", []) if layer == first else layer)
+    start, end = first.own(model.weights)[1][None], first(p, x)
+    outputs = rest(p, blend(start, end, (np.arange(steps) + 0.5) / steps))
+    direction = np.ones_like(outputs)
+    if classes := len(model.dataset.classes):
+        direction *= (np.arange(classes) == label) - 1 / classes
+    slope = first.back(p, rest.back(p, direction).mean(axis=0))
     return (x[0] * slope).reshape(example.shape)

@@ -4,10 +4,10 @@ import msgspec
 import numpy as np
 
 from mlp_core.analysis.perturb import ROBUSTNESS
-from mlp_core.analysis.statistics import Bin, confusion_matrix, cross_entropy, reliability
+from mlp_core.analysis.statistics import Bin, confusion_matrix, reliability
 from mlp_core.data.datasets import load_split
 from mlp_core.models.model import Model
-from mlp_core.models.numpy_mlp import softmax
+from mlp_core.models.tasks import softmax
 from mlp_core.paths import ASSETS
 
 ROBUSTNESS_IMAGES = 2000
@@ -61,10 +61,10 @@ def score(model: Model, test_logits: np.ndarray, most: int | None = None) -> Eva
     answers = test_logits.argmax(axis=1)
     correct = answers == test.labels
     return Evaluation(
-        train_loss=cross_entropy(train_logits, train.labels),
+        train_loss=model.task.score(train_logits, train.labels).loss,
         train_accuracy=float((train_logits.argmax(axis=1) == train.labels).mean()),
-        val_loss=cross_entropy(model.logits(validation.inputs), validation.labels),
-        test_loss=cross_entropy(test_logits, test.labels),
+        val_loss=model.score(*validation).loss,
+        test_loss=model.task.score(test_logits, test.labels).loss,
         confusion=confusion_matrix(test.labels, answers, dataset.out_size).tolist(),
         reliability=reliability(softmax(test_logits).max(axis=1), correct),
         robustness={},

@@ -8,9 +8,9 @@ import numpy as np
 from mlp_core.analysis.layers import Block, trace
 from mlp_core.data.description import Split
 from mlp_core.models.activations import ACTIVATIONS, ActivationName
-from mlp_core.models.layers import EPSILON, mean_gap
+from mlp_core.models.layers.batchnorm import EPSILON, mean_gap
 from mlp_core.models.model import Model
-from mlp_core.models.numpy_mlp import softmax
+from mlp_core.models.tasks import softmax
 from mlp_core.numbers import rounded_for
 
 

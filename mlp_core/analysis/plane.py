@@ -8,8 +8,10 @@ import numpy as np
 
 from mlp_core.data.description import REACH, Dataset
 from mlp_core.data.kinds.points import encode
+from mlp_core.models.layers.layer import Pass
+from mlp_core.models.layers.linear import Linear
 from mlp_core.models.model import Model
-from mlp_core.models.numpy_mlp import softmax
+from mlp_core.models.tasks import softmax
 
 # Places along a side of the plane. The coarser grids are part of the finest: one pass serves all.
 REGION_SIDE, SURFACE_SIDE, UNIT_SIDE = 61, 21, 16
@@ -41,9 +43,9 @@ def grid(dataset: Dataset) -> np.ndarray:
 @np.errstate(all="ignore")  # a network that is about to diverge overflows
 def picture(model: Model) -> Picture:
     quick = replace(model, weights={n: w.astype(np.float32) for n, w in model.weights.items()})
-    inputs, *outputs = quick.network.forward(quick.standardise(grid(model.dataset)))
-    blocks = (layer.block for layer in model.architecture.layers)
-    *hidden, logits = dict(zip(blocks, outputs, strict=True)).values()  # each block's last output
+    inputs = quick.standardise(grid(model.dataset))
+    logits = quick.network(p := Pass(quick.weights), inputs)
+    hidden = [p.outputs[block.name] for block in model.blocks[:-1]]
     logits = np.nan_to_num(logits.astype(np.float64), posinf=1e38, neginf=-1e38)
 
     lead = leads(logits).T
@@ -60,7 +62,7 @@ def picture(model: Model) -> Picture:
         surfaces=_bytes(255 * (surfaces - low) / (high - low), np.uint8),
         spans=list(zip(low.ravel().tolist(), high.ravel().tolist(), strict=True)),
         units=_bytes(127 * np.concatenate([units, probabilities]), np.int8),
-        weights=[_weights(model, block) for block in range(1, model.architecture.depth + 2)],
+        weights=[_weights(*layer.own(model.weights)) for layer in model.network.all(Linear)],
     )
 
 
@@ -82,7 +84,6 @@ def _bytes(values: np.ndarray, kind: type[np.integer]) -> bytes:
     return np.nan_to_num(values).round().clip(-most, most).astype(kind).tobytes()
 
 
-def _weights(model: Model, block: int) -> list[list[float]]:
-    weight, bias = (model.weights[f"linear{block}.{part}"] for part in ("weight", "bias"))
+def _weights(weight: np.ndarray, bias: np.ndarray) -> list[list[float]]:
     rows = np.column_stack([weight[:, :SHOWN_UNITS], bias])[:SHOWN_UNITS]
     return np.nan_to_num(rows.astype(np.float64).round(4)).tolist()

@@ -16,7 +16,7 @@ from mlp_core.data.kinds import Reader, kind_of
 from mlp_core.data.kinds.ink.symbols import WHOLE, Symbol, read_symbols, text_of
 from mlp_core.errors import LabError
 from mlp_core.models.model import Model
-from mlp_core.models.numpy_mlp import softmax
+from mlp_core.models.tasks import softmax
 from mlp_core.runs.run import LOCAL
 
 INPUTS_AT_ONCE = 200

@@ -1,4 +1,4 @@
-"""Losses, intervals and tests."""
+"""Intervals and tests."""
 
 import math
 
@@ -18,12 +18,6 @@ class PairedTest(msgspec.Struct, frozen=True):
     only_first: int  # images that only the first model gets right
     only_second: int
     p_value: float
-
-
-def cross_entropy(logits: np.ndarray, labels: np.ndarray) -> float:
-    """The mean of −log p(label)."""
-    z = logits.astype(np.float64) - logits.max(axis=1, keepdims=True)
-    return float((np.log(np.exp(z).sum(axis=1)) - z[np.arange(len(z)), labels]).mean())
 
 
 def confusion_matrix(labels: np.ndarray, answers: np.ndarray, classes: int) -> np.ndarray:

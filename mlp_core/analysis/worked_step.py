@@ -13,9 +13,11 @@ from mlp_core.data.description import Cloud, Split
 from mlp_core.data.sources.clouds import places
 from mlp_core.models.activations import ACTIVATIONS, Activation, ActivationName
 from mlp_core.models.architecture import Architecture
-from mlp_core.models.initialise import initial_weights
-from mlp_core.models.layers import Weights
-from mlp_core.models.numpy_mlp import NumpyMLP, cross_entropy_gradient, softmax
+from mlp_core.models.arrays import Weights
+from mlp_core.models.layers.chain import Chain
+from mlp_core.models.layers.layer import Pass
+from mlp_core.models.network import blocks_of, body_of, initial_weights
+from mlp_core.models.tasks import Classification, softmax
 
 NUDGE = 0.001  # of the finite difference
 POINTS = 24
@@ -23,6 +25,7 @@ SHRINK = 3  # brings the clouds' places to between −2 and 2, as standardising 
 APART = 0.15  # so that each can be clicked
 BIAS_SPREAD = 0.2
 LARGEST = 100  # a weight or a sum beyond this has blown up
+TASK = Classification(2)
 
 
 class Parameter(NamedTuple):
@@ -68,27 +71,29 @@ class WorkedStep:
 
     def sums(self, layer: int) -> np.ndarray:
         """z"""
-        return self._values[2 * layer - 1][0]
+        return self._pass.outputs[self._block(layer).layers[0].name][0]
 
     def outputs(self, layer: int) -> np.ndarray:
         """What a layer hands on: the point, the activations a, or the probabilities p."""
-        return softmax(self.sums(layer)) if layer == self.last else self._values[2 * layer][0]
+        if layer in (0, self.last):
+            return softmax(self.sums(layer)) if layer else self.point
+        return self._pass.outputs[self._block(layer).name][0]
 
     def deltas(self, layer: int) -> np.ndarray:
         """δ = ∂loss/∂z"""
-        return self._deltas[2 * layer - 2][0]
+        return self._pass.deltas[self._block(layer).layers[0].name][0]
 
     def returns(self, layer: int) -> np.ndarray:
         """∂loss/∂a: what comes back to a hidden layer from the next one."""
-        return self._deltas[2 * layer - 1][0]
+        return self._pass.deltas[self._block(layer).name][0]
 
     def slopes(self, layer: int) -> np.ndarray:
         """∂a/∂z"""
-        return self.activation.slope(self.outputs(layer)).astype(float)
+        return self.activation.slope(self.sums(layer), self.outputs(layer)).astype(float)
 
-    @cached_property
+    @property
     def gradients(self) -> Weights:
-        return self._network.gradients(self._values, self._deltas[-1])
+        return self._pass.gradients or {}
 
     @cached_property
     def updated(self) -> Weights:
@@ -97,8 +102,10 @@ class WorkedStep:
     def loss(self, weights: Weights | None = None, points: Split | None = None) -> float:
         """The mean cross-entropy. By default, that of this step's weights on its point."""
         inputs, labels = points or (self.point[None], np.array([self.label]))
-        z = NumpyMLP(self.architecture.layers, weights or self.weights).logits(inputs)
-        return float(np.mean(np.logaddexp.reduce(z, axis=1) - z[range(len(z)), labels]))
+        return float(TASK.losses(self.logits(inputs, weights), labels).mean())
+
+    def logits(self, inputs: np.ndarray, weights: Weights | None = None) -> np.ndarray:
+        return body_of(self.architecture)(Pass(weights or self.weights, keeps=False), inputs)
 
     def nudged(self, parameter: Parameter) -> tuple[float, float]:
         """The loss with this one weight raised by NUDGE, and with it lowered."""
@@ -107,27 +114,23 @@ class WorkedStep:
 
     @property
     def has_blown_up(self) -> bool:
-        return not all(np.abs(a).max() < LARGEST for a in [*self.weights.values(), *self._values])
+        arrays = [*self.weights.values(), *self._pass.outputs.values()]
+        return not all(np.abs(a).max() < LARGEST for a in arrays)
 
     def _moved(self, parameter: Parameter, by: float) -> Weights:
         array = self.weights[parameter.name].copy()
         array[parameter.place] += by
         return self.weights | {parameter.name: array}
 
-    @property
-    def _network(self) -> NumpyMLP:
-        return NumpyMLP(self.architecture.layers, self.weights)
+    def _block(self, layer: int) -> Chain:
+        return blocks_of(self.architecture)[layer - 1]
 
     @cached_property
-    def _values(self) -> list[np.ndarray]:
-        """The input, z and a of each hidden layer, and the output's z."""
-        return self._network.forward(self.point[None])
-
-    @cached_property
-    def _deltas(self) -> list[np.ndarray]:
-        """The loss's derivative by each of the values after the input."""
-        at_output = cross_entropy_gradient(self._values[-1], np.array([self.label]), smoothing=0)
-        return self._network.backward(self._values, at_output)
+    def _pass(self) -> Pass:
+        p = Pass(self.weights, gradients={n: np.zeros_like(w) for n, w in self.weights.items()})
+        target = TASK.targets(np.array([self.label]))
+        body_of(self.architecture).learn(p, self.point[None], lambda z: TASK.gradient(z, target))
+        return p
 
 
 def small_network(hidden: list[int], activation: ActivationName) -> Architecture:

@@ -10,8 +10,9 @@ from mlp_core.cli.saving import check_free, save
 from mlp_core.errors import LabError
 from mlp_core.experiments.search.results import combinations, winner
 from mlp_core.exports import FORMATS, export_model, format_of, loading_code
+from mlp_core.models.shipped import SHIPPED
 from mlp_core.runs.metrics_csv import metrics_csv
-from mlp_core.runs.registry import SHIPPED, find_model
+from mlp_core.runs.registry import find_model
 from mlp_core.runs.run import Checkpoint
 from mlp_core.runs.store import Store
 from mlp_core.runs.workspace import Workspace

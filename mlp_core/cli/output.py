@@ -3,7 +3,6 @@
 import json
 from collections.abc import Sequence
 
-from mlp_core.numbers import percent
 from mlp_core.runs.run import Run
 
 
@@ -22,13 +21,12 @@ def print_runs(runs: Sequence[Run], as_json: bool) -> None:
         for run in runs:
             print_json(_record(run))
         return
-    rows: list[Sequence[str]] = [
-        ("run", "model", "status", "seconds", "validation", "test", "name")
-    ]
+    head = "run", "model", "status", "seconds", "metric", "validation", "test", "baseline", "name"
+    rows: list[Sequence[str]] = [head]
     for run in runs:
-        scores = (percent(score, 2) for score in (run.best.val_accuracy, run.best.test_accuracy))
-        row = (run.id, f"{run.dataset.name}/{run.model}", run.state, f"{run.seconds:.1f}", *scores)
-        rows.append((*row, run.name))
+        scores = run.best.val_score, run.best.test_score, run.baseline()
+        facts = run.id, f"{run.dataset.name}/{run.model}", run.state, f"{run.seconds:.1f}"
+        rows.append((*facts, run.metric.title, *(run.metric.show(s, 2) for s in scores), run.name))
     print_table(rows)
 
 
@@ -46,5 +44,10 @@ def _record(run: Run) -> dict[str, object]:
         "test_accuracy": run.best.test_accuracy,
         "last_val_accuracy": last.val_accuracy,
         "last_test_accuracy": last.test_accuracy,
+        "metric": run.recipe.metric if run.recipe else run.best.metric,
+        "val_score": run.best.val_score,
+        "test_score": run.best.test_score,
+        "baseline_score": run.baseline(),
+        "test_rmse": run.best.test_rmse,
         "message": run.message,
     }

@@ -41,8 +41,8 @@ def run(args: Namespace) -> int:
 
 
 def _start(workspace: Workspace, args: Namespace) -> list[Run]:
-    if not (args.dataset and args.model and args.vary):
-        raise LabError("Give --dataset, --model and --vary, or --resume SEARCH.")
+    if not (args.dataset and args.vary):
+        raise LabError("Give --dataset and --vary, or --resume SEARCH.")
     lists = pairs("--vary", args.vary, "width=32,64")
     if len(lists) < len(args.vary) or lists.keys() & pairs("--set", args.set, "depth=3").keys():
         raise LabError("A setting is given twice. List all its values in one --vary.")

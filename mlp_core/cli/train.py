@@ -34,8 +34,10 @@ def run(args: Namespace) -> int:
     try:
         with tqdm(total=total, initial=started.step, unit="step", leave=False) as bar:
             while job.advance():
-                if (score := job.run.best.val_accuracy) is not None:
-                    bar.set_postfix_str(f"best validation {score:.2%}", refresh=False)
+                if (score := job.run.best.val_score) is not None:
+                    bar.set_postfix_str(
+                        f"best validation {started.metric.show(score, 2)}", refresh=False
+                    )
                 bar.update(job.run.step - bar.n)
     except KeyboardInterrupt:
         job.release()
@@ -48,12 +50,12 @@ def run(args: Namespace) -> int:
 
 
 def _start(workspace: Workspace, args: Namespace) -> Run:
-    if not (args.dataset and args.model):
-        raise LabError("Give --dataset and --model, or --resume RUN.")
+    if not args.dataset:
+        raise LabError("Give --dataset, or --resume RUN.")
     changes = {
         n: getattr(args, n) for n in ("epochs", "seed", "device") if getattr(args, n) is not None
     }
     recipe = recipe_from(workspace, args, **changes)
-    name = args.name or f"{args.model} {args.preset or 'default'}"
+    name = args.name or f"{recipe.architecture.model} {args.preset or 'default'}"
     # Paused, not queued, so that the app's worker leaves it to this process.
     return workspace.start([(name, recipe)], status="paused")[0]

@@ -12,20 +12,20 @@ from weakref import WeakValueDictionary
 
 import msgspec
 import numpy as np
-from scipy.special import log_softmax
 
 from mlp_core.analysis.plane import Picture, picture
 from mlp_core.data.datasets import load_split
 from mlp_core.data.description import Split
 from mlp_core.errors import LabError
 from mlp_core.models.architecture import Architecture
-from mlp_core.models.convex import constrained_names
 from mlp_core.models.model import Model
+from mlp_core.models.network import parameters_of
+from mlp_core.models.tasks import Score
 from mlp_core.runs.checkpoints import Saved
 from mlp_core.training.batches import training_set
 from mlp_core.training.recipe import Recipe
-from mlp_core.training.reports import Report, Score
-from mlp_core.training.trainer import Diverged, Trainer
+from mlp_core.training.reports import Diverged, Report
+from mlp_core.training.trainer import Trainer
 
 FRAMES = 160
 SLOW_START = 1.5  # frame i is at (i / last) ** this of training, since most happens early
@@ -59,7 +59,7 @@ class Edit(NamedTuple):
             raise LabError("The network has no such weight.")
         if not abs(self.value) <= MAX_WEIGHT:
             raise LabError(f"A weight can be set from −{MAX_WEIGHT:,} to {MAX_WEIGHT:,}.")
-        if self.value < 0 and self.name in constrained_names(architecture):
+        if self.value < 0 and parameters_of(architecture)[self.name].non_negative:
             raise LabError("A convex network has no negative weight after its first layer.")
 
     @property
@@ -189,23 +189,24 @@ def problems(recipe: Recipe) -> list[str]:
 @np.errstate(all="ignore")
 def score(model: Model, points: Split) -> Score:
     """On all the points, as the network would answer: without dropout, and with running means."""
-    logits = model.unchecked_logits(points.inputs)
-    losses = -log_softmax(logits, axis=1)[np.arange(len(logits)), points.labels]
-    right = logits.argmax(axis=1) == points.labels
-    return Score(float(np.nan_to_num(losses.mean())), float(right.mean()))
+    found = model.task.score(model.unchecked_logits(points.inputs), points.labels)
+    return msgspec.structs.replace(found, loss=float(np.nan_to_num(found.loss)))
 
 
 def _networks(
     recipe: Recipe, edits: tuple[Edit, ...], first: int = 0, start: Saved | None = None
 ) -> Iterator[tuple[Saved, list[Report]]]:
     """The network at each frame from `first` on, and what the trainer reported on the way there."""
-    trainer = Trainer(recipe, *start) if start else Trainer(recipe)
+    trainer = Trainer(recipe)
+    if start:
+        trainer.load(*start)
     for frame in range(first, FRAMES):
         reports, step = [], step_of(frame, recipe)
         while trainer.step < step:
-            reports.append(trainer.advance(math.inf, step))
+            reports += trainer.advance(math.inf, step)
+            reports[-1].check()
         model, state = trainer.model(), trainer.optimiser_state()
         for edit in (edit for edit in edits if edit.frame == frame):
             model = edit.applied_to(model)
-            trainer = Trainer(recipe, model, state)
+            trainer.load(model, state)
         yield Saved(model, state), reports

@@ -1,7 +1,5 @@
 """Make a run of one frame of a film."""
 
-import msgspec
-
 from mlp_core.experiments.film import Film
 from mlp_core.runs.keeper import Keeper
 from mlp_core.runs.run import Run
@@ -12,8 +10,7 @@ def keep(workspace: Workspace, name: str, film: Film, frame: int) -> Run:
     """Both checkpoints hold that frame's network. Before the last frame, the run can be resumed."""
     saved, recipe, store = film.saved_at(frame), film.recipe, workspace.store
     step, edits = saved.metrics.step, [edit for edit in film.edits if edit.frame <= frame]
-    accuracy = film.frames[frame].validation.accuracy
-    saved = saved.with_card(metrics=msgspec.structs.replace(saved.metrics, val_accuracy=accuracy))
+    saved = saved.with_card(metrics=saved.metrics.validated(film.frames[frame].validation))
     message = ""
     if edits:
         name += ", edited"

@@ -5,7 +5,6 @@ from collections.abc import Callable
 import msgspec
 import numpy as np
 
-from mlp_core.analysis.statistics import cross_entropy
 from mlp_core.data.datasets import load_split
 from mlp_core.data.description import Dataset
 from mlp_core.data.sources.shipped import CIFAR10, MNIST
@@ -90,8 +89,8 @@ def measure(last: Model, best: Model) -> dict[str, float]:
         "test_accuracy": last.accuracy(*test),
         "best_epoch_test_accuracy": best.accuracy(*test),
         "val_accuracy": last.accuracy(*validation),
-        "train_loss": cross_entropy(last.logits(train.inputs), train.labels),
-        "val_loss": cross_entropy(last.logits(validation.inputs), validation.labels),
+        "train_loss": last.score(*train).loss,
+        "val_loss": last.score(*validation).loss,
         "first_ten_correct": round(10 * last.accuracy(*test.take(slice(10)))),
     }
 

@@ -55,9 +55,13 @@ def loading_code(model: Model, file_name: str) -> str:
 def _to_pth(model: Model) -> bytes:
     import torch  # only this format needs it
 
+    tensors = tensors_of(model)
+    if (members := model.architecture.members) > 1:  # as nn.ModuleList names them
+        own = {name: tensors.pop(name) for block in model.blocks for name in block.names}
+        tensors |= {f"{k}.{name}": each[k] for k in range(members) for name, each in own.items()}
     state = {
         name.replace(".gamma", ".weight").replace(".beta", ".bias"): torch.tensor(value)
-        for name, value in tensors_of(model).items()
+        for name, value in tensors.items()
     }
     content = io.BytesIO()
     torch.save(state, content)

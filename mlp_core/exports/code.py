@@ -39,26 +39,42 @@ def numpy_code(model: Model, file_name: str) -> list[str]:
         *lines,
         *_head(model.dataset),
         f'    x = ({rows} - w["input.mean"]) / w["input.std"]',
-        *(f"    {line}" for layer in model.architecture.layers for line in layer.numpy_code()),
+        *_indented(model.network.numpy_code()),
         "    return x",
     ]
 
 
 def torch_code(model: Model, file_name: str) -> list[str]:
-    dtype = "torch.float64" if model.architecture.uses_numpy else "torch.float32"
+    net, (body, *after) = model.architecture, model.network.layers
+    dtype = f"torch.{net.dtype}"
+    modules = [layer for layer in body.leaves() if layer.torch_module()]
+    plain = ["input.mean", "input.std", *(name for layer in after for name in layer.names)]
+    made, call = "Net()", "net(x)"
+    if net.members > 1:
+        made = f"nn.ModuleList(Net() for _ in range({net.members}))"
+        call = "torch.stack([member(x) for member in net]).mean(0)"
+    rows = f"inputs.reshape(len(inputs), -1){_scaling(model.dataset)}"
     return [
         "import torch",
         "from torch import nn",
         "",
-        "net = nn.Sequential()",
-        *(f'net.add_module("{x.name}", {x.torch_code()})' for x in model.architecture.layers),
         "",
-        f"state = torch.load({file_name!r}, weights_only=True)",
-        'mean, std = state.pop("input.mean"), state.pop("input.std")',
+        "class Net(nn.Module):",
+        "    def __init__(self):",
+        "        super().__init__()",
+        *_indented([f"self.{layer.name} = {layer.torch_module()}" for layer in modules], 2),
+        "",
+        "    def forward(self, x):",
+        *_indented([*body.torch_code(), "return x"], 2),
+        "",
+        "",
+        f"net, state = {made}, torch.load({file_name!r}, weights_only=True)",
+        f"w = {{name: state.pop(name).numpy() for name in {plain}}}",
         f"net.to({dtype}).eval().load_state_dict(state)",
         *_head(model.dataset),
-        f"    x = torch.tensor(inputs, dtype={dtype}).flatten(1)",
-        f"    return net((x{_scaling(model.dataset)} - mean) / std).detach().numpy()",
+        f'    x = torch.tensor(({rows} - w["input.mean"]) / w["input.std"], dtype={dtype})',
+        f"    x = {call}.detach().numpy()",
+        *_indented([*(line for layer in after for line in layer.numpy_code()), "return x"]),
     ]
 
 
@@ -85,6 +101,10 @@ def _head(dataset: Dataset) -> list[str]:
         *(f"# {line}" for line in expects),
         f"def logits(inputs):  # a NumPy array shaped (N, {shape})",
     ]
+
+
+def _indented(lines: list[str], depth: int = 1) -> list[str]:
+    return [line and "    " * depth + line for line in lines]
 
 
 def _scaling(dataset: Dataset) -> str:

@@ -1,39 +1,62 @@
-"""A model as an ONNX graph: the standardisation, then a node for each layer."""
+"""A model as an ONNX graph: the standardisation, then the nodes of each layer."""
 
 import json
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
-from onnx import TensorProto, helper, numpy_helper
+from onnx import NodeProto, TensorProto, helper, numpy_helper
 
+from mlp_core.models.arrays import Weights
 from mlp_core.models.files import Metadata, tensors_of
-from mlp_core.models.layers import OnnxNode
 from mlp_core.models.model import Model
 
 OPSET, IR_VERSION = 17, 8  # ONNX Runtime has read these since 2022
 INPUT, OUTPUT = "input", "logits"
 
 
+@dataclass
+class Graph:
+    """The nodes so far, and the weights that they use."""
+
+    weights: Weights
+    nodes: list[NodeProto] = field(default_factory=list)
+    used: Weights = field(default_factory=dict)
+    number: int | None = None  # of a member
+
+    def __call__(self, operator: str, *inputs: str | float, **attributes: Any) -> str:
+        name = f"{operator.lower()}{len(self.nodes)}"
+        given = list(map(self._named, inputs))
+        self.nodes.append(helper.make_node(operator, given, [name], name, **attributes))
+        return name
+
+    def member(self, number: int) -> "Graph":
+        return replace(self, number=number)
+
+    def _named(self, value: str | float) -> str:
+        if not isinstance(value, str):
+            self.used[name := f"constant {value}"] = np.array(value)
+        elif value not in self.weights:
+            name = value
+        elif self.number is None:
+            self.used[name := value] = self.weights[value]
+        else:
+            self.used[name := f"members.{self.number}.{value}"] = self.weights[value][self.number]
+        return name
+
+
 def to_onnx(model: Model, notes: Metadata) -> bytes:
-    """All in float32, `numpy-mlp` too: runtimes lack most operators for float64."""
-    dataset = model.dataset
-    steps = {
-        "rows": OnnxNode("Flatten"),
-        "scaled": OnnxNode("Div", ["input.scale"]),
-        "centred": OnnxNode("Sub", ["input.mean"]),
-        "standardised": OnnxNode("Div", ["input.std"]),
-    } | {layer.name: layer.onnx_node() for layer in model.architecture.layers}
-    values = [INPUT, *list(steps)[:-1], OUTPUT]
-    nodes = [
-        helper.make_node(node.operator, [x, *node.weights], [y], name, **dict(node.attributes))
-        for (name, node), x, y in zip(steps.items(), values, values[1:], strict=False)
-    ]
-    tensors = tensors_of(model) | {"input.scale": np.array(dataset.scale)}
+    """The network is in float32, `numpy-mlp` too: runtimes lack most operators for float64."""
+    dataset, add = model.dataset, Graph(tensors_of(model))
+    x = add("Div", add("Flatten", INPUT), dataset.scale)
+    model.network.onnx(add, add("Div", add("Sub", x, "input.mean"), "input.std"))
+    add.nodes[-1].output[0] = OUTPUT
     graph = helper.make_graph(
-        nodes,
+        add.nodes,
         model.architecture.model,
         [helper.make_tensor_value_info(INPUT, TensorProto.FLOAT, ["N", *dataset.shape])],
         [helper.make_tensor_value_info(OUTPUT, TensorProto.FLOAT, ["N", dataset.out_size])],
-        [numpy_helper.from_array(value.astype(np.float32), n) for n, value in tensors.items()],
+        [numpy_helper.from_array(value.astype(np.float32), n) for n, value in add.used.items()],
     )
     file = helper.make_model(
         graph,

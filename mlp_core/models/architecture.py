@@ -1,29 +1,31 @@
 """The shape of a network, and the four that MLP Lab is about."""
 
-import math
 from functools import partial
 from itertools import pairwise
 from typing import Annotated, Literal
 
 import msgspec
+import numpy as np
 
 from mlp_core.errors import LabError
 from mlp_core.models.activations import ACTIVATIONS, ActivationName
-from mlp_core.models.layers import Activate, Layer, Linear, Norm, Shapes
+from mlp_core.models.convex import Constraint
 from mlp_core.setting import EXPERT, NETWORK, setting
 
 ModelName = Literal["single-layer", "bn-5", "ioc-nn", "numpy-mlp"]
 
-MAX_DEPTH, MAX_WIDTH = 10, 2048
+MAX_DEPTH, MAX_WIDTH, MAX_MEMBERS = 10, 2048, 32
 MAX_PARAMETERS = 12_000_000  # in float32. They take 48 MB, so the file can be uploaded again
 
 _setting = partial(setting, NETWORK)
 
 
-class Architecture(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
-    """`depth` × [Linear(width), BatchNorm?, activation], then Linear(out_size).
+class Architecture(
+    msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, cache_hash=True
+):
+    """`depth` × [Linear(width), a normalisation?, activation], then Linear(out_size).
 
-    With no hidden layer, the activation acts on the outputs.
+    With no hidden layer, the activation acts on the classes' scores. `network.py` builds it.
     """
 
     model: ModelName  # which of the four this one is, or started from
@@ -54,9 +56,32 @@ class Architecture(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fie
             (0.001, 1.0, 0.05),
         ),
     ] = 0.1
+    layernorm: Annotated[
+        bool, _setting("LayerNorm", "Like BatchNorm, but over the units of each example alone.")
+    ] = False
+    residual: Annotated[
+        bool,
+        _setting("Residual", "A layer as wide as the one before adds its output to that one's."),
+    ] = False
     convex: Annotated[
         bool, _setting("Convex", "No negative weight after the first layer: every logit is convex.")
     ] = False
+    constraint: Annotated[
+        Constraint,
+        setting(
+            EXPERT,
+            "Constraint",
+            "What a convex network's negative weight w becomes: exp(w − 5), 0, or |w|.",
+        ),
+    ] = "exp"
+    members: Annotated[
+        int,
+        _setting(
+            "Members",
+            "So many networks learn side by side, and their outputs are averaged.",
+            (1, MAX_MEMBERS, 1),
+        ),
+    ] = 1
 
     def __post_init__(self) -> None:
         if self.widths and (self.depth, self.width) != (len(self.hidden), max(self.hidden)):
@@ -72,6 +97,15 @@ class Architecture(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fie
         return self.model == "numpy-mlp"
 
     @property
+    def dtype(self) -> np.dtype:
+        return np.dtype(np.float64 if self.uses_numpy else np.float32)
+
+    @property
+    def is_regression(self) -> bool:
+        """Classes take at least two outputs."""
+        return self.out_size == 1
+
+    @property
     def sizes(self) -> list[int]:
         """The number of values at the input, in each hidden layer and at the output."""
         return [self.in_size, *self.hidden, self.out_size]
@@ -79,44 +113,26 @@ class Architecture(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fie
     @property
     def active_layers(self) -> range:
         """The layers, counted from 1, that end in the activation function."""
-        return range(1, max(self.depth, 1) + 1)
+        return range(1, max(self.depth, not self.is_regression) + 1)
 
     @property
     def norm_layers(self) -> range:
+        """Those with BatchNorm."""
         return range(1, self.depth + 1 if self.batchnorm else 1)
 
     @property
-    def layers(self) -> list[Layer]:
-        layers: list[Layer] = []
-        for block, (in_size, out_size) in enumerate(pairwise(self.sizes), start=1):
-            layers.append(Linear(block, in_size, out_size))
-            if block in self.norm_layers:
-                layers.append(Norm(block, out_size))
-            if block in self.active_layers:
-                layers.append(Activate(block, ACTIVATIONS[self.activation]))
-        return layers
-
-    def weight_shapes(self) -> Shapes:
-        """The parameters and BatchNorm's running statistics: matrices, biases, then the rest."""
-        shapes = [item for layer in self.layers for item in layer.shapes().items()]
-        ranks = {"weight": 0, "bias": 1}
-        return dict(sorted(shapes, key=lambda item: ranks.get(item[0].partition(".")[2], 2)))
-
-    def parameter_shapes(self) -> Shapes:
-        """Everything that gradient descent learns."""
-        return {n: shape for n, shape in self.weight_shapes().items() if ".running_" not in n}
+    def residual_layers(self) -> list[int]:
+        steps = enumerate(pairwise(self.hidden), start=2)
+        return [i for i, (before, own) in steps if self.residual and before == own]
 
     @property
     def parameter_count(self) -> int:
-        return sum(map(math.prod, self.parameter_shapes().values()))
-
-    @property
-    def bytes_a_number(self) -> int:
-        return 8 if self.uses_numpy else 4
+        linear = sum((before + 1) * own for before, own in pairwise(self.sizes))
+        return self.members * (linear + 2 * sum(self.hidden) * (self.batchnorm + self.layernorm))
 
     @property
     def parameter_limit(self) -> int:
-        return MAX_PARAMETERS * 4 // self.bytes_a_number
+        return MAX_PARAMETERS * 4 // self.dtype.itemsize
 
     def problems(self) -> list[str]:
         """Why this network cannot be built; empty if it can."""
@@ -127,8 +143,15 @@ class Architecture(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fie
             ),
             "BatchNorm sits in the hidden layers, and this network has none. Add one, or turn "
             "BatchNorm off.": self.batchnorm and self.depth == 0,
-            "The NumPy network has no hand-written BatchNorm. Turn it off, or start from "
-            "bn-5.": self.batchnorm and self.uses_numpy,
+            "LayerNorm needs hidden layers of at least two units. Add some, or turn LayerNorm "
+            "off.": self.layernorm and min(self.hidden, default=0) < 2,
+            "BatchNorm and LayerNorm do the same job. Turn one of them off.": (
+                self.batchnorm and self.layernorm
+            ),
+            "LayerNorm divides by a deviation that depends on the input, which is not convex. "
+            "Turn it off, or lift the constraint.": self.layernorm and self.convex,
+            "A residual block needs two hidden layers of one width in a row. Add one, or turn "
+            "Residual off.": self.residual and not self.residual_layers,
             f"This network has {self.parameter_count:,} parameters, and the limit is "
             f"{self.parameter_limit:,}{' in NumPy' if self.uses_numpy else ''}. Choose fewer "
             "layers or fewer units.": self.parameter_count > self.parameter_limit,

@@ -8,26 +8,23 @@ Two facts make every logit a convex function of the input:
 The first layer is affine, so it is convex whatever its weights. Biases are free everywhere.
 """
 
-from typing import Any
+from collections.abc import Callable
+from typing import Literal
 
-import numpy as np
+from mlp_core.models.arrays import Array, library
 
-from mlp_core.models.architecture import Architecture
+Constraint = Literal["exp", "clip", "abs"]
 
 OFFSET = 5
 
+# What a negative weight becomes.
+CONSTRAINTS: dict[Constraint, Callable[[Array], Array]] = {
+    "exp": lambda w: library(w).exp(w - OFFSET),
+    "clip": lambda w: 0 * abs(w),
+    "abs": abs,
+}
 
-def constrained_names(architecture: Architecture) -> list[str]:
-    """The parameters that must not be negative: weights and γ after the first block."""
-    if not architecture.convex:
-        return []
-    weights = [f"linear{i}.weight" for i in range(2, architecture.depth + 2)]
-    return weights + [f"norm{i}.gamma" for i in architecture.norm_layers[1:]]
 
-
-def make_non_negative(w: Any) -> None:
-    """Replace each negative weight of an array or a tensor with exp(w − 5), in place."""
-    if isinstance(w, np.ndarray):
-        np.exp(w - OFFSET, out=w, where=w < 0)
-    else:
-        w.copy_(w.where(w >= 0, (w - OFFSET).exp()))
+def make_non_negative(w: Array, constraint: Constraint = "exp") -> None:
+    """Replace each negative weight, in place."""
+    w[...] = library(w).where(w < 0, CONSTRAINTS[constraint](w.clip(max=0)), w)

@@ -16,11 +16,11 @@ from mlp_core.data.kinds import kind_of
 from mlp_core.data.sources.shipped import SHIPPED
 from mlp_core.errors import LabError
 from mlp_core.models.architecture import Architecture
-from mlp_core.models.convex import constrained_names
-from mlp_core.models.layers import Weights
+from mlp_core.models.arrays import Weights
 from mlp_core.models.model import Card, Model
+from mlp_core.models.network import body_of, network_of
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 MAX_FILE_MB = 50  # the largest network takes 46, and its description up to 2
 MAX_METADATA_MB = 2  # parsed, JSON can take fifty times its size
 MAX_TENSORS = 1000
@@ -90,14 +90,15 @@ def assemble(tensors: Weights, metadata: Metadata) -> Model:
         raise LabError(f"The model's description is damaged: {error}.") from error
     if problems := architecture.problems():
         raise LabError(problems[0])
-    inputs = (dataset.in_size,)
-    dtype = np.float64 if architecture.uses_numpy else np.float32
-    weights = {n: _checked(tensors, n, s, dtype) for n, s in architecture.weight_shapes().items()}
-    mean, std = (_checked(tensors, n, inputs, np.float32) for n in ("input.mean", "input.std"))
-    variances = [f"norm{i}.running_var" for i in architecture.norm_layers]
-    for name in variances + constrained_names(architecture):
-        if (weights[name] < 0).any():
+    if (card.metrics.metric == "r2") != architecture.is_regression:
+        raise LabError("The model's description is damaged: its metric does not suit its task.")
+    weights, body = {}, body_of(architecture).names
+    for name, weight in network_of(architecture).arrays().items():
+        dtype = architecture.dtype if name in body else np.dtype(np.float64)
+        weights[name] = _checked(tensors, name, weight.shape).astype(dtype, order="C")
+        if weight.non_negative and (weights[name] < 0).any():
             raise LabError(f"{name} has negative values, which this network cannot have.")
+    mean, std = (_checked(tensors, n, (dataset.in_size,)) for n in ("input.mean", "input.std"))
     if (std <= 0).any():
         raise LabError("input.std has values that are not positive.")
     return Model(dataset, architecture, weights, mean, std, card)
@@ -109,7 +110,8 @@ def _description(metadata: Metadata) -> tuple[Dataset, Architecture]:
         dataset = SHIPPED[fields.pop("dataset")]
     else:
         dataset = _ownerless(msgspec.json.decode(metadata["dataset"], type=Dataset))
-    if dataset.out_size < 2 or dataset.shape != kind_of(dataset).shape_of(dataset):
+    has_answers = len(dataset.classes) >= 2 if dataset.task == "classify" else not dataset.classes
+    if not has_answers or dataset.shape != kind_of(dataset).shape_of(dataset):
         raise ValueError("its data set's classes or shape make no sense")
     sizes = {"in_size": dataset.in_size, "out_size": dataset.out_size}
     return dataset, msgspec.convert(fields | sizes, Architecture)
@@ -120,7 +122,7 @@ def _ownerless(dataset: Dataset) -> Dataset:
     return msgspec.structs.replace(dataset, owner="")
 
 
-def _checked(tensors: Weights, name: str, shape: tuple[int, ...], dtype: type) -> np.ndarray:
+def _checked(tensors: Weights, name: str, shape: tuple[int, ...]) -> np.ndarray:
     if name not in tensors:
         raise LabError(f"The model lacks the tensor {name}.")
     tensor = tensors[name]
@@ -128,7 +130,7 @@ def _checked(tensors: Weights, name: str, shape: tuple[int, ...], dtype: type) -
         raise LabError(f"{name} is shaped {tensor.shape}; this network needs {shape}.")
     if tensor.dtype.kind != "f" or not (np.abs(tensor) <= np.finfo(np.float32).max).all():
         raise LabError(f"{name} holds values that are not finite floating-point numbers.")
-    return tensor.astype(dtype, order="C")
+    return tensor.astype(np.result_type(tensor, np.float32))
 
 
 def _unpack_safetensors(content: bytes) -> tuple[Weights, Metadata]:

@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 
 from mlp_core.analysis.normalisation import NormStatistics
-from mlp_core.models.layers import EPSILON
+from mlp_core.models.layers.batchnorm import EPSILON
 from mlp_core.numbers import percent
 from mlp_core.plots.base import (
     GREY,

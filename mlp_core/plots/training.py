@@ -54,7 +54,7 @@ def loss_figure(curve: Curve, log: bool) -> Figure:
 def accuracy_figure(curve: Curve) -> Figure:
     traces = [
         line(*_training(curve, "accuracy"), "training", GREY),
-        line(*_points(curve, lambda p: p.watched.accuracy), "validation", curve.style.colour),
+        line(*_points(curve, lambda p: p.watched.value), "validation", curve.style.colour),
         _epoch_ends(curve, "accuracy"),
     ]
     return _over_epochs(traces, [curve], percent_axis("accuracy"), curve.uid, 330)
@@ -164,7 +164,7 @@ def _by_epoch(
 
 def _training(curve: Curve, quantity: Quantity) -> Series:
     if quantity == "accuracy":
-        return _points(curve, lambda point: point.train.accuracy)
+        return _points(curve, lambda point: point.train.value)
     index, means = smooth(curve.history.losses, curve.recipe.total_steps // 40)
     return (index + 1) / curve.recipe.steps_per_epoch, means
 

@@ -8,8 +8,8 @@ import msgspec
 
 from mlp_core.data.description import Dataset
 from mlp_core.errors import LabError
+from mlp_core.models.arrays import Weights
 from mlp_core.models.files import assemble, to_safetensors, unpack
-from mlp_core.models.layers import Weights
 from mlp_core.models.model import Metrics, Model
 from mlp_core.paths import write_atomically
 from mlp_core.training.optimisers import OPTIMISERS

@@ -18,7 +18,8 @@ def train_search(workspace: Workspace, search_id: str) -> Iterator[list[Run]]:
     """Yields its runs as they stand, until none trains. Left early, the search can be resumed."""
     workspace.resume(search_id)
     waiting = sum(run.status == "queued" for run in workspace.entry(search_id))
-    workers = [start_worker(f"--only={search_id}") for _ in range(min(waiting, worker_count()))]
+    places = range(min(waiting, worker_count()))
+    workers = [start_worker(f"--only={search_id}", *["--cpu-only"] * (n > 0)) for n in places]
     began = time.monotonic()
     try:
         while True:

@@ -1,20 +1,26 @@
-"""A run being trained or, in a search, a stack of runs that see the same batches."""
+"""A run being trained or, in a search, a stack of runs side by side."""
 
-import math
 import time
 from collections.abc import Callable, Iterable
+from contextlib import suppress
+from functools import partial
 
 from filelock import Timeout
 
 from mlp_core.errors import LabError
+from mlp_core.runs.checkpoints import Saved
+from mlp_core.runs.recorder import Recorder
 from mlp_core.runs.run import Run, Status
-from mlp_core.runs.stacks import stack_mates
+from mlp_core.runs.stacks import device_for, recipes_of, stack_of
 from mlp_core.runs.store import NoSuchRun, Store, Transaction
-from mlp_core.runs.trainee import Trainee
-from mlp_core.training.fast.stacked import Stack
+from mlp_core.training.devices import on_its_thread
+from mlp_core.training.recipe import Device
 from mlp_core.training.trainer import Trainer
+from mlp_core.training.trial import working_device
 
 SLICE_SECONDS = 0.2  # between reports, and between looks at what the owner wants
+CHECKPOINT_SECONDS = 15  # within a long epoch, and for a search's runs between epochs too
+FIRST_SECONDS = 1  # a single run's first checkpoint comes soon, so that other pages can show it
 
 
 class Job:
@@ -24,16 +30,20 @@ class Job:
     """
 
     def __init__(self, store: Store, run_id: str, expected: tuple[Status, ...]) -> None:
-        self.store, self.trainees, self._has_begun = store, list[Trainee](), False
-        store.get(run_id)  # finds out whether it was killed
+        self.store, self.recorders = store, list[Recorder]()
+        self.device: Device = "cpu"
+        self._trainer: Trainer | None = None
+        run = store.get(run_id)  # finds out whether it was killed
+        with suppress(LabError):  # its first turn will say so
+            self.device = device_for(run) if run.recipe else "cpu"
         try:
             with store.writing() as tx:
                 self._take(tx, run_id, expected)
         except BaseException:
             self.release()
             raise
-        self._first = self.trainees[0]
-        self._stack = Stack() if self.run.search else None
+        self._first = self.recorders[0]
+        self._save_at = time.monotonic() + (CHECKPOINT_SECONDS if run.search else FIRST_SECONDS)
 
     @property
     def run(self) -> Run:
@@ -42,77 +52,104 @@ class Job:
 
     def advance(self, seconds: float = SLICE_SECONDS) -> bool:
         """Train for a moment, and say whether there is more to do. A fault ends one run alone."""
-        try:
-            self._take_turn(seconds)
-        except Exception as error:  # of the store, which they all share
-            for trainee in self.trainees:
-                trainee.error = trainee.error or error
-        for trainee in [t for t in self.trainees if t.error or t.ending]:
-            self.trainees.remove(trainee)
-            if trainee.error:
-                trainee.fail(trainee.error)
-            trainee.release()
-        return bool(self.trainees)
+        return on_its_thread(self.device, partial(self._advance, seconds))
 
     def release(self) -> None:
-        for trainee in self.trainees:
-            trainee.release()
+        for recorder in self.recorders:
+            recorder.release()
+
+    def _advance(self, seconds: float) -> bool:
+        try:
+            self._take_turn(seconds)
+        except Exception as error:  # of the store or the trainer, which they all share
+            for recorder in self.recorders:
+                recorder.error = recorder.error or error
+        ended = [each for each in self.recorders if each.error or each.ending]
+        self.recorders = [each for each in self.recorders if each not in ended]
+        if not self.recorders:
+            self._trainer = None  # its memory may be what ran out
+        for recorder in ended:
+            if recorder.error:
+                recorder.fail(recorder.error)
+            recorder.release()
+        return bool(self.recorders)
 
     def _take(self, tx: Transaction, run_id: str, expected: tuple[Status, ...]) -> None:
         run = tx.get(run_id)
         if run.status not in (*expected, "running"):
             raise LabError(f"This run is {run.status}, so it cannot be resumed.")
-        for each in (run, *stack_mates(tx, run)) if run.status != "running" else ():
+        for each in stack_of(tx, run, self.device) if run.status != "running" else ():
             try:
-                self.trainees.append(Trainee(self.store, each))
+                self.recorders.append(Recorder(self.store, each))
             except Timeout:
                 break
             tx.put(each, status="running", message="")
-        if not self.trainees:
+        if not self.recorders:
             raise LabError("This run is being trained already.")
+
+    def _begin(self) -> Trainer | None:
+        """Runs side by side share their step. Those that are further on wait for another job."""
+        found: dict[Recorder, Saved | None] = {}
+        _each(self.recorders, lambda recorder: found.update({recorder: recorder.starting_point()}))
+        if not found:
+            return None
+        steps = {recorder: saved.metrics.step if saved else 0 for recorder, saved in found.items()}
+        least = min(steps.values())
+        for recorder in [recorder for recorder, step in steps.items() if step > least]:
+            with suppress(NoSuchRun):
+                self.store.update(recorder.run.id, status="queued")
+            self.recorders.remove(recorder)
+            recorder.release()
+        recipes = recipes_of([recorder.run for recorder in self.recorders])
+        trainer = Trainer(*recipes, device=working_device(device_for(self.run), *recipes))
+        _each(self.recorders, lambda recorder: recorder.join(trainer, found[recorder]))
+        return trainer
 
     def _take_turn(self, seconds: float) -> None:
         """The runs share each transaction, since one takes as long as dozens of steps."""
-        if not self._has_begun:
-            make = self._stack.trainer if self._stack else Trainer
-            _each(self.trainees, lambda trainee: trainee.restore(make))
-            self._has_begun, seconds = True, 0  # a first report at once
+        if not self._trainer:
+            self._trainer, seconds = self._begin(), 0  # a first report at once
+        if not (trainer := self._trainer):
+            return
         with self.store.reading() as tx:
-            _each(self.trainees, lambda trainee: trainee.listen(tx), NoSuchRun)
-        self._train([t for t in self.trainees if not (t.error or t.ending)], seconds)
+            _each(self.recorders, lambda recorder: recorder.listen(tx), NoSuchRun)
+        # Those that end are saved first: the others' next step would move their weights too.
+        if not any(recorder.ending for recorder in self.recorders):
+            self._train(trainer, seconds)
 
-        started = time.perf_counter()
-        if trained := [t for t in self.trainees if t.report and not t.error]:
+        started, is_due = time.perf_counter(), time.monotonic() > self._save_at
+        if trained := [each for each in self.recorders if each.report and not each.error]:
             with self.store.writing() as tx:
-                _each(trained, lambda trainee: trainee.record_report(tx), NoSuchRun)
-        _each(self.trainees, Trainee.save)
-        if changed := [t for t in self.trainees if t.has_news and not t.error]:
+                _each(trained, lambda recorder: recorder.record_report(tx), NoSuchRun)
+        _each(self.recorders, lambda recorder: recorder.save(is_due))
+        if is_due:
+            self._save_at = time.monotonic() + CHECKPOINT_SECONDS
+        if changed := [each for each in self.recorders if each.has_news and not each.error]:
             with self.store.writing() as tx:
-                _each(changed, lambda trainee: trainee.record_news(tx), NoSuchRun)
-        for trainee in trained:  # recording counts as training time
-            trainee.trainer.seconds += (time.perf_counter() - started) / len(trained)
+                _each(changed, lambda recorder: recorder.record_news(tx), NoSuchRun)
+        for recorder in trained:  # recording counts as training time
+            trainer.seconds[recorder.place] += (time.perf_counter() - started) / len(trained)
 
-    def _train(self, trainees: list[Trainee], seconds: float) -> None:
-        """The largest of those furthest behind sets the pace. The others reuse its batches."""
-        trainees.sort(key=lambda t: (t.trainer.step, -len(t.trainer.learner.flat)))
-        goal = self._stack.open_window(trainees[0].trainer) if self._stack and trainees else None
-        for trainee in trainees:
-            if goal and trainee.trainer.step >= goal:
-                break
-            try:
-                trainee.train(seconds, goal)
-                goal, seconds = trainee.trainer.step, math.inf
-            except Exception as error:
-                trainee.error = error
+    def _train(self, trainer: Trainer, seconds: float) -> None:
+        _each(self.recorders, Recorder.get_ready)
+        if not (going := [each for each in self.recorders if not each.error]):
+            return
+        halts = filter(None, (recorder.run.pause_at for recorder in going))
+        reports = trainer.advance(seconds, min(halts, default=None))
+        for recorder in going:
+            recorder.report = reports[recorder.place]
+        _each(going, lambda recorder: reports[recorder.place].check())
 
 
 def _each(
-    trainees: Iterable[Trainee], action: Callable[[Trainee], None], own: type[Exception] = Exception
+    recorders: Iterable[Recorder],
+    action: Callable[[Recorder], None],
+    own: type[Exception] = Exception,
 ) -> None:
     """A fault of the kind `own` is that run's alone, and it sits out the rest of the turn."""
-    for trainee in trainees:
+    for recorder in recorders:
         try:
-            if not trainee.error:
-                action(trainee)
+            if not recorder.error:
+                action(recorder)
         except own as error:
-            trainee.error = error
+            recorder.error = error

@@ -2,13 +2,13 @@
 
 import msgspec
 
-from mlp_core.data.datasets import load_split
 from mlp_core.models.model import Metrics
+from mlp_core.models.tasks import improves
 from mlp_core.runs.checkpoints import Damaged, Saved, read_checkpoint, write_checkpoint
 from mlp_core.runs.run import CHECKPOINTS, Checkpoint, Run
 from mlp_core.runs.store import Store
 from mlp_core.training.recipe import Recipe
-from mlp_core.training.trainer import improves
+from mlp_core.training.scoring import with_test_scores
 
 
 class Keeper:
@@ -35,7 +35,7 @@ class Keeper:
     def hold(self, saved: Saved) -> None:
         """Take it as the last checkpoint, and as the best if it is. Nothing is written yet."""
         best = self.held["best"].metrics if "best" in self.held else self.metrics.get("best")
-        is_best = improves(saved.metrics.val_accuracy, best.val_accuracy if best else None)
+        is_best = improves(saved.metrics.val_score, best.val_score if best else None)
         self.held |= dict.fromkeys(CHECKPOINTS if is_best else CHECKPOINTS[1:], saved)
 
     def save(self, saved: Saved) -> None:
@@ -49,14 +49,11 @@ class Keeper:
         """
         history = msgspec.to_builtins(self.store.probes(self.run.id))
         held, self.held = self.held, {}
-        scores: dict[int, float] = {}  # by step, since the best is often the last
+        tested: dict[Metrics, Metrics] = {}  # the best is often the last
         for which, saved in (self._read_sound() | held).items():
-            metrics = saved.metrics
-            if not self.run.search:
-                if metrics.step not in scores:
-                    test = load_split(self.run.dataset, "test")
-                    scores[metrics.step] = saved.model.accuracy(*test)
-                metrics = msgspec.structs.replace(metrics, test_accuracy=scores[metrics.step])
+            if not self.run.search and saved.metrics not in tested:
+                tested[saved.metrics] = with_test_scores(saved.model)
+            metrics = tested.get(saved.metrics, saved.metrics)
             saved = saved.with_card(metrics=metrics, history=history)
             self.held[which] = Saved(saved.model, {}) if finished else saved
         self._write_held()
@@ -79,7 +76,7 @@ class Keeper:
                     step = self.metrics[which].step
                     self.notices.append(f"The {which} checkpoint, from step {step:,}, was damaged.")
         self.metrics = {which: saved.metrics for which, saved in sound.items()}
-        if "best" not in sound and "last" in sound and sound["last"].metrics.val_accuracy:
+        if "best" not in sound and "last" in sound and sound["last"].metrics.val_score is not None:
             self.save(sound["last"])  # of the validated weights that are left, these are the best
             sound["best"] = sound["last"]
         return sound

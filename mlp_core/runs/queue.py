@@ -108,5 +108,5 @@ def megabytes_needed(recipe: Recipe, in_search: bool = False) -> float:
     A finished run drops that state, and of a search's runs few are unfinished at a time.
     """
     vectors = 2 * (1 + len(OPTIMISERS[recipe.optimiser].memory) * (not in_search))
-    weights = recipe.architecture.bytes_a_number * recipe.architecture.parameter_count
+    weights = recipe.architecture.dtype.itemsize * recipe.architecture.parameter_count
     return (vectors * weights + 4 * recipe.total_steps) / 2**20 + (0.2 if in_search else 2)

@@ -1,30 +1,16 @@
 """From a model ID to the model."""
 
 import re
-from functools import cache
 from pathlib import Path
 
-from mlp_core.data.sources import shipped
 from mlp_core.errors import LabError
-from mlp_core.models.architecture import NETWORKS
 from mlp_core.models.files import read_model
 from mlp_core.models.model import Model
-from mlp_core.paths import ASSETS
+from mlp_core.models.shipped import SHIPPED, shipped_model
 from mlp_core.runs.checkpoints import read_checkpoint
 from mlp_core.runs.run import Checkpoint, Run
 from mlp_core.runs.store import Store
 from mlp_core.runs.workspace import Workspace
-
-FOLDER = ASSETS / "models"
-
-# For each data set with shipped models: the four networks, then any other that has a file.
-SHIPPED_NAMES = {
-    dataset: list(
-        dict.fromkeys([*NETWORKS, *sorted(f.stem for f in (FOLDER / name).glob("*.safetensors"))])
-    )
-    for name, dataset in shipped.SHIPPED.items()
-}
-SHIPPED = [f"{dataset.name}/{name}" for dataset, names in SHIPPED_NAMES.items() for name in names]
 
 _RUN_ID = re.compile(r"([0-9a-f]{10})(/last)?")
 
@@ -41,11 +27,6 @@ def find_model(model_id: str) -> Model:
     raise LabError(
         f"There is no model {model_id!r}. Give a file, a run's id, or one of: {', '.join(SHIPPED)}."
     )
-
-
-@cache
-def shipped_model(model_id: str) -> Model:
-    return read_model(FOLDER / f"{model_id}.safetensors")
 
 
 def run_model(store: Store, run: Run, which: Checkpoint = "best") -> Model:

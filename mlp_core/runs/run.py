@@ -1,16 +1,19 @@
 """What is known about one run."""
 
+import math
 from typing import Any, Literal, NamedTuple
 
 import msgspec
 import numpy as np
 
-from mlp_core.data.description import Dataset
+from mlp_core.data.description import Dataset, Part
 from mlp_core.data.sources.shipped import SHIPPED
 from mlp_core.models.architecture import ModelName
 from mlp_core.models.model import Metrics
+from mlp_core.models.tasks import METRICS, Metric, Score
 from mlp_core.training.recipe import Device, Recipe, parse_recipe
-from mlp_core.training.reports import DIVERGED, Point, Score
+from mlp_core.training.reports import DIVERGED, Point
+from mlp_core.training.scoring import baseline
 
 Status = Literal["queued", "running", "paused", "finished", "stopped", "interrupted", "failed"]
 Checkpoint = Literal["best", "last"]
@@ -31,6 +34,22 @@ class Group(msgspec.Struct, frozen=True, kw_only=True):
     varied: dict[str, list[Any]] = {}  # a search's settings, each with its values
     seeds: int = 1
 
+    @property
+    def size(self) -> int:
+        """How many runs a search has, with those that could not be made."""
+        return self.seeds * math.prod(map(len, self.varied.values()))
+
+
+class Place(msgspec.Struct, frozen=True):
+    """Where a search's run trains, among others side by side.
+
+    It never changes: a product's rounding may depend on its size, and a resumed run's must not.
+    """
+
+    stack: str  # the id of the run in its first place
+    number: int
+    seeds: list[int]  # of all its places
+
 
 class Run(msgspec.Struct, frozen=True, kw_only=True):
     id: str
@@ -42,6 +61,7 @@ class Run(msgspec.Struct, frozen=True, kw_only=True):
     model: ModelName
     recipe: Recipe | None  # an uploaded model has none
     group: Group | None = None
+    place: Place | None = None
     megabytes: float = 0.0  # set aside on disk
 
     status: Status
@@ -49,7 +69,7 @@ class Run(msgspec.Struct, frozen=True, kw_only=True):
     device: Device | None = None  # where it trains, once it has begun
     step: int = 0
     seconds: float = 0.0
-    watched_accuracy: float | None = None  # at its latest point
+    watched_score: float | None = msgspec.field(default=None, name="watched_accuracy")  # latest
     checkpoints: dict[Checkpoint, Metrics] = {}
     rate_changes: list[tuple[int, float]] = []
 
@@ -62,6 +82,17 @@ class Run(msgspec.Struct, frozen=True, kw_only=True):
     @property
     def best(self) -> Metrics:
         return self.checkpoints.get("best") or self.checkpoints.get("last") or Metrics()
+
+    @property
+    def metric(self) -> Metric:
+        """What its scores are, and how they are shown."""
+        return METRICS[self.recipe.metric if self.recipe else self.best.metric]
+
+    def baseline(self, part: Part = "test") -> float | None:
+        """What guessing scores. None if that was never measured and the examples are gone."""
+        if part == "test" and self.best.baseline_score is not None:
+            return self.best.baseline_score
+        return baseline(self.dataset, self.recipe.metric if self.recipe else self.best.metric, part)
 
     @property
     def lesson(self) -> str:
@@ -110,22 +141,21 @@ class History(msgspec.Struct, frozen=True):
 
     def epochs(self) -> list[Epoch]:
         """Those that have ended. Charts of several runs draw these, and lessons quote them."""
-        epochs, began, previous, loss, accuracy = [], 0, 0, 0.0, 0.0
+        epochs, scores, steps, previous = [], [], [], 0
         for point in self.points:
-            steps, previous = point.step - previous, point.step
-            loss, accuracy = (
-                loss + steps * point.train.loss,
-                accuracy + steps * point.train.accuracy,
-            )
+            scores.append(msgspec.structs.astuple(point.train))
+            steps.append(point.step - previous)
+            previous = point.step
             if point.validation:
-                mean = Score(loss / (point.step - began), accuracy / (point.step - began))
+                loss, accuracy, value = np.average(np.array(scores, float), 0, steps).tolist()
+                mean = Score(loss, None if math.isnan(accuracy) else accuracy, value)
                 epochs.append(Epoch(point.step, mean, point.validation))
-                began, loss, accuracy = point.step, 0.0, 0.0
+                scores, steps = [], []
         return epochs
 
 
 def decode_run(row: bytes) -> Run:
-    """A row of any format version. Only version 3 has the key "group"."""
+    """A row of any format version. Only versions from 3 on have the key "group"."""
     if b'"group":' in row:
         return msgspec.json.decode(row, type=Run)
     old = msgspec.json.decode(row, type=dict[str, Any])

@@ -18,6 +18,7 @@ _STEPS = (
         " THEN json_extract(run, '$.number') END), 0)) FROM runs GROUP BY owner",
     ),
     (),  # the same tables, but a run's JSON has its group, and settings that version 2 refuses
+    (),  # more settings, and scores by other metrics than accuracy
 )
 FORMAT_VERSION = len(_STEPS)
 

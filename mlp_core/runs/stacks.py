@@ -1,37 +1,60 @@
-"""Which runs of a search train together, in one job."""
+"""Which runs of a search train side by side, as one batched product, and where."""
 
 import math
 
-from mlp_core.models.architecture import Architecture
+import msgspec
+
 from mlp_core.runs.queue import worker_count
-from mlp_core.runs.run import Run
+from mlp_core.runs.run import Place, Run
 from mlp_core.runs.store import ENTRY, Transaction
-from mlp_core.training.recipe import Recipe
+from mlp_core.training.devices import available_devices, preferred_device
+from mlp_core.training.recipe import Device, Recipe
 
-MOST_RUNS, MOST_PARAMETERS = 18, 6_000_000
-
-# These act after a batch has been prepared. Any other setting may change the batches.
-AFTER_THE_BATCH = {
-    *Architecture.__struct_fields__,
-    *("init_scale", "optimiser", "learning_rate", "schedule", "weight_decay", "l1", "dropout"),
-    *("label_smoothing", "init_beta", "mixup", "whitening"),
-}
+# Of a stack on a CPU and on a GPU: its runs, each of which holds a file open; their parameters;
+# and their parameters × batch size. On a CPU a larger step gains nothing, and leaves cores idle.
+MOST = {"cpu": (18, 6e6, 80e6), "gpu": (128, 50e6, 10e9)}
+FEW_INPUTS = 100  # with more, a CPU is quickest where all runs of a stack share a seed's batches
 
 
-def stack_mates(tx: Transaction, run: Run) -> list[Run]:
-    """The queued runs of its search that see the same batches, or a share of them."""
+def device_for(run: Run) -> Device:
+    """A resumed run stays on its device, since another would round differently."""
+    assert run.recipe is not None
+    if run.device in available_devices():
+        return run.device
+    return preferred_device(run.recipe, run.search.size if run.search else 1)
+
+
+def stack_of(tx: Transaction, run: Run, device: Device) -> list[Run]:
+    """The run and the queued ones beside it. The first job to take them gives them their places."""
     if not (run.search and run.recipe):
-        return []
-    search = tx.select(f"owner = ? AND {ENTRY} = ?", run.owner, run.entry)[::-1]
-    wanted = _batching(run.recipe)
-    waiting = [other for other in search if other.status == "queued" and other.id != run.id]
-    alike = [other for other in waiting if other.recipe and _batching(other.recipe) == wanted]
-    largest = max(r.recipe.architecture.parameter_count for r in (run, *alike) if r.recipe)
-    left = max(1 + len(waiting), min(len(search), MOST_RUNS))  # the workers split the last stack
-    size = min(MOST_RUNS, MOST_PARAMETERS // largest, math.ceil(left / worker_count()))
-    stacks = math.ceil((1 + len(alike)) / max(size, 1))
-    return alike[stacks - 1 :: stacks]  # dealt out like cards, so that the stacks cost alike
+        return [run]
+    queued = f"owner = ? AND status = 'queued' AND id != ? AND {ENTRY} = ?"
+    others = tx.select(queued, run.owner, run.id, run.entry)[::-1]
+    if place := run.place:
+        return [run, *(r for r in others if r.place and r.place.stack == place.stack)]
+    wanted = _sort(run, device)
+    alike = [run, *(r for r in others if not r.place and _sort(r, device) == wanted)]
+    count, parameters, work = MOST["cpu" if device == "cpu" else "gpu"]
+    size = run.recipe.architecture.parameter_count
+    most = min(count, parameters // size, work // (size * run.recipe.batch_size))
+    if device == "cpu":
+        most = min(most, math.ceil(run.search.size / worker_count()))
+    stacks = math.ceil(len(alike) / max(most, 1))
+    chosen = alike[: math.ceil(len(alike) / stacks)]
+    seeds = [each.recipe.seed for each in chosen if each.recipe]
+    places = (Place(run.id, number, seeds) for number in range(len(chosen)))
+    return [msgspec.structs.replace(r, place=p) for r, p in zip(chosen, places, strict=True)]
 
 
-def _batching(recipe: Recipe) -> list[object]:
-    return [value for name, value in recipe.settings.items() if name not in AFTER_THE_BATCH]
+def recipes_of(runs: list[Run]) -> list[Recipe]:
+    """One for each place. Where a run has ended or is gone, a stand-in keeps its place."""
+    present = {run.place.number if run.place else 0: run.recipe for run in runs if run.recipe}
+    some = next(iter(present.values()))
+    seeds = runs[0].place.seeds if runs[0].place else [some.seed]
+    return [present.get(n) or msgspec.structs.replace(some, seed=s) for n, s in enumerate(seeds)]
+
+
+def _sort(run: Run, device: Device) -> tuple[object, ...]:
+    assert run.recipe is not None
+    shares_batches = device == "cpu" and run.dataset.in_size > FEW_INPUTS
+    return run.recipe.shape, run.recipe.seed if shares_batches else None

@@ -24,7 +24,9 @@ def ensure_workers(count: int = 1) -> None:
     with _starting:
         for place in range(count):
             if place not in _workers or _workers[place].poll() is not None:
-                _workers[place] = start_worker(*[f"--idle={SPARE_SECONDS}"] * (place > 0))
+                _workers[place] = start_worker(
+                    *[f"--idle={SPARE_SECONDS}", "--cpu-only"] * (place > 0)
+                )
                 lower_priority(_workers[place].pid)
 
 

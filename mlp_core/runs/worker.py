@@ -16,6 +16,7 @@ from mlp_core.errors import LabError
 from mlp_core.runs import queue
 from mlp_core.runs.job import SLICE_SECONDS, Job
 from mlp_core.runs.run import LOCAL, Run
+from mlp_core.runs.stacks import device_for
 from mlp_core.runs.store import Store, StoreError
 from mlp_core.training.estimate import PROGRAM_MEGABYTES, estimate
 from mlp_core.training.presets import make_recipe
@@ -31,7 +32,8 @@ THREADS = 3  # so two long turns can be under way
 class Worker:
     """Shares its time evenly between owners, and an owner's between that owner's jobs."""
 
-    def __init__(self, store: Store, only: str = "") -> None:
+    def __init__(self, store: Store, only: str = "", cpu_only: bool = False) -> None:
+        self.cpu_only = cpu_only  # one worker has the GPU, which then holds the examples once
         self.store, self.only = store, only  # the id of a search, to leave all other runs alone
         self.jobs: dict[Job, float] = {}  # each with the time that it has been charged
         self._turns: dict[Job, Future[tuple[bool, float]]] = {}
@@ -72,7 +74,7 @@ class Worker:
         """The runs that it may take now, in the order of the line."""
         active, holds_back = queue.active(self.store), False
         for run in queue.waiting_line(active):
-            if self.only not in ("", run.entry):
+            if self.only not in ("", run.entry) or (self.cpu_only and _wants_a_gpu(run)):
                 continue
             if run.request == "stop" or run.pause_at is not None:
                 yield run  # too brief to be worth a wait in line
@@ -90,8 +92,15 @@ class Worker:
                 return False  # a search has one job in each worker or, in a class, one in all
         if not self.jobs:
             return True
-        held = [trainee.run for job in self.jobs for trainee in job.trainees]
+        held = [recorder.run for job in self.jobs for recorder in job.recorders]
         return len(self.jobs) < SLOTS and sum(map(_megabytes, [*held, run])) <= MEGABYTES
+
+
+def _wants_a_gpu(run: Run) -> bool:
+    try:
+        return device_for(run) != "cpu"
+    except LabError:  # it names one that is missing, and any worker can tell it so
+        return False
 
 
 def _megabytes(run: Run) -> float:
@@ -116,11 +125,13 @@ def main() -> None:
     parser = ArgumentParser()
     parser.add_argument("--only", default="", help="train this search alone")
     parser.add_argument("--idle", type=float, default=math.inf, help="end after so many seconds")
+    parser.add_argument("--cpu-only", action="store_true", help="leave the GPU to another worker")
     args = parser.parse_args()
     threading.Thread(target=exit_with_parent, daemon=True).start()
     if not args.only:  # so that the first run starts at once. A GPU may be there and not work
-        Trainer(make_recipe(MNIST, "bn-5", device="cpu", threads=1)).advance(0)
-    worker, last_trouble, busy_at = Worker(Store(), args.only), "", time.monotonic()
+        Trainer(make_recipe(MNIST, device="cpu")).advance(0)
+    worker, last_trouble = Worker(Store(), args.only, args.cpu_only), ""
+    busy_at = time.monotonic()
     while worker.jobs or time.monotonic() - busy_at < args.idle:
         try:
             if worker.work():

@@ -4,6 +4,7 @@ import secrets
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 
 from mlp_core.data.datasets import is_available, load_split, require
 from mlp_core.data.description import Dataset
@@ -17,6 +18,7 @@ from mlp_core.runs import queue
 from mlp_core.runs.run import ACTIVE, LOCAL, RESUMABLE, Group, Run, Status
 from mlp_core.runs.store import ENTRY, NoSuchRun, Store, Transaction
 from mlp_core.training.recipe import MAX_LEARNING_RATE, MIN_LEARNING_RATE, Recipe
+from mlp_core.training.scoring import metric_for, with_test_scores
 
 MAX_NAME_LENGTH = 200  # a name made of changed settings must keep its last one
 
@@ -99,13 +101,15 @@ class Workspace:
         return next((d for d in same if d.reads_like(given) and d.classes == given.classes), given)
 
     def add_model(self, name: str, model: Model) -> Run:
-        """Keep an uploaded model. Its accuracy is measured here, not taken from the file."""
-        metrics = Metrics(model.card.metrics.step, model.card.metrics.train_seconds)
-        dataset = self.own_copy(model.dataset)
+        """Keep an uploaded model. Its scores are measured here, not taken from the file."""
+        dataset, claimed = self.own_copy(model.dataset), model.card.metrics
+        metric = metric_for(dataset) if is_available(dataset) else claimed.metric
+        metrics = Metrics(claimed.step, claimed.train_seconds, metric=metric)
         if is_available(dataset):
-            splits = load_split(dataset, "validation"), load_split(dataset, "test")
-            scores = [model.accuracy(*split) for split in splits]
-            metrics = Metrics(metrics.step, metrics.train_seconds, *scores)
+            here = replace(model, dataset=dataset, card=Card(metrics))
+            metrics = with_test_scores(here).validated(
+                here.score(*load_split(dataset, "validation"))
+            )
         content = to_safetensors(model.with_card(Card(metrics, model.card.recipe)))
         run = Run(
             id=new_id(),

@@ -1,22 +1,33 @@
-"""The training set as one tensor, served in shuffled and augmented batches.
+"""The training set, served in shuffled and augmented batches.
 
 A batch depends only on the recipe and the step number, never on the batches before it. That is
 why a resumed run sees exactly what an unbroken one would.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 import torch
 from torch import Tensor
 
-from mlp_core.data.datasets import input_statistics, load_split
+from mlp_core.data.datasets import load_split
 from mlp_core.data.description import Split
 from mlp_core.data.kinds import kind_of
 from mlp_core.data.kinds.ink.synthetic import BLOCK, synthetic_block
+from mlp_core.models.arrays import Array, library
+from mlp_core.training.examples import Examples, learned_labels
+from mlp_core.training.graphs import on_device
 from mlp_core.training.recipe import Recipe
 
 CHUNK = 1024  # small batches are prepared this many examples at a time
 SYNTHETIC_SHARE = 0.15
 SYNTHETIC_BLOCKS_PER_EPOCH = 2  # the variety of synthetic digits grows with the length of a run
+
+
+class Batch(NamedTuple):
+    x: Array  # standardised rows
+    labels: Array
+    targets: Array  # what the network should answer
 
 
 def training_set(recipe: Recipe) -> Split:
@@ -26,90 +37,112 @@ def training_set(recipe: Recipe) -> Split:
 
 
 class Batches:
-    def __init__(self, recipe: Recipe, device: str) -> None:
+    def __init__(self, recipe: Recipe, device: str, examples: Examples | None = None) -> None:
         self.recipe, self.device = recipe, device
-        self.inputs, self.labels = (torch.from_numpy(a).to(device) for a in training_set(recipe))
-        mean, std = (torch.from_numpy(a).to(device) for a in input_statistics(recipe.dataset))
-        self.gain, self.offset = 1 / (recipe.dataset.scale * std), -mean / std
-        self.is_centred = bool(mean.any())
+        self.examples = examples or Examples(recipe, device)
+        self._shown = learned_labels(recipe.dataset, training_set(recipe).labels)
+        self.labels = torch.from_numpy(self._shown).to(device)
         self.per_chunk = max(1, CHUNK // recipe.batch_size)
-        self.generator = torch.Generator(device)
-        self._epoch, self._order = -1, torch.empty(0)
-        self._chunk, self._batches = (-1, -1), list[tuple[Tensor, Tensor]]()
-        self._synthetic: dict[int, list[Tensor]] = {}
+        self.generator = torch.Generator("cpu" if device == "meta" else device)
+        self._make = on_device(self._make_chunk, device, self.generator)
+        self._epoch, self._order = -1, np.empty(0)
+        self._chunk, self._batches = (-1, -1), list[Batch]()
 
-    def __getitem__(self, step: int) -> tuple[Tensor, Tensor]:
+    def __getitem__(self, step: int) -> Batch:
         epoch, batch = divmod(step, self.recipe.steps_per_epoch)
         chunk, place = divmod(batch, self.per_chunk)
         if self._chunk != (epoch, chunk):
             self._chunk, self._batches = (epoch, chunk), self._prepare(epoch, chunk)
         return self._batches[place]
 
-    def dropout_masks(self, step: int) -> list[Tensor]:
+    def dropout_masks(self, step: int) -> list[Array]:
         """For each hidden layer, 0 where a unit is dropped. The rest grow, so the mean stays."""
-        recipe, kept = self.recipe, 1 - self.recipe.dropout
+        recipe, net, kept = self.recipe, self.recipe.architecture, 1 - self.recipe.dropout
         if not recipe.dropout:
             return []
-        self.generator.manual_seed(
-            int(np.random.default_rng([recipe.seed, step, 0, 3]).integers(2**62))
-        )
-        shapes = ((recipe.batch_size, units) for units in recipe.architecture.hidden)
+        self._seed(np.random.default_rng([recipe.seed, step, 0, 3]))
+        rows = (net.members,) * (net.members > 1) + (recipe.batch_size,)
         draws = (
-            torch.rand(shape, generator=self.generator, device=self.device) for shape in shapes
+            torch.rand(*rows, units, generator=self.generator, device=self.device)
+            for units in net.hidden
         )
-        return [(draw < kept) / kept for draw in draws]
+        return [self.convert((draw < kept) / kept) for draw in draws]
 
-    def mixup_shares(self, step: int) -> Tensor:
+    def mixup_shares(self, step: int) -> np.ndarray:
         """How much each example takes of another: at most half, so that its label still leads."""
         recipe = self.recipe
         rng = np.random.default_rng([recipe.seed, step, 0, 4])
         draws = rng.beta(recipe.mixup, recipe.mixup, (recipe.batch_size, 1)).astype(np.float32)
-        return self._send(np.minimum(draws, 1 - draws))
+        return np.minimum(draws, 1 - draws)
 
-    def standardise(self, inputs: Tensor, copy: bool = True) -> Tensor:
-        """(input / scale − mean) / deviation, as rows. Without `copy`, it may use up `inputs`."""
-        x = inputs.flatten(1).to(torch.float32, copy=copy).mul_(self.gain)
-        return x.add_(self.offset) if self.is_centred else x
+    def convert(self, tensor: Tensor) -> Array:
+        """For the library that trains."""
+        if not self.recipe.architecture.uses_numpy:
+            return tensor
+        return (tensor.double() if tensor.is_floating_point() else tensor).numpy()
 
-    def _send(self, array: np.ndarray) -> Tensor:
-        """A plain copy to CUDA would first wait for all the steps that are under way."""
-        return torch.from_numpy(array).to(self.device, non_blocking=self.device == "cuda")
-
-    def _prepare(self, epoch: int, chunk: int) -> list[tuple[Tensor, Tensor]]:
-        recipe = self.recipe
+    def _prepare(self, epoch: int, chunk: int) -> list[Batch]:
+        recipe, size = self.recipe, self.recipe.batch_size
         if epoch != self._epoch:
-            rng = np.random.default_rng([recipe.seed, epoch])
-            passes = [rng.permutation(recipe.train_size) for _ in range(recipe.repeats)]
-            self._epoch, self._order = epoch, self._send(np.concatenate(passes))
-        size = self.per_chunk * recipe.batch_size
-        rows = self._order[chunk * size : (chunk + 1) * size]
-        inputs, labels = self.inputs.index_select(0, rows), self.labels.index_select(0, rows)
-        if recipe.augmentation != "none":
+            self._epoch, self._order = epoch, self._shuffle(epoch)
+        rows = self._order[chunk * self.per_chunk * size : (chunk + 1) * self.per_chunk * size]
+        synthetic: tuple[np.ndarray, ...] = ()
+        if recipe.augmentation != "none" and recipe.dataset.is_pictures:
             rng = np.random.default_rng([recipe.seed, epoch, chunk, 1])
-            self.generator.manual_seed(int(rng.integers(2**62)))
-            full = recipe.augmentation == "full"
-            if full and recipe.dataset.synthetic_digits:
-                self._mix_in_synthetic(inputs, labels, rng)
-            inputs = kind_of(recipe.dataset).augment(recipe.dataset, inputs, full, self.generator)
-        x = self.standardise(inputs, copy=False)
-        return list(zip(x.split(recipe.batch_size), labels.split(recipe.batch_size), strict=True))
+            self._seed(rng)
+            if recipe.augmentation == "full" and recipe.dataset.synthetic_digits:
+                blocks = min(200, SYNTHETIC_BLOCKS_PER_EPOCH * recipe.epochs)
+                digits, labels = synthetic_block(int(rng.integers(blocks)))
+                synthetic = digits, _with_noise(labels, recipe)
+        made = [self.convert(tensor) for tensor in self._make(rows, *synthetic)]
+        whole = len(rows) // size
+        parts = (part[: whole * size].reshape(whole, size, *part.shape[1:]) for part in made)
+        return list(map(Batch, *parts))
 
-    def _mix_in_synthetic(self, inputs: Tensor, labels: Tensor, rng: np.random.Generator) -> None:
-        number = int(rng.integers(min(200, SYNTHETIC_BLOCKS_PER_EPOCH * self.recipe.epochs)))
-        if number not in self._synthetic:
-            block = synthetic_block(number)
-            arrays = block.inputs, _with_noise(block.labels, self.recipe)
-            self._synthetic[number] = [self._send(array) for array in arrays]
-        every = round(1 / SYNTHETIC_SHARE)
-        shape = labels[::every].shape
-        rows = torch.randint(BLOCK, shape, generator=self.generator, device=self.device)
-        inputs[::every], labels[::every] = (tensor[rows] for tensor in self._synthetic[number])
+    def _make_chunk(self, rows: Tensor, *synthetic: Tensor) -> Batch:
+        recipe, dataset = self.recipe, self.recipe.dataset
+        inputs, labels = (each.index_select(0, rows) for each in (self.examples.train, self.labels))
+        if synthetic:
+            every = round(1 / SYNTHETIC_SHARE)
+            shape = labels[::every].shape
+            chosen = torch.randint(BLOCK, shape, generator=self.generator, device=self.device)
+            inputs[::every], labels[::every] = (each[chosen] for each in synthetic)
+        if recipe.augmentation != "none" and dataset.is_pictures:
+            full = recipe.augmentation == "full"
+            inputs = kind_of(dataset).augment(dataset, inputs, full, self.generator)
+        targets = recipe.task.targets(labels)
+        if smoothing := recipe.label_smoothing:
+            targets = (1 - smoothing) * targets + smoothing / dataset.out_size
+        return Batch(self.examples.standardise(inputs, copy=False), labels, targets)
+
+    def _shuffle(self, epoch: int) -> np.ndarray:
+        """The rows of an epoch. Balanced, every class comes up equally often."""
+        recipe, rng = self.recipe, np.random.default_rng([self.recipe.seed, epoch])
+        if not recipe.balance:
+            passes = [rng.permutation(recipe.train_size) for _ in range(recipe.repeats)]
+            return np.concatenate(passes)
+        classes = [np.flatnonzero(self._shown == label) for label in np.unique(self._shown)]
+        each = -(-recipe.train_size * recipe.repeats // len(classes))
+        return rng.permutation(
+            np.concatenate([np.resize(rng.permutation(c), each) for c in classes])
+        )
+
+    def _seed(self, rng: np.random.Generator) -> None:
+        self.generator.manual_seed(int(rng.integers(2**62)))
+
+
+def mix(values: Array, shares: Array) -> Array:
+    """Mixup (Zhang et al.): each example, or its target, takes a share of the one before it."""
+    before = library(values).roll(values, 1, -2)
+    return values + shares * (before - values)
 
 
 def _with_noise(labels: np.ndarray, recipe: Recipe) -> np.ndarray:
-    """Redraw a share of the labels from all classes, so that some of them come out right."""
+    """Redraw a share of the labels from all classes or amounts, so some of them come out right."""
+    if not recipe.label_noise:
+        return labels
     rng = np.random.default_rng([recipe.seed, len(labels), 0, 2])
     rows = rng.permutation(len(labels))[: round(recipe.label_noise * len(labels))]
-    noisy = labels.copy()
-    noisy[rows] = rng.integers(recipe.dataset.out_size, size=len(rows))
+    noisy, classes = labels.copy(), len(recipe.dataset.classes)
+    noisy[rows] = rng.choice(classes or labels, len(rows))
     return noisy

@@ -1,18 +1,28 @@
-"""Where training can run, and how it uses a CPU."""
+"""Where training can run, and how it uses a CPU or a GPU."""
 
+import shutil
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
+from typing import TypeVar
 
 import numpy as np
 import torch
 from threadpoolctl import ThreadpoolController
 
 from mlp_core.errors import LabError
+from mlp_core.training.estimate import usual_seconds
 from mlp_core.training.recipe import Device, Recipe
 
-# Parameters × batch size. A smaller step is over on a CPU before a GPU has been told what to do.
-# This is an estimate, which benchmarks/devices.py can check on a machine that has one.
-GPU_GAINS_FROM = 20e6
+# Seconds on a usual core, from which `auto` takes a GPU. CUDA needs about one to start. On MPS
+# nothing has been measured, so it gets only long runs with large steps: parameters × batch size.
+GAINS_FROM = {"cuda": 2.0, "mps": 60.0}
+MPS_STEP = 20e6
 LARGEST_KEPT_BYTES = 31 * 2**20  # just under the limit of Linux's allocator
+
+Result = TypeVar("Result")
+
+_gpu_thread = ThreadPoolExecutor(1)
 
 
 def available_devices() -> list[Device]:
@@ -26,18 +36,31 @@ def available_devices() -> list[Device]:
 
 
 def has_fast_bfloat16(device: str) -> bool:
-    """Whether this is a CPU with bfloat16 instructions. Emulating them is slower than float32."""
+    """Whether it has bfloat16 instructions. Emulating them is far slower than float32."""
+    if device == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
     return device == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 
-def preferred_device(recipe: Recipe) -> Device:
-    """The device that the recipe names or, for `auto`, the one that should be quickest."""
-    if recipe.device == "auto":
-        large = recipe.architecture.parameter_count * recipe.batch_size >= GPU_GAINS_FROM
-        return available_devices()[0] if large and not recipe.architecture.uses_numpy else "cpu"
-    if recipe.device not in available_devices():
-        raise LabError(f"This machine has no {recipe.device.upper()} device. Choose auto or cpu.")
-    return recipe.device
+def preferred_device(recipe: Recipe, runs: int = 1) -> Device:
+    """The device that the recipe names or, for `auto`, the quickest for so many runs like it."""
+    if recipe.device != "auto":
+        if recipe.device not in available_devices():
+            raise LabError(f"{_why_missing(recipe.device)} Choose auto or cpu.")
+        return recipe.device
+    best, net = available_devices()[0], recipe.architecture
+    is_small = best == "mps" and net.parameter_count * recipe.batch_size < MPS_STEP
+    if best == "cpu" or net.uses_numpy or is_small:
+        return "cpu"
+    return best if runs * usual_seconds(recipe) >= GAINS_FROM[best] else "cpu"
+
+
+def on_its_thread(device: Device, work: Callable[[], Result]) -> Result:
+    """All of a process's work on a GPU goes through one thread.
+
+    Two threads on MPS can kill the process, and one that records a CUDA graph must be alone.
+    """
+    return work() if device == "cpu" else _gpu_thread.submit(work).result()
 
 
 def use_threads(count: int) -> None:
@@ -53,6 +76,17 @@ def keep_freed_memory() -> None:
     Without this one it would hand each batch's memory back, and get new pages for the next.
     """
     np.empty(LARGEST_KEPT_BYTES, np.uint8)
+
+
+def _why_missing(device: Device) -> str:
+    if device != "cuda" or not shutil.which("nvidia-smi"):  # which comes with NVIDIA's driver
+        return f"This machine has no {device.upper()} device."
+    if not torch.version.cuda:
+        return "This PyTorch was built without CUDA: docs/install.md says how to swap it."
+    return (
+        f"This PyTorch needs an NVIDIA driver for CUDA {torch.version.cuda}, and found no GPU with "
+        "one. The driver may be too old: nvidia-smi shows its CUDA version."
+    )
 
 
 @cache

@@ -42,6 +42,14 @@ class Speed(NamedTuple):
     call: float  # starting an operation, however small
 
 
+USUAL_CORE = Speed(product=1.6e-11, element=4e-11, call=2.3e-7)
+
+
+def usual_seconds(recipe: Recipe) -> float:
+    """The same at every call, for choices that must not depend on the moment's load."""
+    return WHOLE_RUN * _seconds(recipe, USUAL_CORE)
+
+
 def estimate(recipe: Recipe) -> Estimate:
     """Right to within a factor of about two. It imports no PyTorch, and takes microseconds."""
     return Estimate(WHOLE_RUN * _seconds(recipe, machine_speed()), _megabytes(recipe))
@@ -66,7 +74,8 @@ def _quickest(work: Callable[[], object], number: int = 1) -> float:
 def _seconds(recipe: Recipe, speed: Speed) -> float:
     architecture = recipe.trained_architecture
     matrices = list(pairwise(architecture.sizes))
-    weights, units = architecture.parameter_count, sum(architecture.sizes[1:])
+    members, weights = architecture.members, architecture.parameter_count
+    units = members * sum(architecture.sizes[1:])
     in_size, product = recipe.dataset.in_size, speed.product
     if recipe.bfloat16 and __cpu_features__.get("AVX512BF16") and not architecture.uses_numpy:
         product /= BFLOAT16_GAIN
@@ -74,13 +83,13 @@ def _seconds(recipe: Recipe, speed: Speed) -> float:
     passes = (in_size * INPUT_PASSES + units * UNIT_PASSES) * speed.element
     forward = products * speed.product + passes / 2  # validation is never in 16 bits
     # Going back takes two products a layer, but the input needs no gradient.
-    example = (products + 2 * weights - math.prod(matrices[0])) * product + passes
+    example = (products + 2 * weights - members * math.prod(matrices[0])) * product + passes
     if recipe.augmentation != "none":
         example += in_size * AUGMENT_PASSES * speed.element
     step = recipe.batch_size * example
     step += weights * OPTIMISER_PASSES[recipe.optimiser] * speed.element
     if recipe.optimiser == "muon":
-        each = sum(min(m) ** 2 * (2 * max(m) + min(m)) for m in matrices[:-1])
+        each = members * sum(min(m) ** 2 * (2 * max(m) + min(m)) for m in matrices[:-1])
         step += NEWTON_SCHULZ_STEPS * each * product
     if architecture.uses_numpy:  # in float64
         step, forward = 2 * step, 2 * forward
@@ -92,6 +101,7 @@ def _seconds(recipe: Recipe, speed: Speed) -> float:
 def _megabytes(recipe: Recipe) -> float:
     architecture, dataset = recipe.architecture, recipe.dataset
     numbers = WEIGHT_COPIES[recipe.optimiser] * architecture.parameter_count
-    numbers += UNIT_COPIES * max(recipe.batch_size, ROWS_AT_ONCE) * sum(architecture.sizes)
+    units = architecture.members * sum(architecture.sizes[1:]) + architecture.in_size
+    numbers += UNIT_COPIES * max(recipe.batch_size, ROWS_AT_ONCE) * units
     examples = sum(dataset.sizes) * dataset.in_size * (1 if dataset.is_pictures else 4)
-    return PROGRAM_MEGABYTES + (numbers * architecture.bytes_a_number + examples) / 1e6
+    return PROGRAM_MEGABYTES + (numbers * architecture.dtype.itemsize + examples) / 1e6

@@ -1,19 +1,16 @@
-"""Four ways to turn a gradient into an update, for NumPy arrays and PyTorch tensors alike.
+"""Four ways to turn a gradient into an update.
 
-All parameters lie end to end in one flat vector, so an update is a few operations however
-many layers there are.
+All parameters lie end to end in one flat vector, so an update is a few operations however many
+layers there are. They work in place: a new array for each line would take longer than the sums.
 """
 
 import math
-from importlib import import_module
 from itertools import groupby
-from types import ModuleType
-from typing import Any
 
-from mlp_core.models.layers import Shapes
+from mlp_core.models.arrays import Array, Weights, library
 from mlp_core.training.recipe import OptimiserName
 
-Array = Any  # np.ndarray or torch.Tensor: only the operators that they share are used
+Shapes = dict[str, tuple[int, ...]]
 
 BETA_1, BETA_2, EPSILON = 0.9, 0.999, 1e-8
 MUON_MOMENTUM = 0.75
@@ -23,17 +20,13 @@ A, B, C = 3.4445, -4.775, 2.0315
 ADAM_STEP_SIZE = 0.2  # the root mean square of a usual Adam direction
 
 
-def views(flat: Array, shapes: Shapes) -> dict[str, Array]:
-    """Each parameter as a window on the flat vector."""
+def views(flat: Array, shapes: Shapes) -> Weights:
+    """Each parameter as a window on the flat vector. Runs side by side have a row of it each."""
     result, start = {}, 0
     for name, shape in shapes.items():
-        result[name] = flat[start : start + math.prod(shape)].reshape(shape)
-        start += math.prod(shape)
+        end = start + math.prod(shape)
+        result[name], start = flat[..., start:end].reshape(*flat.shape[:-1], *shape), end
     return result
-
-
-def sign(array: Array) -> Array:
-    return _library(array).sign(array)
 
 
 class SGD:
@@ -41,12 +34,17 @@ class SGD:
 
     memory: tuple[str, ...] = ()
 
-    def __init__(self, flat: Array, shapes: Shapes) -> None:
-        self.state = {name: _library(flat).zeros_like(flat) for name in self.memory}
+    def __init__(self, flat: Array, matrices: Shapes, precision: object = None) -> None:
+        self.state = {name: library(flat).zeros_like(flat) for name in self.memory}
 
-    def direction(self, gradient: Array, step: int) -> Array:
-        """What to subtract from the weights for each unit of learning rate. Steps count from 1."""
-        return gradient
+    def update(self, flat: Array, gradient: Array, rate: Array, count: Array) -> None:
+        """Take step number `count`, from 1. It uses the gradient up."""
+        self.turn(gradient, count)
+        gradient *= rate
+        flat -= gradient
+
+    def turn(self, gradient: Array, count: Array) -> None:
+        """Put the direction to go in the gradient's place."""
 
 
 class Momentum(SGD):
@@ -54,23 +52,35 @@ class Momentum(SGD):
 
     memory: tuple[str, ...] = ("velocity",)
 
-    def direction(self, gradient: Array, step: int) -> Array:
+    def turn(self, gradient: Array, count: Array) -> None:
         velocity = self.state["velocity"]
         velocity *= BETA_1
         velocity += gradient
-        return velocity
+        gradient[...] = velocity
 
 
 class Adam(SGD):
     """The running mean of g over the root of the running mean of g² (Kingma and Ba).
 
-    The trainer decays weights apart from the gradient, which makes this AdamW.
+    The step decays weights apart from the gradient, which makes this AdamW.
     """
 
     memory: tuple[str, ...] = ("mean", "square")
 
-    def direction(self, gradient: Array, step: int) -> Array:
-        return _adam(self.state["mean"], self.state["square"], gradient, step)
+    def turn(self, gradient: Array, count: Array, start: int = 0) -> None:
+        g, mean, square = (a[..., start:] for a in (gradient, *self.state.values()))
+        mean *= BETA_1
+        mean += (1 - BETA_1) * g
+        g *= g
+        g *= 1 - BETA_2
+        square *= BETA_2
+        square += g
+        # Both means start at 0 and so come out too small at first; 1 − βᵗ corrects that.
+        first, second = 1 - BETA_1**count, 1 - BETA_2**count
+        root = library(g).sqrt(square, out=g)
+        root *= first / second**0.5
+        root += first * EPSILON
+        library(g).divide(mean, root, out=g)
 
 
 class Muon(Adam):
@@ -80,55 +90,38 @@ class Muon(Adam):
     network learn along the others too.
     """
 
-    def __init__(self, flat: Array, shapes: Shapes) -> None:
-        super().__init__(flat, shapes)
-        hidden = [shape for shape in shapes.values() if len(shape) == 2][:-1]
+    def __init__(self, flat: Array, matrices: Shapes, precision: object = None) -> None:
+        super().__init__(flat, matrices)
+        hidden, self.precision = list(matrices.values())[:-1], precision or flat.dtype
         self.hidden_size = sum(map(math.prod, hidden))
         # Neighbours of one shape lie end to end, so they are treated in one go.
-        stacks = [(len(list(same)), *shape) for shape, same in groupby(hidden[1:])]
-        self.stacks: Shapes = {str(place): shape for place, shape in enumerate(hidden[:1] + stacks)}
+        runs = ((len(list(same)), shape) for shape, same in groupby(hidden))
+        self.stacks = {str(i): (n,) * (n > 1) + shape for i, (n, shape) in enumerate(runs)}
 
-    def direction(self, gradient: Array, step: int) -> Array:
-        mean, square, end = self.state["mean"], self.state["square"], self.hidden_size
-        mean[:end] *= MUON_MOMENTUM
-        mean[:end] += gradient[:end]
-        gradient[:end] += MUON_MOMENTUM * mean[:end]  # Nesterov's look ahead
-        for matrix in views(gradient, self.stacks).values():
-            # Scaled to the size of a usual Adam step, so that the two can share a learning rate.
-            matrix[:] = orthogonalise(matrix) * (ADAM_STEP_SIZE * max(matrix.shape[-2:]) ** 0.5)
-        gradient[end:] = _adam(mean[end:], square[end:], gradient[end:], step)
-        return gradient
+    def turn(self, gradient: Array, count: Array, start: int = 0) -> None:
+        g, velocity = (a[..., : self.hidden_size] for a in (gradient, self.state["mean"]))
+        velocity *= MUON_MOMENTUM
+        velocity += g
+        g += MUON_MOMENTUM * velocity  # Nesterov's look ahead
+        for matrix in views(g, self.stacks).values():
+            matrix[...] = orthogonalise(matrix, self.precision)
+            # To the size of a usual Adam step, so that the two can share a learning rate.
+            matrix *= ADAM_STEP_SIZE * max(matrix.shape[-2:]) ** 0.5
+        super().turn(gradient, count, start=self.hidden_size)
 
 
-def orthogonalise(matrix: Array) -> Array:
+def orthogonalise(matrix: Array, precision: object = None) -> Array:
     """Push the singular values towards 1 with Newton-Schulz steps X ← (a + bG + cG²) X, G = XXᵀ."""
-    *_, rows, columns = matrix.shape
+    xp, (rows, columns) = library(matrix), matrix.shape[-2:]
     if rows > columns:
-        return orthogonalise(matrix.mT).mT
-    x = matrix / ((matrix * matrix).sum(axis=(-2, -1), keepdims=True) ** 0.5 + EPSILON)
+        return orthogonalise(matrix.mT, precision).mT
+    x = matrix / (xp.linalg.matrix_norm(matrix)[..., None, None] + EPSILON)
+    x = xp.asarray(x, dtype=precision)
+    a = A * xp.eye(rows, dtype=x.dtype, device=x.device)
     for _ in range(NEWTON_SCHULZ_STEPS):
         gram = x @ x.mT
-        x = A * x + (B * gram + C * gram @ gram) @ x
+        x = (a + B * gram + C * (gram @ gram)) @ x
     return x
-
-
-def _library(array: Array) -> ModuleType:
-    """NumPy or PyTorch, which spell these few functions alike."""
-    return import_module(type(array).__module__)
-
-
-def _adam(mean: Array, square: Array, gradient: Array, step: int) -> Array:
-    mean *= BETA_1
-    mean += (1 - BETA_1) * gradient
-    gradient *= gradient
-    gradient *= 1 - BETA_2
-    square *= BETA_2
-    square += gradient
-    # Both means start at 0 and so come out too small at first; 1 − βᵗ corrects that.
-    root = (square * (1 / (1 - BETA_2**step))) ** 0.5
-    root += EPSILON
-    root *= 1 - BETA_1**step
-    return mean / root
 
 
 OPTIMISERS: dict[OptimiserName, type[SGD]] = {

@@ -13,7 +13,10 @@ from mlp_core.data.collection import MAX_EXAMPLES
 from mlp_core.data.description import Dataset
 from mlp_core.errors import LabError
 from mlp_core.models.architecture import Architecture, parse_widths
+from mlp_core.models.shipped import SHIPPED, shipped_model
+from mlp_core.models.tasks import LossName, MetricName, Task, make_task
 from mlp_core.setting import DATA, EXPERT, LEARNING, NETWORK, setting, settings_of
+from mlp_core.training.scoring import metric_for
 
 OptimiserName = Literal["sgd", "momentum", "adamw", "muon"]
 Schedule = Literal["constant", "drop", "cosine", "one-cycle"]
@@ -22,6 +25,16 @@ Device = Literal["auto", "cpu", "cuda", "mps"]
 
 MAX_STEPS, MAX_COMPONENTS = 2_000_000, 1024
 MIN_LEARNING_RATE, MAX_LEARNING_RATE = 1e-6, 100.0
+# Runs that differ only in these can train side by side.
+OWN_TO_A_RUN = (
+    "seed",
+    "learning_rate",
+    "schedule",
+    "weight_decay",
+    "l1",
+    "init_scale",
+    "init_beta",
+)
 
 
 class Recipe(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -29,6 +42,10 @@ class Recipe(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
 
     dataset: Dataset
     architecture: Architecture
+    metric: MetricName = "accuracy"  # what it is judged by, which follows from the data set
+    start_from: Annotated[
+        str, setting("", "Start from", "A shipped model, whose weights replace the random ones.")
+    ] = ""
     init_scale: Annotated[
         float,
         setting(
@@ -48,6 +65,15 @@ class Recipe(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
             (-2.0, 2.0, 0.1),
         ),
     ] = 0.0
+    loss: Annotated[
+        LossName,
+        setting(
+            LEARNING,
+            "Loss",
+            "What training makes small. Amounts take the squared error. Classes can too, but a "
+            "sure and wrong answer is then corrected slowly.",
+        ),
+    ] = "cross-entropy"
     optimiser: Annotated[
         OptimiserName,
         setting(
@@ -132,6 +158,10 @@ class Recipe(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
             DATA, "Training examples", "How many of them it learns from.", (2, MAX_EXAMPLES, 1000)
         ),
     ]
+    balance: Annotated[
+        bool,
+        setting(DATA, "Balance the classes", "Shows each class equally often, however rare it is."),
+    ] = False
     augmentation: Annotated[
         Augmentation,
         setting(
@@ -181,18 +211,18 @@ class Recipe(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
     ] = 0
     device: Annotated[
         Device,
-        setting(LEARNING, "Device", "auto takes a GPU if one works and the network is large."),
+        setting(LEARNING, "Device", "auto takes a GPU if one works and the run is long enough."),
     ] = "auto"
     threads: Annotated[
         int, setting("", "Threads", "They decide the order of the sums.", (1, 16, 1))
     ] = 1
     fused_batchnorm: Annotated[
-        bool, setting("", "Fused BatchNorm", "Off: the readable layer and autograd.")
+        bool, setting("", "Quick kernels", "Off: only the readable layers, in 32 bits.")
     ] = True
     bfloat16: Annotated[
         bool,
         setting(
-            EXPERT, "16-bit sums", "Quicker on CPUs that have bfloat16. Weights stay in 32 bits."
+            EXPERT, "16-bit sums", "Quicker where the device has bfloat16. Weights stay in 32 bits."
         ),
     ] = False
 
@@ -202,6 +232,19 @@ class Recipe(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
         fields = msgspec.structs.asdict(self) | msgspec.structs.asdict(self.architecture)
         basis = {"dataset": self.dataset.name, "model": self.architecture.model}
         return basis | {name: fields[name] for name in SETTINGS}
+
+    @property
+    def shape(self) -> tuple[object, ...]:
+        """What runs must have in common to train side by side."""
+        return tuple(value for name, value in self.settings.items() if name not in OWN_TO_A_RUN)
+
+    @property
+    def task(self) -> Task:
+        return make_task(self.dataset.out_size, self.metric, self.loss)
+
+    def changed(self, changes: Mapping[str, object]) -> "Recipe":
+        settings = {name: value for name, value in self.settings.items() if name != "dataset"}
+        return parse_recipe(self.dataset, with_changes(settings, changes))
 
     @property
     def trained_architecture(self) -> Architecture:
@@ -252,11 +295,43 @@ class Recipe(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
             "Lower the batch size.": self.batch_size > shown,
             f"That is {self.total_steps:,} steps, and the limit is {MAX_STEPS:,}. Train for fewer "
             "epochs or with larger batches.": self.total_steps > MAX_STEPS,
+            "An amount has no cross-entropy. Choose the squared loss.": (
+                architecture.is_regression and self.loss != "squared"
+            ),
+            "Balancing and label smoothing need classes. Turn them off.": (
+                architecture.is_regression and (self.balance or self.label_smoothing)
+            ),
+            f"Training can start from a shipped model, and {self.start_from!r} is none with this "
+            "network, these inputs and these classes. Clear `start_from`.": not self._can_start(),
         }
         return architecture.problems() + [message for message, broken in rules.items() if broken]
 
+    def _can_start(self) -> bool:
+        if not self.start_from:
+            return True
+        if self.start_from not in SHIPPED or self.whitening:
+            return False
+        start, own = shipped_model(self.start_from), self.architecture
+        network = msgspec.structs.replace(
+            start.architecture, batchnorm_momentum=own.batchnorm_momentum
+        )
+        same_data = start.dataset.reads_like(self.dataset)
+        return network == own and same_data and start.dataset.classes == self.dataset.classes
+
 
 SETTINGS = settings_of(Architecture) | settings_of(Recipe)
+
+
+def with_changes(
+    settings: Mapping[str, object], changes: Mapping[str, object]
+) -> dict[str, object]:
+    """A change also lifts the earlier settings that would overrule it, or contradict it."""
+    lifted: dict[str, object] = {}
+    if changes.keys() & {"depth", "width"}:
+        lifted["widths"] = ""
+    if str(changes.get("layernorm")).lower() in ("true", "1"):
+        lifted["batchnorm"] = False
+    return {**settings, **lifted, **changes}
 
 
 def parse_recipe(dataset: Dataset, settings: Mapping[str, object]) -> Recipe:
@@ -277,11 +352,12 @@ def parse_recipe(dataset: Dataset, settings: Mapping[str, object]) -> Recipe:
             "depth": len(hidden),
             "width": max(hidden),
         }
-    rest = {name: value for name, value in settings.items() if name not in network}
+    rest: dict[str, object] = {"loss": "squared"} if dataset.task == "regress" else {}
+    rest |= {name: value for name, value in settings.items() if name not in network}
     sizes = {"in_size": dataset.in_size, "out_size": dataset.out_size}
     try:
         architecture = msgspec.convert(network | sizes, Architecture, strict=False)
-        parts = {"dataset": dataset, "architecture": architecture}
+        parts = {"dataset": dataset, "architecture": architecture, "metric": metric_for(dataset)}
         return msgspec.convert(rest | parts, Recipe, strict=False)
     except msgspec.ValidationError as error:
         name = next(iter(re.findall(r"`\$\.(\w+)`$", str(error))), "")

@@ -130,7 +130,7 @@ def test_a_mistake_of_ones_own_run_opens_with_that_run(visit, runs):
 
 
 def test_a_diverged_run_is_marked_and_shows_what_it_recorded(visit, runs, monkeypatch):
-    monkeypatch.setattr("mlp_core.runs.trainee.FIRST_SECONDS", 600)  # however slow the computer
+    monkeypatch.setattr("mlp_core.runs.job.FIRST_SECONDS", 600)  # however slow the computer
     run = stored(runs, **WILD)
     assert (run.diverged, run.checkpoints) == (True, {})
     expect(visit("train").locator(".lab-status")).to_have_text("diverged")

@@ -55,7 +55,7 @@ def test_draw_undo_and_clear(visit):
     says(page, 4)
     for model in ("single-layer", "bn-5", "ioc-nn", "numpy-mlp"):
         expect(card(page, model)).to_be_in_viewport(ratio=1)
-        p = load_model(f"mnist/{model}").probabilities(shown_pixels(page)[None])[0]
+        p = load_model(f"mnist/{model}").predict_proba(shown_pixels(page)[None])[0]
         shown = card(page, model).locator(".lab-bars span").all_inner_texts()[1::2]
         assert shown == [f"{share:.0%}".replace("100", ">99") for share in p]
     press(page, "Undo")

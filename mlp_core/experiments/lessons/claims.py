@@ -77,9 +77,9 @@ def figures_of(run: str, history: History) -> dict[str, float]:
     """A finished run's metrics, read off the points that its chart marks."""
     epochs = history.epochs()
     values = (
-        epochs[-1].validation.accuracy,
-        max(epoch.validation.accuracy for epoch in epochs),
-        epochs[-1].train.accuracy,
+        epochs[-1].validation.value,
+        max(epoch.validation.value for epoch in epochs),
+        epochs[-1].train.value,
         epochs[-1].validation.loss,
         min(epoch.validation.loss for epoch in epochs),
         epochs[-1].train.loss,

@@ -12,7 +12,7 @@ from mlp_core.runs.run import LOCAL, Group, Run
 from mlp_core.runs.workspace import Workspace, new_id
 from mlp_core.setting import as_text
 from mlp_core.training.estimate import Estimate, estimate
-from mlp_core.training.recipe import SETTINGS, Recipe, parse_recipe
+from mlp_core.training.recipe import SETTINGS, Recipe
 
 Settings = dict[str, Any]
 
@@ -29,10 +29,10 @@ class Plan(NamedTuple):
 
     def runs(self) -> list[tuple[str, Recipe]]:
         """Seed by seed, so that every combination has a first result early. None is impossible."""
-        named = [(describe(each), changed(self.basis, each)) for each in grid(self.varied)]
+        named = [(describe(each), self.basis.changed(each)) for each in grid(self.varied)]
         seeds = range(self.basis.seed, self.basis.seed + self.seeds)
         return [
-            (f"{recipe.architecture.model} {name} seed={seed}", changed(recipe, {"seed": seed}))
+            (f"{recipe.architecture.model} {name} seed={seed}", recipe.changed({"seed": seed}))
             for seed in seeds
             for name, recipe in named
             if not recipe.problems()
@@ -61,7 +61,7 @@ def make_plan(
         raise LabError("`widths` stands in place of `depth` and `width`. Use one or the other.")
     plan = Plan(basis, {name: _values(basis, name, lists[name]) for name in lists}, seeds)
     if not plan.runs():
-        first = changed(basis, next(grid(plan.varied)))
+        first = basis.changed(next(grid(plan.varied)))
         raise LabError(f"None of the combinations can be trained. {first.problems()[0]}")
     return plan
 
@@ -82,11 +82,6 @@ def grid(varied: Mapping[str, Sequence[Any]]) -> Iterator[Settings]:
     return (dict(zip(varied, values, strict=True)) for values in product(*varied.values()))
 
 
-def changed(recipe: Recipe, changes: Mapping[str, object]) -> Recipe:
-    settings = {name: value for name, value in recipe.settings.items() if name != "dataset"}
-    return parse_recipe(recipe.dataset, settings | dict(changes))
-
-
 def describe(settings: Settings) -> str:
     return " ".join(f"{name}={as_text(value)}" for name, value in settings.items())
 
@@ -99,5 +94,5 @@ def _values(basis: Recipe, name: str, given: Sequence[object]) -> list[Any]:
         raise LabError(f"A search cannot vary `{name}`. Start one search for each.")
     if not given:
         raise LabError(f"List at least one value for `{name}`.")
-    values = list(dict.fromkeys(changed(basis, {name: value}).settings[name] for value in given))
+    values = list(dict.fromkeys(basis.changed({name: value}).settings[name] for value in given))
     return sorted(values) if SETTINGS[name].span else values

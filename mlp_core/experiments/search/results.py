@@ -12,7 +12,7 @@ from typing import NamedTuple
 from mlp_core.caching import remembered
 from mlp_core.data.datasets import is_available, load_split
 from mlp_core.data.sources.tables.words import escaped
-from mlp_core.experiments.search.plan import Settings, changed, describe, grid
+from mlp_core.experiments.search.plan import Settings, describe, grid
 from mlp_core.numbers import percent
 from mlp_core.runs.registry import run_model
 from mlp_core.runs.run import ACTIVE, RESUMABLE, Run
@@ -83,7 +83,7 @@ def combinations(runs: Sequence[Run]) -> list[Combination]:
     cells = []
     for settings in grid(group.varied):
         mine = found[tuple(settings.values())]
-        problems = [] if mine else changed(basis, settings).problems()
+        problems = [] if mine else basis.changed(settings).problems()
         cells.append(Combination(settings, mine, " ".join(problems)))
     return sorted(cells, key=lambda c: (-(c.validation or (-1,))[0], not c.runs))
 

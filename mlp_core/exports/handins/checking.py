@@ -20,7 +20,7 @@ from mlp_core.errors import LabError
 from mlp_core.exports.handins.finding import Claims, Found, find_models
 from mlp_core.exports.handins.making import DECIMALS
 from mlp_core.models.model import Model
-from mlp_core.runs.registry import SHIPPED, shipped_model
+from mlp_core.models.shipped import SHIPPED, shipped_model
 from mlp_core.runs.workspace import Workspace
 
 MAX_ROWS = 500

@@ -5,7 +5,6 @@ No text of a user's goes into it but the file's name, as a literal: names are in
 
 import re
 from functools import cache
-from itertools import groupby
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
@@ -14,13 +13,23 @@ from mlp_core.data.kinds import ink
 from mlp_core.data.kinds.ink import warp
 from mlp_core.exports.script.course import Course
 from mlp_core.exports.script.data_file import data_name, uses_synthetic_digits
-from mlp_core.models import convex, layers
+from mlp_core.models import convex
 from mlp_core.models.activations import ACTIVATIONS
 from mlp_core.models.architecture import Architecture
-from mlp_core.models.layers import Layer, Linear, Norm
+from mlp_core.models.layers import batchnorm
+from mlp_core.models.layers.layer import Layer
+from mlp_core.models.layers.linear import Linear
+from mlp_core.models.network import blocks_of
 from mlp_core.training import batches, optimisers
 
 OWN_DATA = {"ink": "writing", "photo": "photos", "table": "table", "points": "points"}
+SLOPES = {
+    "tanh": "1 - a**2",
+    "relu": "a > 0",
+    "elu": "np.minimum(a + 1, 1)",
+    "sigmoid": "a * (1 - a)",
+    "none": "1",
+}
 TORCH_BETAS = (0.9, 0.999)  # Adam's defaults, which the program need not repeat
 
 
@@ -45,6 +54,13 @@ def training_script(course: Course, stem: str = "train") -> str:
             data_name=data_name(stem),
             activation=ACTIVATIONS[net.activation],
             torch_blocks=_torch_blocks(net, dropout),
+            slope={
+                "tanh": "1 - a**2",
+                "relu": "a > 0",
+                "elu": "np.minimum(a + 1, 1)",
+                "sigmoid": "a * (1 - a)",
+                "none": "1",
+            }.get(net.activation),
             dropout=dropout,
             augmentation=augments and dataset.kind,
             synthetic=uses_synthetic_digits(recipe),
@@ -57,13 +73,13 @@ def training_script(course: Course, stem: str = "train") -> str:
 
 def _torch_blocks(net: Architecture, dropout: bool) -> list[list[str]]:
     def code(layer: Layer) -> str:
-        if isinstance(layer, Linear) and layer.block in net.norm_layers:
-            return layer.torch_code().replace(")", ", bias=False)")
-        return f"BatchNorm({layer.size})" if isinstance(layer, Norm) else layer.torch_code()
+        if isinstance(layer, Linear) and not layer.learns_bias:
+            return layer.torch_module().replace(")", ", bias=False)")
+        return layer.torch_module().replace("nn.BatchNorm1d", "BatchNorm")
 
     return [
-        [*map(code, block), *["Dropout()"] * (dropout and number <= net.depth)]
-        for number, block in groupby(net.layers, lambda layer: layer.block)
+        [*filter(None, map(code, block.layers)), *["Dropout()"] * (dropout and number <= net.depth)]
+        for number, block in enumerate(blocks_of(net), start=1)
     ]
 
 
@@ -76,7 +92,7 @@ def _templates() -> Environment:
         trim_blocks=True,
         keep_trailing_newline=True,
     )
-    modules = batches, convex, ink, layers, optimisers, warp
+    modules = batches, convex, ink, batchnorm, optimisers, warp
     templates.globals |= {module.__name__.rpartition(".")[2]: module for module in modules}
     templates.filters["literal"] = _literal
     return templates

@@ -5,7 +5,7 @@ from PIL import ImageColor
 
 from mlp_core.analysis.layers import Block, Unit
 from mlp_core.models.model import Model
-from mlp_core.models.numpy_mlp import softmax
+from mlp_core.models.tasks import softmax
 from mlp_core.numbers import probability
 from mlp_core.plots.base import NEGATIVE, POSITIVE
 from mlp_core.ui.widgets.markup import Html, tag

@@ -7,7 +7,7 @@ import streamlit as st
 
 from mlp_core.analysis.layers import Block, Unit, most_helpful, trace
 from mlp_core.models.model import Model
-from mlp_core.models.numpy_mlp import softmax
+from mlp_core.models.tasks import softmax
 from mlp_core.numbers import percent
 from mlp_core.ui.activations.lens import show_character, working
 from mlp_core.ui.activations.lit import lit
@@ -99,7 +99,7 @@ def _silencing(model: Model, lens: Unit, silenced: frozenset[Unit]) -> None:
 
 def _effect(model: Model, chosen: Input, layers: list[Block], count: int) -> Html:
     classes = model.dataset.classes
-    before, after = model.probabilities(chosen.values[None])[0], softmax(layers[-1].output[0])
+    before, after = model.predict_proba(chosen.values[None])[0], softmax(layers[-1].output[0])
     return tag(
         "div.lab-note",
         f"With {count} silenced, the answer is {classes[after.argmax()]} at "

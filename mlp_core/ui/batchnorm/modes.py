@@ -41,7 +41,7 @@ def modes(choice: Choice, chosen: Input) -> None:
     with st.grid(2, min_column_width=340, gap="medium"):
         with st.container():
             with st.grid(2, min_column_width=140):
-                alone = model.probabilities(chosen.values[None])[0]
+                alone = model.predict_proba(chosen.values[None])[0]
                 _answer("Evaluation mode", classes, alone, colour)
                 if size > 1:
                     among = answer_in_batch(model, chosen.values, mates)

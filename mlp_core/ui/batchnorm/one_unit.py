@@ -6,7 +6,7 @@ import streamlit as st
 from mlp_core.analysis.layers import Block, trace
 from mlp_core.analysis.normalisation import worked_sums
 from mlp_core.caching import remembered
-from mlp_core.models.layers import EPSILON
+from mlp_core.models.layers.batchnorm import EPSILON
 from mlp_core.plots import batchnorm as plots
 from mlp_core.ui.inputs import Input
 from mlp_core.ui.kit.effort import ModelKey, affordable

@@ -10,7 +10,7 @@ from mlp_core.analysis.adversarial import accuracy_under_attack
 from mlp_core.analysis.evaluation import ATTACK, ROBUSTNESS_IMAGES, Evaluation, stored_evaluation
 from mlp_core.caching import remembered
 from mlp_core.data.datasets import examples, is_available
-from mlp_core.models.numpy_mlp import softmax
+from mlp_core.models.tasks import softmax
 from mlp_core.ui.kit.effort import ModelKey
 from mlp_core.ui.kit.library import Choice
 

@@ -10,7 +10,7 @@ from mlp_core.caching import remembered
 from mlp_core.data.description import Dataset
 from mlp_core.errors import LabError
 from mlp_core.models.model import Model
-from mlp_core.models.numpy_mlp import softmax
+from mlp_core.models.tasks import softmax
 from mlp_core.numbers import probability
 from mlp_core.ui.doubt.equation import equation
 from mlp_core.ui.inputs import Input

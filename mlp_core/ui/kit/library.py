@@ -11,9 +11,9 @@ from mlp_core.errors import LabError
 from mlp_core.experiments.search.results import combinations
 from mlp_core.models.architecture import Architecture
 from mlp_core.models.model import Model
+from mlp_core.models.shipped import SHIPPED_NAMES, shipped_model
 from mlp_core.plots.base import MODEL_COLOURS, Style
 from mlp_core.runs.checkpoints import read_checkpoint
-from mlp_core.runs.registry import SHIPPED_NAMES, shipped_model
 from mlp_core.runs.run import Checkpoint, Run
 from mlp_core.runs.store import Store, StoreError
 from mlp_core.ui.kit.datasets import is_akin

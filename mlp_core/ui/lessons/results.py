@@ -79,7 +79,7 @@ def _regions(run: Run) -> Html:
         model = run_model(workspace().store, run, "last")
     except LabError:  # it has none yet
         return _plane(run.dataset, run.name)
-    pixels = region_pixels(lambda places: model.probabilities(encode(run.dataset, places)), REACH)
+    pixels = region_pixels(lambda places: model.predict_proba(encode(run.dataset, places)), REACH)
     return _plane(run.dataset, f"The decision regions of {run.name}", pixels)
 
 

@@ -19,7 +19,7 @@ from mlp_core.models.activations import ACTIVATIONS
 from mlp_core.models.architecture import parse_widths
 from mlp_core.ui.playground import by_hand_state as state
 from mlp_core.ui.playground.by_hand_diagram import diagram, points_map
-from mlp_core.ui.playground.by_hand_lines import number
+from mlp_core.ui.playground.by_hand_lines import FUNCTIONS, number
 from mlp_core.ui.playground.by_hand_state import Stage, Taken, Unit
 from mlp_core.ui.playground.by_hand_working import working
 from mlp_core.ui.widgets import address, controls
@@ -67,7 +67,7 @@ def _chosen_step() -> tuple[WorkedStep, Split, list[Taken]]:
 
         return controls.select(label, name, options, default, write=write, width=width)
 
-    titles = {name: activation.title for name, activation in ACTIVATIONS.items()}
+    titles = {name: ACTIVATIONS[name].title for name in FUNCTIONS}
     shape = choose("Points", "hand_shape", list(SHAPES), "moons", 108)
     hidden = parse_widths(choose("Hidden units", "hand_layers", state.LAYERS, "2", 120))
     network = small_network(hidden, choose("Activation", "hand_activation", titles, "tanh", 114))

@@ -4,7 +4,7 @@ import math
 
 from mlp_core.analysis.worked_step import Parameter, WorkedStep
 from mlp_core.data.description import Split
-from mlp_core.models.numpy_mlp import NumpyMLP, softmax
+from mlp_core.models.tasks import softmax
 from mlp_core.plots.base import NEGATIVE, POINT_COLOURS, POSITIVE
 from mlp_core.ui.kit.regions import plane, region_pixels
 from mlp_core.ui.playground.by_hand_lines import number, parameter_name, unit_name
@@ -54,7 +54,7 @@ def diagram(step: WorkedStep, stage: Stage, picked: Parameter | Unit | None) -> 
 
 def points_map(step: WorkedStep, stage: Stage, points: Split, chosen: int) -> Html:
     """The regions move with the update."""
-    network = NumpyMLP(step.architecture.layers, step.updated if stage.updated else step.weights)
+    weights = step.updated if stage.updated else step.weights
     numbered = enumerate(zip(*points, strict=True))  # the chosen one is drawn last, on top
     dots = (
         tag(
@@ -67,7 +67,7 @@ def points_map(step: WorkedStep, stage: Stage, points: Split, chosen: int) -> Ht
         )
         for place, ((x, y), label) in sorted(numbered, key=lambda item: item[0] == chosen)
     )
-    pixels = region_pixels(lambda places: softmax(network.logits(places)), REACH)
+    pixels = region_pixels(lambda places: softmax(step.logits(places, weights)), REACH)
     return plane(*_ticks(), *dots, pixels=pixels, reach=REACH)
 
 

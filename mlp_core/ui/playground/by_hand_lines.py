@@ -98,7 +98,7 @@ def backward_lines(step: WorkedStep, layer: int, unit: int) -> list[Line]:
     form = SLOPES[step.architecture.activation][bool(step.sums(layer)[unit] <= 0)]
     return [
         _weighted("∂L/∂a", weights, later, back),
-        _line("slope", form, step.activation.slope, [output], slope),
+        _line("slope", form, lambda a: step.activation.slope(None, a), [output], slope),
         _product("δ", [back, slope], delta),
     ]
 

@@ -6,7 +6,7 @@ from mlp_core.analysis.worked_step import POINTS, Parameter, WorkedStep
 from mlp_core.data.description import Split
 from mlp_core.experiments.lessons.lesson import ByHand
 from mlp_core.models.architecture import Architecture
-from mlp_core.models.layers import Weights
+from mlp_core.models.arrays import Weights
 
 VIEW = "One step, by hand"
 LAYERS = {"2": "2", "3": "3", "2-2": "2, then 2", "3-2": "3, then 2"}

@@ -38,11 +38,11 @@ def answer_of(choice: Choice, chosen: Input | None) -> Answer:
     if chosen is None:
         return Answer(choice, model, name)
     if number := chosen.number:
-        every = model.probabilities(np.stack([symbol.image for symbol in number.symbols]))
+        every = model.predict_proba(np.stack([symbol.image for symbol in number.symbols]))
         reading = text_of(number.symbols, (classes[p.argmax()] for p in every))
         p = every[number.place]
     else:
-        p = model.probabilities(chosen.values[None])[0]
+        p = model.predict_proba(chosen.values[None])[0]
         reading = classes[p.argmax()]
     return Answer(choice, model, name, p, sureness(model, p), reading)
 

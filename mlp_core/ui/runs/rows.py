@@ -57,8 +57,8 @@ def _scores(row_id: str, members: list[Run]) -> dict[str, Cell]:
     if row_id == run.id:
         style, state = run_style(run), run.state
         validation, test = run.best.val_accuracy, run.best.test_accuracy
-        is_live = run.status in ACTIVE and run.watched_accuracy is not None
-        validation = run.watched_accuracy if is_live else validation
+        is_live = run.status in ACTIVE and run.watched_score is not None
+        validation = run.watched_score if is_live else validation
     else:
         style, state = search_style(members), results.state_of(members)
         validation, test = _of_search(members)

@@ -152,7 +152,7 @@ def _guesses(run: Run, point: Point | None) -> Html:
     classes = run.dataset.classes
     images, labels = load_split(run.dataset, "validation").take(slice(SHOWN_IMAGES))
     cells = (
-        thumbnail(run.dataset, image, verdict(classes[guess], guess == label))
+        thumbnail(run.dataset, image, verdict(classes[int(guess)], guess == label))
         for image, label, guess in zip(images, labels, point.guesses, strict=True)
     )
     hint = tag("span.lab-muted", f"Validation {run.dataset.noun}s, with its answer at this moment.")

@@ -133,7 +133,7 @@ def _row(cell: Combination, leads: bool) -> Row:
         wild = [run for run in cell.runs if run.diverged]
         words = "diverged" + f" in {len(wild)} of {len(cell.runs)}" * (wild != cell.runs)
         shown = link(wild[0].id, words, title="Open the run")
-    elif live := [run.watched_accuracy for run in cell.runs if run.watched_accuracy is not None]:
+    elif live := [run.watched_score for run in cell.runs if run.watched_score is not None]:
         shown = badge(f"{percent(live[0])} so far", progress_of(cell.runs))
     settings = {SETTINGS[n].label: Cell(as_text(v), v) for n, v in cell.settings.items()}
     cells = {"Validation": Cell(shown, score and score.mean)} | settings

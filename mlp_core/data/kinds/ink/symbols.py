@@ -1,7 +1,7 @@
 """Whole numbers: the separate symbols of a drawing or a picture, in reading order.
 
     for symbol in symbols_in_drawing(dataset, strokes):  # or symbols_in_picture(dataset, picture)
-        model.probabilities(symbol.image[None]), symbol.box, symbol.line, symbol.signs
+        model.predict_proba(symbol.image[None]), symbol.box, symbol.line, symbol.signs
 
 There is always at least one symbol, or else a `LabError` that names the cause. A lone symbol is
 exactly what `prepare_drawing` or `prepare` gives. Only digits are written side by side, so only

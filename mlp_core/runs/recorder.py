@@ -1,13 +1,12 @@
 """One run in the hands of a job: it obeys its owner, and keeps its reports and checkpoints."""
 
 import logging
-import time
-from collections.abc import Callable
 from contextlib import suppress
 
 import msgspec
 
 from mlp_core.errors import LabError
+from mlp_core.models.tasks import Score
 from mlp_core.runs import queue
 from mlp_core.runs.checkpoints import Saved
 from mlp_core.runs.failures import explain
@@ -15,17 +14,15 @@ from mlp_core.runs.keeper import Keeper
 from mlp_core.runs.run import Run, Status
 from mlp_core.runs.store import NoSuchRun, Store, Transaction
 from mlp_core.training.reports import Report
-from mlp_core.training.trainer import Trainer, choose_device
+from mlp_core.training.trainer import Trainer
 
-CHECKPOINT_SECONDS = 15  # within a long epoch, and for a search's runs between epochs too
-FIRST_SECONDS = 1  # a single run's first checkpoint comes soon, so that other pages can show it
 MANY_PARAMETERS = 1_000_000  # from which a run too is saved by the clock alone
 SPARE_BYTES = 128 * 1024  # freed when the disk fills up, so that there is room to say so
 
 log = logging.getLogger(__name__)
 
 
-class Trainee:
+class Recorder:
     """The methods stand in the order of a job's turn. Those that take `tx` are quick."""
 
     trainer: Trainer
@@ -37,19 +34,21 @@ class Trainee:
         self.report: Report | None = None
         self.ending: tuple[Status, str] | None = None
         self.error: Exception | None = None
-        self._save_at = time.monotonic() + (CHECKPOINT_SECONDS if run.search else FIRST_SECONDS)
+        self.place = run.place.number if run.place else 0  # in the trainer
         self.lock = store.lock(run.id, timeout=0.3)
         self.lock.acquire()
 
-    def restore(self, make_trainer: Callable[..., Trainer]) -> None:
-        run = self.run
-        assert run.recipe is not None
+    def starting_point(self) -> Saved | None:
+        assert self.run.recipe is not None
         self.spare.write_bytes(bytes(SPARE_BYTES))
         for leftover in self.spare.parent.glob(".*.part"):
             leftover.unlink()
-        model, state = self.keeper.starting_point(run.recipe) or (None, None)
-        self.trainer = make_trainer(run.recipe, model, state, choose_device(run.recipe, run.device))
-        self.trainer.rate_changes = run.rate_changes
+        return self.keeper.starting_point(self.run.recipe)
+
+    def join(self, trainer: Trainer, saved: Saved | None) -> None:
+        self.trainer, trainer.rate_changes[self.place] = trainer, self.run.rate_changes
+        if saved:
+            trainer.load(*saved, self.place)
         if self.trainer.step:  # a run that has to start over keeps its curves until it really does
             self._rewind()
 
@@ -65,33 +64,33 @@ class Trainee:
         elif run.request == "pause" or (run.pause_at and self.trainer.step >= run.pause_at):
             self.ending = "paused", ""
 
-    def train(self, seconds: float, until_step: int | None) -> None:
+    def get_ready(self) -> None:
         if self.run.step != self.trainer.step:
             self._rewind()
         if self.run.new_rate:
             self._change_rate()
-        halts = filter(None, (until_step, self.run.pause_at))
-        self.report = self.trainer.advance(seconds, min(halts, default=None))
 
     def record_report(self, tx: Transaction) -> None:
         """Before the checkpoint, so that a kill between the two leaves no gap in the curves."""
         assert self.report is not None
-        trainer, accuracy = self.trainer, self.report.point.watched.accuracy
-        progress = {"step": trainer.step, "seconds": trainer.seconds, "watched_accuracy": accuracy}
+        point = self.report.point
+        progress = {
+            "step": point.step,
+            "seconds": point.seconds,
+            "watched_score": point.watched.value,
+        }
         self.run = tx.put(tx.get(self.run.id), **progress, **self._known())
         tx.add_report(self.run.id, self.report)
 
-    def save(self) -> None:
-        trainer, is_due = self.trainer, time.monotonic() > self._save_at
-        validation = self.report.point.validation if self.report else None
-        by_the_clock = self.run.search or len(trainer.learner.flat) >= MANY_PARAMETERS
+    def save(self, is_due: bool) -> None:
+        trainer, validation = self.trainer, self.report.point.validation if self.report else None
+        is_large = trainer.learn.architecture.parameter_count >= MANY_PARAMETERS
         if self.ending:
             self._save_for_good(self.ending[0])
-        elif is_due or (validation and not by_the_clock and not trainer.finished):
-            self.keeper.save(self._snapshot(validation.accuracy if validation else None))
-            self._save_at = time.monotonic() + CHECKPOINT_SECONDS
+        elif is_due or (validation and not (self.run.search or is_large or trainer.finished)):
+            self.keeper.save(self._snapshot(validation))
         elif validation:  # many short epochs would spend their time on the disk
-            self.keeper.hold(self._snapshot(validation.accuracy))
+            self.keeper.hold(self._snapshot(validation))
 
     @property
     def has_news(self) -> bool:
@@ -112,7 +111,7 @@ class Trainee:
                     request=None,
                     pause_at=None,
                     message=self._message(message),
-                    seconds=self.trainer.seconds or run.seconds,
+                    seconds=self.trainer.seconds[self.place] or run.seconds,
                 )
         self.run = tx.put(run)
 
@@ -133,6 +132,7 @@ class Trainee:
             log.warning("Run %s failed, and shows as interrupted: %s", self.run.id, error)
 
     def release(self) -> None:
+        vars(self).pop("trainer", None)
         with suppress(OSError):
             self.spare.unlink(missing_ok=True)
         self.lock.release()
@@ -147,7 +147,7 @@ class Trainee:
             tx.drop_reports_after(self.run.id, trainer.step)
             run = tx.get(self.run.id)
             steps_to_go = run.pause_at and max(1, run.pause_at - run.step)
-            state = {"step": trainer.step, "seconds": trainer.seconds} | self._known()
+            state = {"step": trainer.step, "seconds": trainer.seconds[self.place]} | self._known()
             self.run = tx.put(run, pause_at=steps_to_go and trainer.step + steps_to_go, **state)
 
     def _change_rate(self) -> None:
@@ -157,20 +157,20 @@ class Trainee:
             run = tx.get(self.run.id)
             earlier = [change for change in run.rate_changes if change[0] < step]
             self.run = tx.put(run, rate_changes=[*earlier, (step, run.new_rate)], new_rate=None)
-        self.trainer.rate_changes = self.run.rate_changes
+        self.trainer.rate_changes[self.place] = self.run.rate_changes
 
     def _save_for_good(self, status: Status) -> None:
         trainer = self.trainer
         if trainer.step and status == "paused":  # untrained weights are no checkpoint
             self.keeper.save(self._snapshot())
         elif trainer.step and status == "stopped":
-            self.keeper.hold(self._snapshot(trainer.validate().accuracy))
+            self.keeper.hold(self._snapshot(trainer.validate()[self.place]))
         if status != "paused":
             self.keeper.close(trainer.finished)
 
-    def _snapshot(self, val_accuracy: float | None = None) -> Saved:
-        state = {} if self.trainer.finished else self.trainer.optimiser_state()
-        return Saved(self.trainer.model(val_accuracy), state)
+    def _snapshot(self, validation: Score | None = None) -> Saved:
+        state = {} if self.trainer.finished else self.trainer.optimiser_state(self.place)
+        return Saved(self.trainer.model(self.place, validation), state)
 
     def _known(self) -> dict[str, object]:
         """What the job has found out, and the store may not say yet."""

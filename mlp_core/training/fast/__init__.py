@@ -1,1 +1,0 @@
-"""Quicker ways to the same step, each tested against the readable one."""
