@@ -45,7 +45,7 @@ def measure(name: str) -> str:
     model, preset, changes = CASES[name]
     recipe = make_recipe(MNIST, model, preset, device="cpu", **changes)
     expected, spent = estimate(recipe), list[float]()
-    for kind, method in (Trainer, "take_step"), (Trainer, "validate"), (Model, "accuracy"):
+    for kind, method in (Trainer, "take_step"), (Trainer, "validate"), (Model, "score"):
         setattr(kind, method, _timed(getattr(kind, method), spent))
     with tempfile.TemporaryDirectory() as home:
         store = Store(Path(home))

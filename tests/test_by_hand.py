@@ -20,15 +20,15 @@ from mlp_core.analysis.worked_step import (
     small_network,
 )
 from mlp_core.data.sources.clouds import SHAPES, parse_cloud
-from mlp_core.models.activations import ACTIVATIONS
 from mlp_core.models.architecture import parse_widths
 from mlp_core.ui.playground import by_hand_state as state
 from mlp_core.ui.playground.by_hand_diagram import diagram
-from mlp_core.ui.playground.by_hand_lines import number
+from mlp_core.ui.playground.by_hand_lines import FUNCTIONS, number
 from mlp_core.ui.playground.by_hand_state import Stage, Unit
 from mlp_core.ui.playground.by_hand_working import working
+from tests import oracle
 
-NETWORKS = list(product(state.LAYERS, ACTIVATIONS))
+NETWORKS = list(product(state.LAYERS, FUNCTIONS))
 CALCULATOR = {"tanh": math.tanh, "exp": math.exp, "ln": math.log, "max": max}
 
 
@@ -66,7 +66,7 @@ def assert_adds_up(line):
 
 def by_autograd(step):
     weights = {name: torch.tensor(w, requires_grad=True) for name, w in step.weights.items()}
-    bend = getattr(torch.nn, step.activation.torch_module)()
+    bend = oracle.ACTIVATIONS[step.architecture.activation]()
     x, sums = torch.tensor(step.point), []
     for layer in range(1, step.last + 1):
         sums.append(weights[f"linear{layer}.weight"] @ x + weights[f"linear{layer}.bias"])

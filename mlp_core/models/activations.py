@@ -30,6 +30,10 @@ def tanh(z: Array) -> Array:
     return library(z).tanh(z)
 
 
+def relu(z: Array) -> Array:
+    return library(z).clip(z, 0, None)
+
+
 def _gelu_gate(z: Array) -> Array:
     """Close to the normal distribution function (Hendrycks and Gimpel, arXiv 1606.08415)."""
     return (1 + tanh(GELU_A * (z + GELU_B * z * z * z))) / 2
@@ -58,7 +62,7 @@ ACTIVATIONS: dict[ActivationName, Activation] = {
     ),
     "relu": Activation(
         "ReLU",
-        function=lambda z: z.clip(min=0),
+        function=relu,
         slope=lambda z, a: a > 0,
         is_flat=lambda a: a <= 0,
         convex=True,
@@ -68,8 +72,8 @@ ACTIVATIONS: dict[ActivationName, Activation] = {
     ),
     "elu": Activation(
         "ELU",
-        function=lambda z: z.clip(min=0) + library(z).expm1(z.clip(max=0)),
-        slope=lambda z, a: (a + 1).clip(max=1),
+        function=lambda z: relu(z) + library(z).expm1(-relu(-z)),
+        slope=lambda z, a: 1 - relu(-a),
         is_flat=lambda a: a < -SATURATED,
         convex=True,
         numpy_code="np.where(x > 0, x, np.expm1(np.minimum(x, 0)))",

@@ -12,7 +12,7 @@ Weights = dict[str, Array]
 
 def library(array: Array) -> ModuleType:
     """NumPy or PyTorch, whichever made the array. By custom it is called `xp`."""
-    return sys.modules[type(array).__module__]
+    return sys.modules["torch"] if type(array).__module__.startswith("torch") else np
 
 
 def to_numpy(array: Array, copy: bool = True) -> np.ndarray:
