@@ -65,7 +65,7 @@ def curve_charts(store: Store, entries: Sequence[Entry]) -> dict[str, Figure]:
 
 def web_page(summary: str, charts: dict[str, Figure]) -> str:
     """It links to plotly.js, which would make a hand-in several times as large."""
-    sections = []
+    sections: list[str] = []
     for title, figure in charts.items():
         layout = figure["layout"]
         layout |= {"height": max(HEIGHT, layout["height"]), "margin": {"t": 20, "r": 20}}
