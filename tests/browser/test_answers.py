@@ -68,12 +68,13 @@ def test_a_sign_is_read_and_eyes_and_a_smile_are_no_number(visit):
     draw(page, SMILEY[1:])
     expect(page.locator(".lab-heading")).to_contain_text("This is not a number")
     expect(page.locator(".lab-boxes")).to_have_count(0)
+    expect(card(page)).to_contain_text("a guess")
 
 
 def test_a_correction_is_kept_once_and_whole_and_its_note_goes_with_the_drawing(visit, data):
     page = visit()
     draw(page, [[(90, 60), (90, 220)], [(170, 60), (170, 220)]])
-    expect(page.get_by_text("if this is all one digit")).to_be_visible()
+    expect(page.get_by_text("keep all as one")).to_be_visible()
     for label in "94":
         page.locator(f'.st-key-correction [data-pick="{label}"]').click()
         expect(page.get_by_text(f"Kept as {label}")).to_be_visible()

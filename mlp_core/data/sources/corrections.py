@@ -2,12 +2,15 @@
 
 import numpy as np
 
-from mlp_core.data.collection import FREE, Collection
+from mlp_core.data.collection import Collection
 from mlp_core.data.datasets import load_split
-from mlp_core.data.description import Dataset
+from mlp_core.data.description import PARTS, Dataset
+from mlp_core.data.kinds.ink.synthetic import synthetic_block
 from mlp_core.data.splits import TRAIN
 
-STARTER_SIZE = 3000  # enough to train on, and few enough for one's own drawings to count
+# Enough to remind a network of what it knows, and few enough for one's own drawings to count.
+STARTER_SIZES = (1000, 500, 500)  # training, validation, test
+STARTER_BLOCKS = 7  # of synthetic digits, for the styles that MNIST lacks
 
 
 def starter_name(dataset: Dataset) -> str:
@@ -15,12 +18,20 @@ def starter_name(dataset: Dataset) -> str:
 
 
 def starter(dataset: Dataset) -> Collection:
-    """The first training examples of a shipped data set, as a collection of one's own."""
-    inputs, labels = load_split(dataset, "train").take(slice(STARTER_SIZE))
+    """The first examples of a shipped data set, as a collection of one's own.
+
+    Each stays in its part, so a shipped network is not tested on what it trained on.
+    """
+    sizes = zip(PARTS, STARTER_SIZES, strict=True)
+    parts = [load_split(dataset, part).take(slice(size)) for part, size in sizes]
+    synthetic = [synthetic_block(n) for n in range(STARTER_BLOCKS * dataset.synthetic_digits)]
+    inputs, labels = map(np.concatenate, zip(*parts, *synthetic, strict=True))
+    given = np.full(len(labels), TRAIN)
+    given[: sum(STARTER_SIZES)] = np.repeat(range(len(PARTS)), STARTER_SIZES)
     own = Dataset(
         name="", title="", kind=dataset.kind, shape=dataset.shape, classes=dataset.classes
     )
-    return Collection(own, inputs, labels, np.full(len(labels), FREE))
+    return Collection(own, inputs, labels, given)
 
 
 def corrected(kept: Collection, label: str, pixels: np.ndarray, whole: np.ndarray) -> Collection:

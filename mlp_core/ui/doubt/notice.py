@@ -38,7 +38,7 @@ def no_number_notice() -> Html:
         "div",
         tag("b", "This is not a number."),
         " It has marks besides digits, a minus sign and a decimal point. The networks must still "
-        "pick a digit, so even a sure answer means little.",
+        "pick a digit, so their answers mean little.",
     )
     return tag("div.lab-note.warn.lab-unfamiliar", words, role="status")
 

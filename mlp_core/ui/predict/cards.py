@@ -44,7 +44,9 @@ def answer_of(choice: Choice, chosen: Input | None) -> Answer:
     else:
         p = model.predict_proba(chosen.values[None])[0]
         reading = classes[p.argmax()]
-    return Answer(choice, model, name, p, sureness(model, p), reading)
+    return Answer(
+        choice, model, name, p, "a guess" if chosen.no_number else sureness(model, p), reading
+    )
 
 
 def card(answer: Answer, chosen: Input | None) -> Html:

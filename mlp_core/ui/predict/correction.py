@@ -21,7 +21,7 @@ from mlp_core.ui.widgets.markup import note, tag
 # The style sheet shows the one that suits the answer.
 INVITATIONS = {
     "one": "Misread? Keep it, to train on, as:",
-    "split": "Click a misread digit. Or, if this is all one digit, keep it as:",
+    "split": "Click a misread digit, or keep all as one:",
     "picked": "Misread? Keep the chosen digit as:",
 }
 MOST_PIECES = 2  # that one digit is ever split into

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mlp_core.data.kinds.ink.grouping import digits_of, gap_between, lean_of
+from mlp_core.data.kinds.ink.grouping import POINTS, digits_of, gap_between, lean_of
 
 NUMBER = re.compile(r"-?0*[.,]?0+")  # with 0 for any digit
 
@@ -62,7 +62,7 @@ def arrange(marks: Sequence[np.ndarray], specks: Sequence[bool]) -> Layout:
     digits = _with_slashes(digits, points)
     placed = {mark for digit in digits for mark in (*digit.marks, *digit.signs)}
     rest = (mark for mark in range(len(points)) if mark not in placed)
-    inks = [np.vstack(points[digit.marks]) for digit in digits]
+    inks = [np.concatenate(points[digit.marks]) for digit in digits]
     stray = [m for m in rest if not (dots[m] and any(_is_slip(points[m], ink) for ink in inks))]
     return Layout(digits, stray)
 
@@ -93,10 +93,10 @@ def _sign(mark: int, points: np.ndarray, digits: list[Digit]) -> tuple[int, str]
     own, (x, y) = points[mark], points[mark].mean(axis=0)
     width, height = np.ptp(own, axis=0)
     for place, digit in enumerate(digits):
-        ink = np.vstack(points[digit.marks])
+        ink = np.concatenate(points[digit.marks])
         (left, top), bottom = ink.min(axis=0), ink[:, 1].max()
         before = digits[place - 1] if place and digits[place - 1].line == digit.line else None
-        previous = np.vstack(points[before.marks]) if before else ink
+        previous = np.concatenate(points[before.marks]) if before else ink
         tall = max(bottom - top, 1)
         level = (y - top) / tall
         previous_level = (y - previous[:, 1].min()) / max(np.ptp(previous[:, 1]), 1)
@@ -117,7 +117,10 @@ def _sign(mark: int, points: np.ndarray, digits: list[Digit]) -> tuple[int, str]
 
 
 def _clearance(points: np.ndarray, mark: int) -> float:
-    return gap_between(points[mark], np.vstack(np.delete(points, mark, axis=0)))
+    """From a small mark to the nearest ink of another."""
+    others = np.delete(points, mark, axis=0).reshape(-1, 2)
+    nearest = np.abs(others - points[mark].mean(axis=0)).sum(axis=1).argsort()[: 4 * POINTS]
+    return gap_between(points[mark], others[nearest])
 
 
 def _with_slashes(digits: list[Digit], points: np.ndarray) -> list[Digit]:
@@ -127,7 +130,7 @@ def _with_slashes(digits: list[Digit], points: np.ndarray) -> list[Digit]:
         trio = digits[place - 1 : place + 2]
         if len(trio) < 3 or trio[0].line != trio[2].line or len(trio[1].marks) > 1:
             continue
-        first, own, last = (np.vstack(points[digit.marks]) for digit in trio)
+        first, own, last = (np.concatenate(points[digit.marks]) for digit in trio)
         lean, is_straight = lean_of(own)
         beside = np.vstack([first, last])[:, 1]
         leans_more = lean > SLASH_LEAN + max(0, min(lean_of(first)[0], lean_of(last)[0]))
