@@ -8,7 +8,7 @@ from mlp_core.ui.activations.projection import projection
 from mlp_core.ui.kit.choosers import choose_model
 from mlp_core.ui.kit.cifar_offer import offer_download
 from mlp_core.ui.kit.datasets import choose_dataset
-from mlp_core.ui.kit.inspection import say_if_diverged
+from mlp_core.ui.kit.inspection import one_network, say_if_diverged
 from mlp_core.ui.shell import open_page
 from mlp_core.ui.widgets import address
 from mlp_core.ui.widgets.components import web_file
@@ -25,6 +25,7 @@ with toolbar():
         label_visibility="collapsed",
     )
 say_if_diverged(choice)
+choice = one_network(choice)
 tabs = {"Network": network, "Layer health": health, "Projection": projection}
 sections({title: partial(view, choice) for title, view in tabs.items()})
 offer_download(dataset, "Batches come from the twenty samples, so the figures are rough.")

@@ -2,16 +2,19 @@ from functools import partial
 
 import streamlit as st
 
+from mlp_core.analysis.layers import norm_of
+from mlp_core.models.layers.batchnorm import BatchNorm
+from mlp_core.models.network import blocks_of, body_of
 from mlp_core.ui.batchnorm.convergence import convergence
 from mlp_core.ui.batchnorm.modes import modes
-from mlp_core.ui.batchnorm.one_unit import one_unit
+from mlp_core.ui.batchnorm.one_unit import one_unit, only_one_unit
 from mlp_core.ui.batchnorm.shifted import shifted
 from mlp_core.ui.batchnorm.statistics import statistics
 from mlp_core.ui.inputs.current import show_current_input
 from mlp_core.ui.kit.choosers import choose_model
 from mlp_core.ui.kit.cifar_offer import offer_download
 from mlp_core.ui.kit.datasets import choose_dataset
-from mlp_core.ui.kit.inspection import say_if_diverged
+from mlp_core.ui.kit.inspection import one_network, say_if_diverged
 from mlp_core.ui.shell import open_page
 from mlp_core.ui.widgets.components import web_file
 from mlp_core.ui.widgets.layout import sections, toolbar
@@ -25,10 +28,14 @@ st.html(f"<style>{web_file('inspect.css')}</style>")
 with toolbar():
     dataset = choose_dataset()
     choice = choose_model(
-        "Model with BatchNorm", dataset, suits=lambda a: a.batchnorm, wanted="model with BatchNorm"
+        "Model with BatchNorm or LayerNorm",
+        dataset,
+        suits=lambda architecture: any(map(norm_of, blocks_of(architecture))),
+        wanted="model with BatchNorm",
     )
     chosen = show_current_input(dataset)
 say_if_diverged(choice)
+choice = one_network(choice)
 tabs = {
     "One unit": one_unit,
     "Statistics": statistics,
@@ -36,5 +43,7 @@ tabs = {
     "Shifted inputs": shifted,
     "Convergence": convergence,
 }
+if not body_of(choice.architecture).all(BatchNorm):
+    tabs = dict.fromkeys(tabs, only_one_unit) | {"One unit": one_unit}
 sections({title: partial(view, choice, chosen) for title, view in tabs.items()})
 offer_download(dataset, "Batches come from the twenty samples, so the figures are rough.")

@@ -1,4 +1,4 @@
-from mlp_core.ui.doubt import fool
+from mlp_core.ui.doubt import fool, push
 from mlp_core.ui.doubt.notice import load_style
 from mlp_core.ui.inputs.current import show_current_input
 from mlp_core.ui.kit.choosers import choose_model
@@ -17,5 +17,5 @@ with toolbar():
     victim = choose_model("Network to fool", dataset)
     given = show_current_input(dataset)
 say_if_diverged(victim)
-fool.view(dataset, victim, given)
+(fool if dataset.classes else push).view(dataset, victim, given)
 load_style()

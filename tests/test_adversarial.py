@@ -202,3 +202,12 @@ def test_a_large_network_is_sampled_but_for_its_test_figures(workspace, monkeypa
     assert measures.evaluation_of(choice).accuracy == choice.model.accuracy(images, labels)
     few = measures.SAMPLE_FOR_CURVES
     assert measures.curve(choice, "shift")[0] == choice.model.accuracy(images[:few], labels[:few])
+
+
+@pytest.mark.parametrize("up", [True, False])
+def test_a_pushed_answer_goes_as_far_as_a_search_of_the_whole_reach(up):
+    model = trained(brief(BUILT_IN["wave-curve"], "numpy-mlp", members=2, repeats=1))
+    x = np.array([[0.5]], np.float32)
+    result = attack(model, x, adversarial.Push(np.zeros(1), up), 0.3)[0]
+    answers = model.predict(x + 0.3 * model.input_std * np.linspace(-1, 1, 201)[:, None])
+    assert model.predict(result)[0] == pytest.approx(max(answers) if up else min(answers), abs=1e-3)

@@ -18,11 +18,12 @@ from mlp_core.analysis.attribution import evidence
 from mlp_core.analysis.convexity import along_segment
 from mlp_core.analysis.curves import smooth, thin
 from mlp_core.analysis.projection import principal_plane
-from mlp_core.data.datasets import examples, load_split
+from mlp_core.data.datasets import BUILT_IN, examples, load_split
 from mlp_core.data.sources.shipped import CIFAR10, MNIST
+from mlp_core.models.activations import ACTIVATIONS
 from mlp_core.models.shipped import SHIPPED
 from mlp_core.training.trainer import Trainer
-from tests.helpers import assert_same_weights, tiny
+from tests.helpers import assert_same_weights, brief, tiny, trained
 from tests.oracle import TorchMLP
 
 POOL = examples(MNIST).take(slice(1000))
@@ -73,10 +74,25 @@ def test_silencing_the_most_helpful_units_changes_the_answer():
 
 
 def test_saturated_and_dead_shares():
-    outputs = np.array([[0.99, 0.0, 0.5], [-0.98, 0.0, 0.98]])
-    tanh, relu = load_model("mnist/bn-5"), load_model("mnist/numpy-mlp")
-    assert (layers.saturated_share(tanh, outputs), layers.dead_share(tanh, outputs)) == (0.5, 1 / 3)
-    assert layers.dead_share(relu, outputs) == 1 / 3
+    outputs = np.array([[0.99, 0.0, 0.5, 0.04], [-0.98, 0.0, 0.98, -0.05]])
+    tanh, relu = ACTIVATIONS["tanh"], ACTIVATIONS["relu"]
+    assert layers.saturated_share(tanh, outputs) == 3 / 8
+    assert (layers.dead_share(tanh, outputs), layers.dead_share(relu, outputs)) == (3 / 4, 2 / 4)
+
+
+@pytest.mark.parametrize("norm", ["batchnorm", "layernorm"])
+def test_a_residual_regression_is_followed_through_its_first_member(norm):
+    settings = {"batchnorm": False, norm: True, "residual": True, "activation": "gelu"}
+    model = trained(brief(BUILT_IN["wave-curve"], depth=2, members=2, repeats=1, **settings))
+    inputs, first = examples(model.dataset).inputs[:9], model.member()
+    network, _, seen = hooked(first, inputs)
+    one, two, last = layers.trace(model, inputs)
+    np.testing.assert_allclose(two.y, seen["norm2"].detach(), atol=1e-4)
+    np.testing.assert_allclose(two.activated, seen["act2"].detach(), atol=1e-4)
+    np.testing.assert_allclose(two.output, one.output + two.activated)
+    np.testing.assert_allclose(last.output[:, 0], first.predict(inputs), atol=1e-5)
+    shares = np.abs(network.linear3.weight.detach().numpy()[0] * two.output[0])
+    assert layers.most_helpful(model, inputs[0], 2, 3) == [(2, u) for u in np.argsort(-shares)[:3]]
 
 
 @pytest.mark.parametrize("model_id", ["mnist/bn-5", "mnist/numpy-mlp", "cifar10/ioc-nn"])
@@ -113,13 +129,13 @@ def test_reestimating_matches_a_training_pass_with_momentum_one():
 
 def test_training_mode_depends_on_the_batch():
     model = load_model("mnist/bn-5")
-    expected = hooked(model, POOL.inputs[:8], training=True)[1].softmax(dim=1)[0].detach()
-    ours = normalisation.answer_in_batch(model, POOL.inputs[0], POOL.inputs[1:8])
+    expected = hooked(model, POOL.inputs[:8], training=True)[1][0].detach()
+    ours = normalisation.outputs_in_batch(model, POOL.inputs[0], POOL.inputs[1:8])
     np.testing.assert_allclose(ours, expected, atol=1e-4)
-    mixed, alike = (normalisation.training_mode_accuracy(model, POOL, 32, c) for c in (False, True))
+    mixed, alike = (normalisation.training_mode_score(model, POOL, 32, c) for c in (False, True))
     assert mixed > 0.95 > 0.3 > alike
     with pytest.raises(LabError, match="batch of one"):
-        normalisation.answer_in_batch(model, POOL.inputs[0], POOL.inputs[:0])
+        normalisation.outputs_in_batch(model, POOL.inputs[0], POOL.inputs[:0])
 
 
 @pytest.mark.parametrize(
@@ -146,7 +162,7 @@ def test_inspecting_never_changes_a_model_even_with_many_visitors():
         layers.gradients(model, images, labels, training=True)
         layers.trace(model, images, silenced={(1, 0), (5, 3)})
         normalisation.reestimate(model, 255 - images).logits(images)
-        normalisation.training_mode_accuracy(model, POOL, 4, one_class=True)
+        normalisation.training_mode_score(model, POOL, 4, alike=True)
         along_segment(model, images[0], images[1])
         return evidence(model, images[0], 7).tobytes(), model.logits(images).tobytes()
 
@@ -228,7 +244,9 @@ def test_the_gap_on_the_pages_is_the_gap_that_training_records():
 
 def test_the_printed_sums_of_a_unit_with_a_tiny_variance_work_by_hand():
     true = 0.017843, -0.012517, 0.0013319, 1.23456, -0.4321
-    x, mean, var, gamma, beta, x_hat, y, output = normalisation.worked_sums("tanh", *true)
+    x, mean, var, gamma, beta, x_hat, y, output = normalisation.worked_sums(
+        ACTIVATIONS["tanh"], *true
+    )
     assert x_hat == round((x - mean) / (var + 1e-5) ** 0.5, 3) == 0.829
     assert y == round(gamma * x_hat + beta, 3)
     assert output == round(np.tanh(y), 3)

@@ -1,5 +1,6 @@
 """Every convex recipe that the Train page allows is convex after training."""
 
+from dataclasses import replace
 from typing import get_args
 
 import numpy as np
@@ -9,12 +10,13 @@ from hypothesis import strategies as st
 
 from mlp_core import load_model
 from mlp_core.analysis.convexity import along_segment, count_violations
-from mlp_core.data.datasets import examples
+from mlp_core.data.datasets import BUILT_IN, examples
 from mlp_core.data.sources.shipped import CIFAR10, MNIST
 from mlp_core.models.activations import ACTIVATIONS
 from mlp_core.models.architecture import NETWORKS
+from mlp_core.models.layers.rescale import Rescale
 from mlp_core.training.recipe import SETTINGS, OptimiserName
-from tests.helpers import tiny, trained
+from tests.helpers import brief, tiny, trained
 
 IMAGES = examples(MNIST).inputs[:500]
 MAX_DEPTH = SETTINGS["depth"].span[1]
@@ -71,3 +73,13 @@ def test_rounding_noise_never_shows_as_a_bend(linear):
     segment = along_segment(model, images[0], images[int(linear)])
     assert not segment.excess.any()
     assert linear or not np.ptp(segment.logits, axis=0).any()
+
+
+@pytest.mark.parametrize("convex", [True, False])
+def test_a_regressions_verdict_does_not_depend_on_its_unit(convex):
+    model = trained(brief(BUILT_IN["wave-curve"], "ioc-nn", convex=convex, members=2, repeats=1))
+    inputs, counts = examples(model.dataset).inputs, set()
+    for mean, deviation in (0.0, 1.0), (0.0, 1e-7), (1.7e9, 100.0):
+        scale = dict(zip(Rescale().names, np.array([[mean], [deviation]]), strict=True))
+        counts.add(count_violations(replace(model, weights=model.weights | scale), inputs, 300, 0))
+    assert len(counts) == 1 and (counts == {0}) == convex

@@ -66,6 +66,16 @@ class Goal(NamedTuple):
         return np.where(np.arange(logits.shape[1]) == self.labels[:, None], -np.inf, logits)
 
 
+class Push(Goal):
+    """To have a regression's answer rise above `labels` or, unless `towards`, fall below them."""
+
+    def lead(self, logits: np.ndarray) -> np.ndarray:
+        return (logits[:, 0] - self.labels) * (1 if self.towards else -1)
+
+    def slope(self, logits: np.ndarray) -> np.ndarray:
+        return np.full_like(logits, 1 if self.towards else -1)
+
+
 def strengths_for(dataset: Dataset) -> Strengths:
     if not dataset.is_pictures:
         return FOR_ROWS
@@ -178,7 +188,8 @@ def _attack_at(
 
 def _room(model: Model, inputs: np.ndarray, strength: np.ndarray) -> tuple[np.ndarray, ...]:
     """The numbers that can be moved, how far each may go, and their lowest and highest values."""
-    dataset, start = model.dataset, inputs.reshape(len(inputs), -1).astype(np.float32)
+    dataset, dtype = model.dataset, np.result_type(inputs, np.float32)
+    start = inputs.reshape(len(inputs), -1).astype(dtype)
     if dataset.is_pictures:
         reach, (low, high) = strength, np.array([0, 255])
     elif dataset.cloud:
@@ -189,7 +200,7 @@ def _room(model: Model, inputs: np.ndarray, strength: np.ndarray) -> tuple[np.nd
         low, high = _seen(dataset) if is_available(dataset) else np.array([-np.inf, np.inf])
     ends = (start - reach).clip(min=low), (start + reach).clip(max=high)
     room = reach, np.minimum(ends[0], start), np.maximum(ends[1], start)
-    return start, *(part.astype(np.float32) for part in room)
+    return start, *(part.astype(dtype) for part in room)
 
 
 @remembered
@@ -208,7 +219,8 @@ def _as_inputs(dataset: Dataset, x: np.ndarray) -> np.ndarray:
 
 def _best_on_a_grid(model: Model, goal: Goal, low: np.ndarray, high: np.ndarray) -> np.ndarray:
     """In two dimensions the slope often leads past a nearer border, and looking about is cheap."""
-    shares = np.array(list(product(np.linspace(0, 1, GRID, dtype=np.float32), repeat=2)))
+    side = np.linspace(0, 1, GRID, dtype=np.float32)
+    shares = np.array(list(product(side, repeat=low.shape[1])))
     places = low + shares[:, None] * (high - low)  # (GRID², N, 2)
     leads = [goal.lead(model.unchecked_logits(_as_inputs(model.dataset, xy))) for xy in places]
     return places[np.argmax(leads, axis=0), np.arange(len(low))]
@@ -218,6 +230,6 @@ def _along_the_plane(dataset: Dataset, places: np.ndarray, slope: np.ndarray) ->
     """The chain rule once more, from the features to x and y."""
     moves = [
         points.encode(dataset, places + nudge) - points.encode(dataset, places - nudge)
-        for nudge in NUDGE * np.eye(2)
+        for nudge in NUDGE * np.eye(places.shape[1])
     ]
     return np.stack([(slope * move).sum(axis=1) for move in moves], axis=1) / (2 * NUDGE)

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mlp_core.models.layers.rescale import Rescale
 from mlp_core.models.model import Model
 
 ROUNDING = 1e-4  # relative to the logits' size: float32 sums are not exact
@@ -11,7 +12,7 @@ ROUNDING = 1e-4  # relative to the logits' size: float32 sums are not exact
 
 class Segment(NamedTuple):
     t: np.ndarray  # (points,), from 0 to 1
-    logits: np.ndarray  # (points, 10)
+    logits: np.ndarray  # (points, outputs)
     chords: np.ndarray
 
     @property
@@ -21,7 +22,7 @@ class Segment(NamedTuple):
 
 def blend(a: np.ndarray, b: np.ndarray, t: float | np.ndarray) -> np.ndarray:
     """(1 − t)a + tb, for one t or for one t an image."""
-    share = np.asarray(t, np.float32)
+    share = np.asarray(t, np.result_type(a, np.float32))
     share = share.reshape(-1, *[1] * (a.ndim - 1)) if share.ndim else share
     return (1 - share) * a + share * b
 
@@ -30,7 +31,7 @@ def along_segment(model: Model, a: np.ndarray, b: np.ndarray, points: int = 51) 
     """A logit that is within rounding of its chord is put on it, so that noise shows as no bend."""
     t = np.linspace(0, 1, points)
     logits = model.logits(blend(a[None], b[None], t)).astype(np.float64)
-    allowance = ROUNDING * (1 + np.abs(logits[[0, -1]]).max())
+    allowance = _allowance(model, logits[[0, -1]]).max()
     rise = np.where(np.abs(logits[-1] - logits[0]) > allowance, logits[-1] - logits[0], 0)
     chords = logits[0] + t[:, None] * rise
     excess = logits - chords
@@ -47,5 +48,11 @@ def count_violations(model: Model, images: np.ndarray, pairs: int, seed: int) ->
     used, where = np.unique([first, second], return_inverse=True)
     ends = model.logits(images[used])[where.reshape(2, pairs)]
     excess = model.logits(blend(images[first], images[second], t)) - blend(ends[0], ends[1], t)
-    allowance = ROUNDING * (1 + np.abs(ends).max(axis=(0, 2)))
+    allowance = _allowance(model, ends).max(axis=(0, 2))
     return int((excess.max(axis=1) > allowance).sum())
+
+
+def _allowance(model: Model, logits: np.ndarray) -> np.ndarray:
+    """What rounding may have added. Amounts in grams or in tonnes must give the same verdict."""
+    mean, deviation = Rescale().own(model.weights) or (0, 1)
+    return np.asarray(ROUNDING * (deviation + abs(logits - mean)) + np.spacing(abs(logits)))

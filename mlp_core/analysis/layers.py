@@ -5,11 +5,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mlp_core.models.activations import ACTIVATIONS
+from mlp_core.models.activations import Activation
+from mlp_core.models.layers.activate import Activate
+from mlp_core.models.layers.batchnorm import BatchNorm
+from mlp_core.models.layers.chain import Chain
 from mlp_core.models.layers.layer import Pass
+from mlp_core.models.layers.layernorm import LayerNorm
+from mlp_core.models.layers.linear import Linear
 from mlp_core.models.model import Model
 
 Unit = tuple[int, int]  # its layer, counted from 1, and its place in that layer, from 0
+STILL = 0.05  # a unit that stays this near to one value tells the next layer next to nothing
 
 
 class Block(NamedTuple):
@@ -19,7 +25,21 @@ class Block(NamedTuple):
     x: np.ndarray  # the weighted sum
     x_hat: np.ndarray  # (x − mean) / √(variance + ε)
     y: np.ndarray  # γ x̂ + β
-    output: np.ndarray  # after the activation and any skip; in the last layer, the model's outputs
+    activated: np.ndarray  # after the activation
+    output: np.ndarray  # with any skip added; in the last layer, the model's outputs
+
+
+def norm_of(block: Chain) -> BatchNorm | LayerNorm | None:
+    return next((each for each in block.leaves() if isinstance(each, BatchNorm | LayerNorm)), None)
+
+
+def activation_of(block: Chain) -> Activation | None:
+    return next((layer.activation for layer in block.all(Activate)), None)
+
+
+def weights_of(model: Model, layer: int) -> list[np.ndarray]:
+    """The matrix and the biases of a layer, counted from 1."""
+    return model.blocks[layer - 1].all(Linear)[0].own(model.weights)
 
 
 def trace(
@@ -34,9 +54,10 @@ def trace(
     p, blocks, a = Pass(model.weights, bool(batch_size)), [], model.standardise(inputs)
     a = a.reshape(-1, batch_size or len(a), a.shape[-1])  # batches side by side
     for number, block in enumerate(model.blocks, start=1):
-        output, (linear, *rest) = block(p, a), block.layers
-        x = x_hat = y = p.outputs[linear.name]
-        for norm in (layer for layer in rest if layer.name in p.notes):
+        output = block(p, a)
+        x = x_hat = y = p.outputs[block.layers[0].name]
+        activated = p.outputs[block.layers[-1].name]
+        if norm := norm_of(block):
             x_hat, y = p.notes[norm.name][0], p.outputs[norm.name]
         if number == len(model.blocks):
             for layer in model.network.layers[1:]:  # a regression's way back to its unit
@@ -44,7 +65,8 @@ def trace(
         if off := [unit for layer, unit in silenced if layer == number]:
             output = output.copy()
             output[..., off] = 0
-        blocks.append(Block(*(v.reshape(len(inputs), -1) for v in (a, x, x_hat, y, output))))
+        values = a, x, x_hat, y, activated, output
+        blocks.append(Block(*(each.reshape(len(inputs), -1) for each in values)))
         a = output
     return blocks
 
@@ -61,18 +83,25 @@ def gradients(
     return [p.outputs[name] for name in names], [p.deltas[name] for name in names]
 
 
-def saturated_share(model: Model, output: np.ndarray) -> float:
+def saturated_share(activation: Activation, activated: np.ndarray) -> float:
     """The share of values on a flat end of the activation, where next to no gradient passes."""
-    return float(ACTIVATIONS[model.architecture.activation].is_flat(output).mean())
+    return float(activation.is_flat(activated).mean())
 
 
-def dead_share(model: Model, output: np.ndarray) -> float:
-    """The share of units that are on a flat end for every image, and so cannot learn."""
-    return float(ACTIVATIONS[model.architecture.activation].is_flat(output).all(axis=0).mean())
+def dead_share(activation: Activation, activated: np.ndarray) -> float:
+    """The share of units that are on a flat end for every image, or that hardly move."""
+    flat, still = activation.is_flat(activated).all(axis=0), np.ptp(activated, axis=0) <= 2 * STILL
+    return float((flat | still).mean())
 
 
 def most_helpful(model: Model, image: np.ndarray, layer: int, count: int) -> list[Unit]:
-    """The units of a layer whose silence, to first order, would hurt the answer most."""
-    outputs, slopes = gradients(model, image[None], model.logits(image[None]).argmax(axis=1))
+    """The units of a layer whose silence, to first order, would hurt the answer most.
+
+    An amount is hurt by a change in either direction.
+    """
+    model = model.member()
+    answer, is_amount = model.task.answers(model.logits(image[None])), not model.dataset.classes
+    # At its own answer a squared error has no slope. At any other, it has that of the answer.
+    outputs, slopes = gradients(model, image[None], 2 * abs(answer) + 1 if is_amount else answer)
     harm = -(slopes[layer - 1] * outputs[layer - 1])[0]
-    return [(layer, int(unit)) for unit in np.argsort(-harm)[:count]]
+    return [(layer, int(unit)) for unit in np.argsort(-(abs(harm) if is_amount else harm))[:count]]

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from mlp_core.analysis.projection import Projection
-from mlp_core.numbers import percent
+from mlp_core.data.description import Dataset
+from mlp_core.numbers import amount, percent
 from mlp_core.plots.base import (
     GREY,
     NAMED_CLASSES,
@@ -89,12 +90,21 @@ def projection_figure(
     plane: Projection,
     points: np.ndarray,
     labels: np.ndarray,
-    classes: Sequence[str],
+    dataset: Dataset,
     own: np.ndarray,
 ) -> Figure:
-    """Each class has a colour and a shape, and its name stands in the middle of its cloud."""
-    traces, names = [], []
-    for label in np.unique(labels).tolist():
+    """Each class has a colour and a shape, and its name stands in the middle of its cloud.
+
+    Amounts are shades, from blue to orange.
+    """
+    traces, names, classes = [], [], dataset.classes
+    if not classes:
+        title = {"text": as_text(dataset.label_unit or dataset.label_column), "side": "right"}
+        scale = {"colorscale": [[0, NEGATIVE], [0.5, GREY], [1, POSITIVE]], "color": labels}
+        marker = scale | {"colorbar": {"title": title, "thickness": 12, "outlinewidth": 0}}
+        text = [as_text(amount(label, dataset.label_unit)) for label in labels.tolist()]
+        traces.append(dots(points[:, 0], points[:, 1], "", "", marker=marker, text=text))
+    for label in np.unique(labels).tolist() if classes else ():
         cloud, colour = points[labels == label], class_colour(label)
         symbol = SYMBOLS[(label + label // 10) % len(SYMBOLS)]
         traces.append(dots(cloud[:, 0], cloud[:, 1], classes[label], colour, symbol, opacity=0.65))
@@ -113,7 +123,7 @@ def projection_figure(
     x_title, y_title = (
         f"direction {i + 1} ({plane.explained[i]:.0%} of the variance)" for i in (0, 1)
     )
-    few = len(classes) <= NAMED_CLASSES
+    few = 0 < len(classes) <= NAMED_CLASSES
     names = names if few else names[-1:]
     return figure(traces, x_title, y_title, annotations=names, height=440, showlegend=few)
 

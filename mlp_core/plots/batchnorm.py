@@ -7,7 +7,7 @@ import numpy as np
 
 from mlp_core.analysis.normalisation import NormStatistics
 from mlp_core.models.layers.batchnorm import EPSILON
-from mlp_core.numbers import percent
+from mlp_core.models.tasks import Metric
 from mlp_core.plots.base import (
     GREY,
     LAYER_LEGEND,
@@ -86,14 +86,14 @@ def stage(values: np.ndarray, marked: float, title: str, colour: str) -> Figure:
     )
 
 
-def accuracy_by_batch_size(
-    curves: dict[str, dict[int, float]], evaluation: float, size: int, colour: str
+def score_by_batch_size(
+    curves: dict[str, dict[int, float]], evaluation: float, metric: Metric, size: int, colour: str
 ) -> Figure:
     traces = [
         dotted_line(
             list(points),
             list(points.values()),
-            Style(f"{name}: {percent(points.get(size))}", shade),
+            Style(f"{name}: {metric.show(points.get(size))}", shade),
             place,
         )
         for place, ((name, points), shade) in enumerate(
@@ -101,10 +101,10 @@ def accuracy_by_batch_size(
         )
     ]
     sizes = list(next(iter(curves.values())))
-    name = f"evaluation mode: {percent(evaluation)}"
+    name = f"evaluation mode: {metric.show(evaluation)}"
     traces.append(line([1, sizes[-1]], [evaluation] * 2, name, GREY, "dot"))
     x = axis("batch size", type="log", tickvals=[1, *sizes])
-    y = percent_axis("accuracy", range=[0, 1.04])
+    y = percent_axis(metric.title, range=[0, 1.04]) if metric.is_share else axis(metric.title)
     return figure(traces, x, y, shapes=[guide(size, "x")], height=HEIGHT)
 
 

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 from mlp_core import load_model
 from mlp_core.analysis.layers import trace
-from mlp_core.data.datasets import examples
+from mlp_core.data.datasets import BUILT_IN, examples
 from mlp_core.data.sources.shipped import MNIST
 from mlp_core.runs.registry import run_model
 from tests.every_kind import small_set
@@ -70,3 +70,17 @@ def test_a_blend_of_points_with_features_is_listed_as_the_network_gets_it(visit,
     model = run_model(runs.store, run)
     answer = model.dataset.classes[model.logits(blend[None]).argmax()]
     expect(page.get_by_text(f"this network answers {answer}")).to_be_visible()
+
+
+@pytest.mark.parametrize(
+    ("kind", "choices", "origin"),
+    [("table", "c3=61.5", "your row"), ("points", "x=1.5&y=-2", "the point (1.5, -2)")],
+)
+def test_a_link_keeps_a_typed_row_and_a_clicked_point(visit, runs, data, kind, choices, origin):
+    dataset = BUILT_IN["xor"] if kind == "points" else small_set(runs, kind)
+    finish(runs, stored(runs, brief(dataset, repeats=1)))
+    for name in ("batchnorm", "convexity"):
+        page = visit(f"{name}?dataset={dataset.name}&{choices}")
+        expect(page.get_by_text(origin)).to_be_visible()
+    if kind == "table":
+        expect(page.locator(".lab-blend")).to_contain_text("61.5")

@@ -3,14 +3,21 @@
 import numpy as np
 import streamlit as st
 
-from mlp_core.analysis.layers import dead_share, gradients, saturated_share
+from mlp_core.analysis.layers import (
+    STILL,
+    activation_of,
+    dead_share,
+    gradients,
+    saturated_share,
+    trace,
+)
 from mlp_core.caching import remembered
 from mlp_core.models.activations import SATURATED
 from mlp_core.models.model import Model
 from mlp_core.plots import activations as plots
 from mlp_core.plots.base import Figure
 from mlp_core.ui.kit.choosers import choose_model
-from mlp_core.ui.kit.inspection import NO_HISTORY, pool, probes_of, say_if_diverged
+from mlp_core.ui.kit.inspection import NO_HISTORY, one_network, pool, probes_of, say_if_diverged
 from mlp_core.ui.kit.library import Choice
 from mlp_core.ui.widgets.components import chart
 from mlp_core.ui.widgets.errors import explained
@@ -30,8 +37,10 @@ def health(choice: Choice) -> None:
             query_params={"lesson": "batchnorm-rescue"},
             icon=":material/school:",
         )
-    both = [choice] if other.id == choice.id else [choice, other]
-    say_if_diverged(*both[1:])
+    both = [choice]
+    if other.id != choice.id:
+        say_if_diverged(other)
+        both.append(one_network(other))
     for side, (column, shown) in enumerate(zip(st.columns(2, gap="medium"), both, strict=False)):
         with column:
             with explained():  # a run that diverged at once has no weights, but it has a record
@@ -41,6 +50,9 @@ def health(choice: Choice) -> None:
 
 def _health(choice: Choice, side: int) -> None:
     model = choice.model
+    if not any(map(activation_of, model.blocks)):
+        note(f"{choice.style.name} is one weighted sum, so it has no activations to look at.")
+        return
     count = min(BATCH, len(pool(model.dataset).labels))
     activations, slopes, flat = _figures(model, count)
     text(named(choice.style), f": one training-mode batch of {count} test {model.dataset.noun}s")
@@ -62,20 +74,20 @@ def _health(choice: Choice, side: int) -> None:
         f"flat-{side}",
         "Saturated and dead",
         f"Saturated: on a flat part, as where |tanh| > {SATURATED} or ReLU is 0. Dead: so for "
-        "every input.",
+        f"every input, or never more than {STILL} from one value.",
     )
 
 
 @remembered
 def _figures(model: Model, count: int) -> tuple[Figure, Figure, Figure]:
-    outputs, slopes = gradients(model, *pool(model.dataset).take(slice(count)), training=True)
-    layers = len(model.architecture.active_layers)
+    inputs, labels = pool(model.dataset).take(slice(count))
+    outputs, slopes = gradients(model, inputs, labels, training=True)
+    bends = list(filter(None, map(activation_of, model.blocks)))  # only the last may have none
+    layers, activated = len(bends), [block.activated for block in trace(model, inputs, count)]
     outputs = outputs[:layers]
     sizes = [np.log10(np.abs(slope) + 1e-20) for slope in slopes[:layers]]
     values, all_sizes = (np.concatenate(arrays, axis=1) for arrays in (outputs, sizes))
-    shares = (
-        [share(model, output) for output in outputs] for share in (saturated_share, dead_share)
-    )
+    shares = (list(map(share, bends, activated)) for share in (saturated_share, dead_share))
     return (
         plots.layer_histograms(outputs, "activation", (float(values.min()), float(values.max()))),
         plots.layer_histograms(
@@ -92,7 +104,8 @@ def _updates(choice: Choice, side: int) -> None:
         chart(
             plots.update_ratios(probes),
             f"updates-{side}",
-            "Update to weight, over training",
+            "Update to weight, over training"
+            + ", in all members" * (choice.architecture.members > 1),
             "A rule of thumb for SGD: a step should change a layer by about a thousandth.",
         )
     else:

@@ -4,10 +4,12 @@ import numpy as np
 from PIL import ImageColor
 
 from mlp_core.analysis.layers import Block, Unit
+from mlp_core.data.description import Dataset
 from mlp_core.models.model import Model
 from mlp_core.models.tasks import softmax
 from mlp_core.numbers import probability
 from mlp_core.plots.base import NEGATIVE, POSITIVE
+from mlp_core.ui.inputs import label_text
 from mlp_core.ui.widgets.markup import Html, tag
 from mlp_core.ui.widgets.pictures import picture
 
@@ -23,8 +25,12 @@ def lit(model: Model, layers: list[Block], lens: Unit, silenced: frozenset[Unit]
         _hidden(i, layer.output[0], lens, silenced) for i, layer in enumerate(layers[:-1], start=1)
     )
     scores = layers[-1].output[0]
-    output = _output(len(layers), model.dataset.classes, softmax(scores), lens)
-    return tag("div.lab-network", *hidden, output, data_answer=int(scores.argmax()))
+    output = _output(len(layers), model.dataset, scores, lens)
+    return tag("div.lab-network", *hidden, output, data_answer=model.task.answers(scores))
+
+
+def output_names(dataset: Dataset) -> tuple[str, ...]:
+    return dataset.classes or (dataset.label_column or "the amount",)
 
 
 def _hidden(i: int, values: np.ndarray, lens: Unit, silenced: frozenset[Unit]) -> Html:
@@ -75,21 +81,22 @@ def _overview(i: int, values: np.ndarray, shares: np.ndarray, first: int) -> Htm
     return tag("div.overview", tag("div", image, tag("div.groups", *groups, data_arrows="")))
 
 
-def _output(i: int, classes: tuple[str, ...], p: np.ndarray, lens: Unit) -> Html:
-    focus = lens[1] if lens[0] == i else 0
+def _output(i: int, dataset: Dataset, scores: np.ndarray, lens: Unit) -> Html:
+    focus, names = lens[1] if lens[0] == i else 0, output_names(dataset)
+    p = softmax(scores) if dataset.classes else np.zeros(1)
     units = (
         tag(
             "button",
             tag("b", name),
-            probability(share),
+            probability(share) if dataset.classes else label_text(dataset, scores[0]),
             title=name,
             style=f"--p:{share:.0%}",
             data_pick=f"{i}-{unit}",
             tabindex=None if unit == focus else -1,
             aria_pressed="true" if (i, unit) == lens else None,
         )
-        for unit, (name, share) in enumerate(zip(classes, p.tolist(), strict=True))
+        for unit, (name, share) in enumerate(zip(names, p.tolist(), strict=True))
     )
-    kind = "div.units.words" if max(map(len, classes)) > 2 else "div.units"
+    kind = "div.units.words" if max(map(len, names)) > 2 else "div.units"
     buttons = tag(kind, *units, data_arrows="", aria_controls=DETAILS)
     return tag("div.lab-layer.output", tag("div.name", tag("b", "Output")), buttons)

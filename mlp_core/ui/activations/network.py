@@ -3,6 +3,7 @@
 import re
 from functools import partial
 
+import numpy as np
 import streamlit as st
 
 from mlp_core.analysis.layers import Block, Unit, most_helpful, trace
@@ -11,7 +12,7 @@ from mlp_core.models.tasks import softmax
 from mlp_core.numbers import percent
 from mlp_core.ui.activations.lens import show_character, working
 from mlp_core.ui.activations.lit import lit
-from mlp_core.ui.inputs import Input
+from mlp_core.ui.inputs import Input, label_text
 from mlp_core.ui.inputs.current import follow_input, given_input, offer_source, received, stand_in
 from mlp_core.ui.inputs.number import choose_symbol
 from mlp_core.ui.inputs.pen import Parts
@@ -98,12 +99,14 @@ def _silencing(model: Model, lens: Unit, silenced: frozenset[Unit]) -> None:
 
 
 def _effect(model: Model, chosen: Input, layers: list[Block], count: int) -> Html:
-    classes = model.dataset.classes
-    before, after = model.predict_proba(chosen.values[None])[0], softmax(layers[-1].output[0])
-    return tag(
-        "div.lab-note",
-        f"With {count} silenced, the answer is {classes[after.argmax()]} at "
-        f"{percent(after.max())}. With all units it is {classes[before.argmax()]} at "
-        f"{percent(before.max())}.",
-        role="status",
-    )
+    def answer(outputs: np.ndarray) -> str:
+        said = label_text(model.dataset, model.task.answers(outputs))
+        return (
+            f"{said} at {percent(softmax(outputs.astype(float)).max())}"
+            if model.dataset.classes
+            else said
+        )
+
+    before, after = model.unchecked_logits(chosen.values[None])[0], layers[-1].output[0]
+    words = f"With {count} silenced, the answer is {answer(after)}."
+    return tag("div.lab-note", f"{words} With all units it is {answer(before)}.", role="status")

@@ -20,12 +20,13 @@ def projection(choice: Choice) -> None:
     model = choice.model
     dataset = model.dataset
     names = dict(enumerate([*map(str, range(1, model.architecture.depth + 1)), "output"], start=1))
+    effect = "the classes draw apart" if dataset.classes else "the amounts fall into order"
     left, right = narrow_and_wide()
     with left:
         layer = controls.segments("Layer", "layer", names, 1) - 1
         text(
             "The layer's outputs, flattened onto the two directions in which they vary most "
-            "(principal components). Step through the layers and watch the classes draw apart.",
+            f"(principal components). Step through the layers and watch {effect}.",
             muted=True,
         )
         chosen = show_current_input(dataset)
@@ -34,7 +35,7 @@ def projection(choice: Choice) -> None:
     own = plane.place(trace(model, chosen.values[None])[layer].output)[0]
     with right:
         chart(
-            plots.projection_figure(plane, points, labels, model.dataset.classes, own),
+            plots.projection_figure(plane, points, labels, dataset, own),
             "projection",
             f"{len(labels):,} test {dataset.noun}s as this layer sees them",
         )

@@ -2,6 +2,8 @@
 
 import streamlit as st
 
+from mlp_core.models.layers.batchnorm import BatchNorm
+from mlp_core.models.network import body_of
 from mlp_core.plots import batchnorm as plots
 from mlp_core.training.reports import WATCHED_UNITS
 from mlp_core.ui.inputs import Input
@@ -20,7 +22,7 @@ def convergence(choice: Choice, chosen: Input) -> None:
         layer = choose_layer(architecture.depth)
         units = range(1, min(WATCHED_UNITS, architecture.sizes[layer]) + 1)
         unit = controls.segments(f"Unit ({len(units)} are recorded)", "unit", units, 1) - 1
-        m = architecture.batchnorm_momentum
+        m = body_of(architecture).all(BatchNorm)[layer - 1].momentum
         with st.container(key="formula", width="content"):
             st.latex(
                 rf"\text{{running}} \leftarrow {1 - m:g} \cdot \text{{running}}"
@@ -49,7 +51,8 @@ def convergence(choice: Choice, chosen: Input) -> None:
                 plots.gap_over_training(probes),
                 "converging-gap",
                 "Gap between batch and running mean",
-                "Averaged over all units. It settles at the noise of a single batch.",
+                f"Averaged over all units{' of all members' * (architecture.members > 1)}. It "
+                "settles at the noise of a single batch.",
             )
 
     follow([choice.run.id] if choice.run else [], charts)

@@ -3,13 +3,14 @@
 import numpy as np
 import streamlit as st
 
-from mlp_core.analysis.normalisation import answer_in_batch, training_mode_accuracy
+from mlp_core.analysis.normalisation import outputs_in_batch, training_mode_score
 from mlp_core.caching import remembered
 from mlp_core.data.description import Dataset
+from mlp_core.models.tasks import METRICS, softmax
 from mlp_core.plots import batchnorm as plots
 from mlp_core.plots.base import POSITIVE
 from mlp_core.ui.batchnorm.statistics import BATCH_SIZES
-from mlp_core.ui.inputs import Input, gallery, thumbnail
+from mlp_core.ui.inputs import Input, gallery, label_text, thumbnail
 from mlp_core.ui.kit.effort import ModelKey, affordable
 from mlp_core.ui.kit.inspection import pool
 from mlp_core.ui.kit.library import Choice
@@ -17,52 +18,76 @@ from mlp_core.ui.predict.cards import probability_bars
 from mlp_core.ui.widgets import controls
 from mlp_core.ui.widgets.components import chart
 from mlp_core.ui.widgets.layout import toolbar
-from mlp_core.ui.widgets.markup import note, tag, text
+from mlp_core.ui.widgets.markup import note, tag, text, tiles
 
 CHARTED_SIZES = BATCH_SIZES[:6]
 PICTURES_SHOWN, ROWS_SHOWN = 8, 3
+MIXED, LOWEST, HIGHEST = -1, 0, 1
 
 
 def modes(choice: Choice, chosen: Input) -> None:
     model, colour = choice.model, choice.style.colour
-    classes, (images, labels) = model.dataset.classes, pool(model.dataset)
+    dataset, metric = model.dataset, METRICS[model.task.metric]
+    labels = pool(dataset).labels
     with toolbar():
         sizes = [1, *(size for size in CHARTED_SIZES if size <= len(labels))]
         size = controls.steps("Batch size", "batch", sizes, min(32, sizes[-1]), width=230)
-        kinds = {c: f"all of class {classes[c]}" for c in np.unique(labels).tolist()}
-        wanted = controls.select(
-            "Batch-mates", "mates", {-1: "mixed classes"} | kinds, -1, width=220
-        )
+        wanted = controls.select("Batch-mates", "mates", _kinds(dataset), MIXED, width=220)
         text(
             "In training mode BatchNorm uses the batch's own statistics, so an answer depends on "
             "the other examples in the batch. In evaluation mode it uses the running ones."
         )
-    mates = images[(labels == wanted) | (wanted < 0)][::-1][: size - 1]
+    mates = _mates(dataset, wanted)[: size - 1]
     with st.grid(2, min_column_width=340, gap="medium"):
         with st.container():
             with st.grid(2, min_column_width=140):
-                alone = model.predict_proba(chosen.values[None])[0]
-                _answer("Evaluation mode", classes, alone, colour)
+                alone = model.logits(chosen.values[None])[0]
+                _answer("Evaluation mode", dataset, alone, colour)
                 if size > 1:
-                    among = answer_in_batch(model, chosen.values, mates)
-                    _answer("Training mode", classes, among, POSITIVE)
-            _show_mates(model.dataset, mates, size)
+                    among = outputs_in_batch(model, chosen.values, mates)
+                    _answer("Training mode", dataset, among, POSITIVE)
+            _show_mates(dataset, mates, size)
         count = affordable(len(labels), model)
         with st.container():
             with st.spinner("Trying every batch size"):
-                curves, evaluation = _mode_accuracies(ModelKey.of(choice), count)
+                curves, evaluation = _mode_scores(ModelKey.of(choice), count)
             chart(
-                plots.accuracy_by_batch_size(curves, evaluation, size, colour),
+                plots.score_by_batch_size(curves, evaluation, metric, size, colour),
                 "modes",
-                f"Accuracy on {count:,} test {model.dataset.noun}s, in batches of {size}",
-                "Mixed batches approach evaluation mode as they grow. In a batch of one class, "
-                "subtracting the mean subtracts the very thing that marks the class.",
+                f"The score on {count:,} test {dataset.noun}s, in batches of {size}",
+                "Mixed batches approach evaluation mode as they grow. In a batch of "
+                f"{_alike(dataset)}, subtracting the mean subtracts what marks its label.",
             )
 
 
-def _answer(title: str, classes: tuple[str, ...], p: np.ndarray, colour: str) -> None:
-    heading = tag("b", f"{title}: {classes[p.argmax()]}")
-    st.html(tag("div", heading, probability_bars(classes, p, colour)))
+def _alike(dataset: Dataset) -> str:
+    return "one class" if dataset.classes else "like amounts"
+
+
+def _kinds(dataset: Dataset) -> dict[int, str]:
+    if not dataset.classes:
+        return {
+            MIXED: "mixed amounts",
+            LOWEST: "the lowest amounts",
+            HIGHEST: "the highest amounts",
+        }
+    present = np.unique(pool(dataset).labels).tolist()
+    return {MIXED: "mixed classes"} | {c: f"all of class {dataset.classes[c]}" for c in present}
+
+
+def _mates(dataset: Dataset, kind: int) -> np.ndarray:
+    inputs, labels = pool(dataset)
+    if dataset.classes or kind == MIXED:
+        return np.asarray(inputs[(labels == kind) | (kind == MIXED)][::-1])
+    return inputs[np.argsort(labels if kind == LOWEST else -labels)]
+
+
+def _answer(title: str, dataset: Dataset, outputs: np.ndarray, colour: str) -> None:
+    if not dataset.classes:
+        st.html(tiles({title: label_text(dataset, outputs[0])}))
+        return
+    heading, p = tag("b", f"{title}: {dataset.classes[outputs.argmax()]}"), softmax(outputs)
+    st.html(tag("div", heading, probability_bars(dataset.classes, p, colour)))
 
 
 def _show_mates(dataset: Dataset, mates: np.ndarray, size: int) -> None:
@@ -83,10 +108,10 @@ def _show_mates(dataset: Dataset, mates: np.ndarray, size: int) -> None:
 
 
 @remembered
-def _mode_accuracies(key: ModelKey, count: int) -> tuple[dict[str, dict[int, float]], float]:
+def _mode_scores(key: ModelKey, count: int) -> tuple[dict[str, dict[int, float]], float]:
     model, curves = key.model, {}
     images = pool(model.dataset).take(slice(count))
-    for name, one_class in ("mixed", False), ("one class", True):
-        scores = {n: training_mode_accuracy(model, images, n, one_class) for n in CHARTED_SIZES}
+    for name, alike in ("mixed", False), (_alike(model.dataset), True):
+        scores = {n: training_mode_score(model, images, n, alike) for n in CHARTED_SIZES}
         curves[name] = {size: score for size, score in scores.items() if score is not None}
-    return curves, model.accuracy(*images)
+    return curves, model.score(*images).value

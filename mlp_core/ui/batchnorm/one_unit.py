@@ -1,12 +1,13 @@
-"""One unit followed through BatchNorm, with the formulas filled in."""
+"""One unit followed through BatchNorm or LayerNorm, with the formulas filled in."""
 
 import numpy as np
 import streamlit as st
 
-from mlp_core.analysis.layers import Block, trace
+from mlp_core.analysis.layers import Block, activation_of, norm_of, trace
 from mlp_core.analysis.normalisation import worked_sums
 from mlp_core.caching import remembered
 from mlp_core.models.layers.batchnorm import EPSILON
+from mlp_core.models.layers.residual import Residual
 from mlp_core.plots import batchnorm as plots
 from mlp_core.ui.inputs import Input
 from mlp_core.ui.kit.effort import ModelKey, affordable
@@ -15,7 +16,7 @@ from mlp_core.ui.kit.library import Choice
 from mlp_core.ui.widgets import controls
 from mlp_core.ui.widgets.components import chart
 from mlp_core.ui.widgets.layout import toolbar
-from mlp_core.ui.widgets.markup import tag, text
+from mlp_core.ui.widgets.markup import note, tag, text
 
 LONGEST_SUM = 18  # the characters of three numbers that fit a column at full size
 
@@ -32,14 +33,21 @@ def one_unit(choice: Choice, chosen: Input) -> None:
             f"histograms are of {count:,} test {model.dataset.noun}s."
         )
     own, many = trace(model, chosen.values[None])[i - 1], _block(ModelKey.of(choice), i, count)
-    names = ("running_mean", "running_var", "gamma", "beta")
-    learned = (float(model.weights[f"norm{i}.{name}"][unit]) for name in names)
-    sums = worked_sums(architecture.activation, float(own.x[0, unit]), *learned)
+    norm, activation = norm_of(block := model.blocks[i - 1]), activation_of(block)
+    assert norm and activation
+    gammas, betas, *running = norm.own(model.weights)
+    if running:
+        mu, variance = (each[unit] for each in running)
+        centring = "Less the running mean μ, over the running deviation: centred near 0."
+    else:
+        mu, variance = own.x.mean(), own.x.var()
+        centring = "Less the mean μ of this layer's sums for this input, over their deviation."
+    given = own.x[0, unit], mu, variance, gammas[unit], betas[unit]
+    sums = worked_sums(activation, *map(float, given))
     x, mean, var, gamma, beta, x_hat, y, out = (
         np.format_float_positional(n, trim="-") for n in sums
     )
-    name = "id" if architecture.activation == "none" else architecture.activation
-    f = rf"\operatorname{{{name}}}"
+    f = rf"\operatorname{{{activation.title}}}"
     stages = (
         (
             "x",
@@ -48,7 +56,7 @@ def one_unit(choice: Choice, chosen: Input) -> None:
         ),
         (
             "x̂",
-            "Less the running mean μ, over the running deviation: centred near 0.",
+            centring,
             rf"\hat x &= \frac{{x - \mu}}{{\sqrt{{\sigma^2 + \epsilon}}}} \\"
             rf"&= \frac{{{x} - ({mean})}}{{\sqrt{{{var} + {EPSILON:.5f}}}}}"
             rf"= \mathbf{{{x_hat}}}",
@@ -60,8 +68,10 @@ def one_unit(choice: Choice, chosen: Input) -> None:
             rf"&= \mathbf{{{y}}}",
         ),
         (
-            f"after {architecture.activation}",
-            "The activation bends it. Values piled up at an end pass on little gradient.",
+            f"after {activation.title}",
+            "The activation bends it. The skip then adds the layer's input."
+            if isinstance(block, Residual)
+            else "The activation bends it. Values piled up at an end pass on little gradient.",
             rf"a &= {f}(y) \\ &= {f}({y}) \\ &= \mathbf{{{out}}}",
         ),
     )
@@ -77,6 +87,15 @@ def one_unit(choice: Choice, chosen: Input) -> None:
                 with st.container(key=f"formula-{step}"):
                     st.latex(rf"{size}\begin{{aligned}}{formula}\end{{aligned}}")
                 chart(figure, f"stage-{step}")
+
+
+def only_one_unit(choice: Choice, chosen: Input) -> None:
+    """What the other tabs say of LayerNorm."""
+    note(
+        "This view has no meaning for LayerNorm, which takes the mean and the variance over each "
+        "example's own units. It keeps no running statistics, and no answer depends on the batch. "
+        "One unit shows how it works."
+    )
 
 
 @remembered

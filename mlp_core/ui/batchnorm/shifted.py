@@ -9,11 +9,11 @@ from mlp_core.analysis.layers import trace
 from mlp_core.analysis.normalisation import NormStatistics, norm_statistics, reestimate
 from mlp_core.analysis.perturb import add_noise, relight
 from mlp_core.models.model import Model
-from mlp_core.numbers import percent
+from mlp_core.models.tasks import METRICS, Metric
 from mlp_core.plots import batchnorm as plots
 from mlp_core.plots.base import GREY, NEGATIVE, POSITIVE
 from mlp_core.ui.batchnorm.statistics import as_dots
-from mlp_core.ui.inputs import Input
+from mlp_core.ui.inputs import Input, label_text
 from mlp_core.ui.kit.effort import affordable
 from mlp_core.ui.kit.inspection import pool
 from mlp_core.ui.kit.library import Choice
@@ -28,7 +28,7 @@ FEWEST_TO_REESTIMATE = 50
 
 class _Case(NamedTuple):
     layers: list[NormStatistics]
-    accuracy: float
+    score: float
     own: np.ndarray  # the visitor's input, in this light
     answer: str
 
@@ -39,7 +39,7 @@ def shifted(choice: Choice, chosen: Input) -> None:
         noun = model.dataset.noun
         note(f"This view changes the light in pictures, so it has no meaning for {noun}s.")
         return
-    images, labels = pool(model.dataset)
+    (images, labels), metric = pool(model.dataset), METRICS[model.task.metric]
     half = affordable(max(2, len(labels) // 2), model, passes=3)
     left, right = narrow_and_wide()
     with left:
@@ -64,11 +64,12 @@ def shifted(choice: Choice, chosen: Input) -> None:
     effect = "The gap grows with the shift. Try inversion and noise too."
     if repair:
         mended = _measure(reestimate(model, changed[half:]), changed[:half], labels[:half], own)
-        cases["Re-estimated"], gain = mended, 100 * (mended.accuracy - cases["Shifted"].accuracy)
-        effect = f"Re-estimating closes the gap, and here changes accuracy by {gain:+z.1f} points."
+        cases["Re-estimated"], gain = mended, mended.score - cases["Shifted"].score
+        by = f"{100 * gain:+z.1f} points" if metric.is_share else f"{gain:+z.2f}"
+        effect = f"Re-estimating closes the gap, and here changes {metric.title} by {by}."
     dots, which = as_dots(list(cases.values())[-1].layers)
     with right:
-        st.html(tag("div.lab-tiles.lab-cases", *(_tile(*case) for case in cases.items())))
+        st.html(tag("div.lab-tiles.lab-cases", *(_tile(*case, metric) for case in cases.items())))
         with st.grid(2, min_column_width=300):
             chart(
                 plots.running_against_batch(dots, "mean", height=270),
@@ -100,16 +101,16 @@ def _wants_repair(images: int) -> bool:
 
 def _measure(model: Model, images: np.ndarray, labels: np.ndarray, own: np.ndarray) -> _Case:
     blocks = trace(model, images)
-    accuracy = float((blocks[-1].output.argmax(axis=1) == labels).mean())
-    answer = model.dataset.classes[model.unchecked_logits(own[None]).argmax()]
-    return _Case(norm_statistics(model, blocks), accuracy, own, answer)
+    score = model.task.score(blocks[-1].output, labels).value
+    answer = label_text(model.dataset, model.task.answers(model.unchecked_logits(own[None])[0]))
+    return _Case(norm_statistics(model, blocks), score, own, answer)
 
 
-def _tile(name: str, case: _Case) -> Html:
+def _tile(name: str, case: _Case, metric: Metric) -> Html:
     words = tag(
         "p",
-        tag("span.lab-muted", f"{name}: accuracy"),
-        tag("b", percent(case.accuracy)),
+        tag("span.lab-muted", f"{name}: {metric.title}"),
+        tag("b", metric.show(case.score)),
         tag("span.lab-muted", f"Yours is read as {case.answer}"),
     )
     return tag("div.lab-row", picture(case.own, f"Your input: {name.lower()}", 60), words)

@@ -9,7 +9,8 @@ from mlp_core.data.description import Dataset
 from mlp_core.data.kinds.table import input_names
 from mlp_core.errors import LabError
 from mlp_core.plots import convexity as plots
-from mlp_core.ui.inputs import Input, gallery, thumbnail
+from mlp_core.plots.base import Style
+from mlp_core.ui.inputs import Input, gallery, label_text, thumbnail
 from mlp_core.ui.inputs.current import current_input
 from mlp_core.ui.inputs.picking import example
 from mlp_core.ui.kit.library import Choice
@@ -35,33 +36,37 @@ def between(choices: list[Choice]) -> None:
         with (row := st.container(horizontal=True)):
             name, span = f"Second: test {dataset.noun}", (1, count, 1)
             index = controls.number(name, "second", span, min(2, count), width=HALF_A_COLUMN)
-        every = controls.toggle("All logits at once", "all")
+        every = bool(classes) and controls.toggle("All logits at once", "all")
     second = example(dataset, index - 1).values
     segments = [along_segment(choice.model, first, second) for choice in choices]
-    with row:
-        most_bent = int(segments[-1].excess.max(axis=0).argmax())
+    label = int(segments[-1].excess.max(axis=0).argmax())
+    if classes:
         why = "It starts at the class whose logit rises furthest above its chord."
         look = {"width": HALF_A_COLUMN, "help": why, "disabled": every}
-        label = controls.select("Logit of", "logit", dict(enumerate(classes)), most_bent, **look)
+        with row:
+            label = controls.select("Logit of", "logit", dict(enumerate(classes)), label, **look)
     (above or left).html(_inputs(dataset, given, second, t))
     with right, st.grid(2, min_column_width=300):
         for side, (choice, segment) in enumerate(zip(choices, segments, strict=True)):
-            said = classes[choice.model.unchecked_logits(blend(first, second, t)[None]).argmax()]
+            outputs = choice.model.unchecked_logits(blend(first, second, t)[None])[0]
+            said = label_text(dataset, choice.model.task.answers(outputs))
             if every:
                 figure = plots.height_above_chords(segment, classes, t)
                 title = "all logits, less their chords"
                 look_for = "Anything above 0 proves that the network is not convex."
             else:
-                figure = plots.logit_and_chord(segment, label, t, choice.style.colour)
-                title = f"the logit of {classes[label]}"
-                look_for = "The chord joins its two ends, and a convex logit never rises above it."
+                what = "logit" if classes else "answer"
+                style, unit = Style(what, choice.style.colour), dataset.label_unit
+                figure = plots.logit_and_chord(segment, label, t, style, unit)
+                title = f"the logit of {classes[label]}" if classes else "the answer"
+                look_for = f"The chord joins its ends, and a convex {what} never rises above it."
             look_for += f" For the blend, this network answers {said}."
             chart(figure, f"chord-{side}", f"{choice.style.name}: {title}", look_for)
 
 
 def _is_pictured(dataset: Dataset) -> bool:
     """Whether a blend is itself an example. That of two points' x² is not the square of its x."""
-    return dataset.is_pictures or bool(dataset.cloud and not dataset.cloud.features)
+    return dataset.is_pictures or bool(dataset.cloud and dataset.in_size <= 2)
 
 
 def _inputs(dataset: Dataset, first: Input, second: np.ndarray, t: float) -> Html:

@@ -14,10 +14,11 @@ MOST_PAIRS_A_ROUND, ROUNDS_A_CLICK = 500, 10
 
 
 def violations(choices: list[Choice]) -> None:
+    has_classes = bool(choices[0].dataset.classes)
+    checked = "all logits against their chords" if has_classes else "the answer against its chord"
     text(
-        "Take two test examples at random, blend them at a random t, and check all logits "
-        "against their chords. One violation proves that a network is not convex; a convex one "
-        "can have none."
+        f"Take two test examples at random, blend them at a random t, and check {checked}. One "
+        "violation proves that a network is not convex; a convex one can have none."
     )
     images = examples(choices[0].dataset).inputs
     models = [choice.model for choice in choices]
@@ -28,10 +29,8 @@ def violations(choices: list[Choice]) -> None:
     rounds = st.session_state["counted"][1]
     more = st.button(f"Test {pairs * ROUNDS_A_CLICK:,} more pairs", type="primary")
     board = st.empty()
-    text(
-        "This holds for the logits in evaluation mode. The probabilities are not convex.",
-        muted=True,
-    )
+    limit = " The probabilities are not convex, only the logits." * has_classes
+    text(f"This holds in evaluation mode.{limit}", muted=True)
 
     def show() -> None:
         tested = pairs * len(rounds)

@@ -3,6 +3,7 @@
 import numpy as np
 import streamlit as st
 
+from mlp_core.analysis.layers import weights_of
 from mlp_core.caching import remembered
 from mlp_core.numbers import percent
 from mlp_core.plots import convexity as plots
@@ -18,6 +19,7 @@ LOOK_FOR = {
     LATER: "A convex network has no weight left of the dashed line.",
     FIRST: "It is free in every network: a plain weighted sum is convex whatever its signs.",
 }
+COMES_BACK = {"exp": "a small positive number, below 0.007", "clip": "0", "abs": "its mirror image"}
 
 
 def weights(choices: list[Choice]) -> None:
@@ -31,17 +33,18 @@ def weights(choices: list[Choice]) -> None:
             figure, negative = _histogram(ModelKey.of(choice), choice.style, layers)
             title = f"{choice.style.name}: {percent(negative)} negative"
             chart(figure, f"weights-{side}", title, LOOK_FOR[layers])
+        constraint = choices[0].architecture.constraint
         chart(
-            plots.constraint_rule(),
+            plots.constraint_rule(constraint),
             "rule",
             "The rule, applied after every step",
-            "A weight that has turned negative comes back as a small positive number, below 0.007.",
+            f"A weight that has turned negative comes back as {COMES_BACK[constraint]}.",
         )
 
 
 @remembered
 def _histogram(key: ModelKey, style: Style, layers: str) -> tuple[Figure, float]:
     model = key.model
-    blocks = range(2, model.architecture.depth + 2) if layers == LATER else [1]
-    values = np.concatenate([model.weights[f"linear{i}.weight"].ravel() for i in blocks])
+    blocks = range(2, len(model.blocks) + 1) if layers == LATER else [1]
+    values = np.concatenate([weights_of(model, i)[0].ravel() for i in blocks])
     return plots.weight_histogram(values, style), float((values < 0).mean())

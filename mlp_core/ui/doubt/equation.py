@@ -17,12 +17,15 @@ MID_GREY = 127.5
 def equation(
     dataset: Dataset, values: np.ndarray, result: np.ndarray, deviations: np.ndarray
 ) -> Html:
-    change = result - values.astype(np.float32)
+    change = result - values.astype(result.dtype)
     if dataset.is_pictures:
         noise, key = _noise(dataset, change)
     elif dataset.cloud:
-        noise = tag("div.move", *(tag("b", f"{'xy'[i]} {change[i]:+.2f}") for i in range(2)))
-        key = "The point stays on the plane. Its other features, if any, follow from x and y."
+        moves = zip("xy", change, strict=False)
+        noise = tag("div.move", *(tag("b", f"{name} {move:+.2f}") for name, move in moves))
+        key = "It stays in the picture." + " Its other features follow from x and y." * (
+            len(change) > 2
+        )
     else:
         return _columns(dataset, values, result, np.abs(change) / deviations)
     face = look_of(dataset).face

@@ -27,22 +27,16 @@ FOOLED = "Yes"
 
 
 def view(dataset: Dataset, victim: Choice, given: Input) -> None:
-    model, (step, most, _, unit) = victim.model, strengths_for(dataset)
+    model, most = victim.model, strengths_for(dataset).most
     classes, values = model.dataset.classes, given.values
     answer = int(model.unchecked_logits(values[None]).argmax())
     with toolbar():
         targets = {ANY_OTHER: "Any other class"} | dict(enumerate(classes))
         target = controls.select("Make it say", "target", targets, ANY_OTHER, width=200)
         label, towards = (answer, False) if target == ANY_OTHER else (target, True)
-        least = _least(ModelKey.of(victim), values.astype(np.float32).tobytes(), label, towards)
+        least = _least(ModelKey.of(victim), values.tobytes(), values.dtype.str, label, towards)
         # Until the slider is moved, it follows the least strength that works.
-        strength = controls.slider(
-            f"Strength: the most that a {_part(dataset)} may change ({unit})",
-            "strength",
-            (0 * step, most, step),
-            most if least is None else type(step)(least),
-            width=440,
-        )
+        strength = choose_strength(dataset, most if least is None else least)
         st.button(
             "Find the smallest change",
             icon=":material/search:",
@@ -50,7 +44,7 @@ def view(dataset: Dataset, victim: Choice, given: Input) -> None:
         )
     result = fool(model, values, Goal(np.array([label]), towards), strength, least)
     answers = {
-        choice: _answers(choice.model, values, result) for choice in _networks(dataset, victim)
+        choice: _answers(choice.model, values, result) for choice in networks(dataset, victim)
     }
     wanted = None if target == ANY_OTHER else classes[target]
     truth = given.label if given.label in classes else None
@@ -74,17 +68,22 @@ Answers = dict[Choice, list[Answer]]  # for the input, and for the result
 
 
 @remembered
-def _least(key: ModelKey, content: bytes, label: int, towards: bool) -> float | None:
+def _least(key: ModelKey, content: bytes, dtype: str, label: int, towards: bool) -> float | None:
     """It takes several attacks, which a move of the slider need not repeat."""
-    values = np.frombuffer(content, np.float32).reshape(key.model.dataset.shape)
+    values = np.frombuffer(content, dtype).reshape(key.model.dataset.shape)
     return least_strength(key.model, values, Goal(np.array([label]), towards))
 
 
-def _part(dataset: Dataset) -> str:
-    return "pixel" if dataset.is_pictures else "coordinate" if dataset.cloud else "number"
+def choose_strength(dataset: Dataset, default: float) -> float:
+    step, most, _, unit = strengths_for(dataset)
+    part = "pixel" if dataset.is_pictures else "coordinate" if dataset.cloud else "number"
+    label = f"Strength: the most that a {part} may change ({unit})"
+    return controls.slider(
+        label, "strength", (0 * step, most, step), type(step)(default), width=440
+    )
 
 
-def _networks(dataset: Dataset, victim: Choice) -> list[Choice]:
+def networks(dataset: Dataset, victim: Choice) -> list[Choice]:
     """The one that is attacked, then the shipped ones and the latest runs."""
     found = [victim]
     for choice in library.shipped(dataset) + library.newest(library.own(dataset), MOST_NETWORKS):

@@ -1,5 +1,7 @@
 """What the inspection pages share."""
 
+from dataclasses import fields
+
 import msgspec
 
 from mlp_core.analysis.layers import Block, trace
@@ -11,7 +13,7 @@ from mlp_core.training.reports import Probe
 from mlp_core.ui.kit.library import Choice
 from mlp_core.ui.kit.visitor import workspace
 from mlp_core.ui.widgets import controls
-from mlp_core.ui.widgets.markup import warn
+from mlp_core.ui.widgets.markup import text, warn
 
 POOL_SIZE = 1000
 NO_HISTORY = "This model has no record of its training: it was uploaded, or has only just started."
@@ -32,6 +34,24 @@ def probes_of(choice: Choice) -> list[Probe]:
     return msgspec.convert(choice.model.card.history, list[Probe])
 
 
+class _FirstMember(Choice):
+    @property
+    def model(self) -> Model:
+        return _first_member(super().model)
+
+
+def one_network(choice: Choice) -> Choice:
+    """Units belong to one network. Of an ensemble that is the first, and the page says so."""
+    if (members := choice.architecture.members) == 1:
+        return choice
+    text(
+        f"{choice.style.name} averages {members} networks. This is the first of them alone, whose "
+        "answer may differ from the average.",
+        muted=True,
+    )
+    return _FirstMember(*(getattr(choice, field.name) for field in fields(choice)))
+
+
 def say_if_diverged(*choices: Choice) -> None:
     """A checkpoint is never written from broken weights, so a diverged run's looks healthy."""
     for choice in choices:
@@ -50,3 +70,9 @@ def choose_layer(count: int) -> int:
 @remembered
 def _pool_trace(model: Model, size: int) -> list[Block]:
     return trace(model, pool(model.dataset).inputs[:size])
+
+
+@remembered
+def _first_member(model: Model) -> Model:
+    """The same object each time, by which other caches know it."""
+    return model.member()

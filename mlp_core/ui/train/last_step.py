@@ -13,7 +13,7 @@ from mlp_core.plots.base import NEGATIVE, POSITIVE
 from mlp_core.runs.checkpoints import Damaged, Saved, read_checkpoint
 from mlp_core.runs.run import ACTIVE, Run
 from mlp_core.training.recipe import Recipe
-from mlp_core.ui.inputs import gallery, thumbnail
+from mlp_core.ui.inputs import gallery, label_text, thumbnail
 from mlp_core.ui.kit.regions import plane_picture
 from mlp_core.ui.kit.visitor import workspace
 from mlp_core.ui.widgets.components import web_file
@@ -94,7 +94,9 @@ def step_pictures(recipe: Recipe, shown: Replayed, was_taken: bool) -> Html:
         layer = tag("div.numbers", *(_numbers(dataset, *item) for item in arrays.items()))
         part = f"{min(CELL_UNITS, units)} of its {units} units, a column each"
         part += f", and {INPUTS} of its {dataset.in_size} inputs" * (dataset.in_size > INPUTS)
-    key = f"The first layer: {part}. Orange is positive, and blue negative. {how}"
+    members = recipe.architecture.members
+    whose = f" of the first of {members} members" * (members > 1)
+    key = f"The first layer{whose}: {part}. Orange is positive, and blue negative. {how}"
     return tag(
         "div.lab-step",
         tag("b", title),
@@ -111,7 +113,7 @@ def _batch(dataset: Dataset, shown: Replayed) -> Html:
     inputs, labels = shown.batch.take(slice(PICTURES if dataset.is_pictures else ROWS))
     inputs = inputs.round().clip(0, 255) if dataset.is_pictures else inputs.round(4) + 0
     cells = (
-        thumbnail(dataset, values, dataset.classes[label])
+        thumbnail(dataset, values, label_text(dataset, label))
         for values, label in zip(inputs, labels, strict=True)
     )
     words += f": the first {len(labels)}" * (len(labels) < size)
