@@ -18,6 +18,7 @@ from mlp_core.data.kinds import kind_of, points
 from mlp_core.data.pictures import decode
 from mlp_core.data.sources import tables
 from mlp_core.data.sources.shipped import CIFAR10, MNIST
+from mlp_core.data.tables.words import as_category
 from mlp_core.exports import export_model, loading_code
 from mlp_core.exports.preparing import preparing_code
 from mlp_core.models.activations import ACTIVATIONS
@@ -135,17 +136,17 @@ def test_a_tables_rows_are_prepared_as_in_the_app_gaps_included(workspace):
     assert any(row["sex"] in ("", "NA") and row["body_mass_g"] in ("", "NA") for row in rows)
     prepare = prepare_of(dataset)
     np.testing.assert_array_equal([prepare(row) for row in rows], expected)
-    with pytest.raises(ValueError, match="island must be one of"):
+    with pytest.raises(ValueError, match="'island' has 'Atlantis'"):
         prepare(rows[0] | {"island": "Atlantis"})
 
 
 def test_names_in_a_table_stay_text():
-    name = f"{NASTY}\nimport nothing\r"
+    name = as_category(f"{NASTY}\nimport nothing\r")
     columns = Column(name, (name, "7", "NA"), 1.0), Column("b", usual=0.1234567)
     dataset = msgspec.structs.replace(MNIST, kind="table", columns=columns, shape=(4,))
-    cells = [(7.0, None), (float("nan"), float("nan")), ("NA", "2")]
+    cells = [(7.0, None), (float("nan"), 2.0), (name, "2")]
     prepared = [prepare_of(dataset)({name: a, "b": b}) for a, b in cells]
-    expected = [[0, 1, 0, 0.1234567], [0, 1, 0, 0.1234567], [0, 0, 1, 2]]
+    expected = [[0, 1, 0, 0.1234567], [0, 0, 1, 2], [1, 0, 0, 2]]
     np.testing.assert_array_equal(prepared, np.float32(expected))
 
 

@@ -1,6 +1,7 @@
 """Tables: as people save them, their columns' roles, the download, and predicting their rows."""
 
 import csv
+import gzip
 import io
 import json
 import math
@@ -14,14 +15,15 @@ from hypothesis import strategies as some
 
 from mlp_core.cli import main
 from mlp_core.data.collection import MAX_EXAMPLES
+from mlp_core.data.description import Column
 from mlp_core.data.kinds import table
 from mlp_core.data.sources import tables
-from mlp_core.data.sources.tables.cells import Cells
 from mlp_core.data.sources.tables.collecting import collect
 from mlp_core.data.sources.tables.label import choose_label
-from mlp_core.data.sources.tables.limits import MAX_CELLS, MAX_COLUMNS, MAX_FILE_MB
 from mlp_core.data.sources.tables.roles import possible_roles, understand
-from mlp_core.data.sources.tables.sheet import read_sheet
+from mlp_core.data.tables.cells import Cells
+from mlp_core.data.tables.limits import MAX_CELLS, MAX_COLUMNS, MAX_FILE_MB
+from mlp_core.data.tables.sheet import read_sheet
 from mlp_core.errors import LabError
 from mlp_core.models.architecture import NETWORKS
 from mlp_core.runs.own_data import OwnData
@@ -47,12 +49,13 @@ def german(number):
 
 
 def imported(content, label="espèce", **changes):
-    sheet = read_sheet("t.csv", content.encode() if isinstance(content, str) else content)
+    sheet = read_sheet(content.encode() if isinstance(content, str) else content)
     return collect(sheet, choose_label(sheet, label), changes)
 
 
 def assert_same(first, second):
     assert first.dataset == second.dataset
+    np.testing.assert_array_equal(first.given, second.given)
     np.testing.assert_array_equal(first.stored, second.stored)
     np.testing.assert_array_equal(first.labels, second.labels)
 
@@ -84,6 +87,12 @@ SAVED = {
     "totals": CLEAN + ",,,\nTotal,,34.5,15882\nSource: our survey\n",
     "names again": CLEAN + HEAD,
     "trailing separators": CLEAN.replace("\n", ",\n"),
+    "comments": f"# a survey, 2007\n{HEAD}\n#\n{BODY}# the end\n",
+    "names as a comment": f"# {CLEAN}",
+    "spaces alone": CLEAN.replace(",", "   "),
+    "single quotes": written(quoting=csv.QUOTE_ALL, quotechar="'"),
+    "gzip": gzip.compress(CLEAN.encode()),
+    "R": f"{HEAD}\n" + "".join(f"{n * n},{r}\n" for n, r in enumerate(BODY.split())),
     "row numbers": f",{HEAD}\n" + "".join(f"{n},{r}\n" for n, r in enumerate(BODY.split())),
 } | {name: CLEAN.encode(name) for name in ("utf-8-sig", "utf-16", "utf-16-le", "cp1252")}
 
@@ -107,20 +116,19 @@ def test_the_example_is_read_as_pandas_reads_it():
     assert [column.name for column in collection.dataset.columns] == list(frame.columns[1:])
     for column, cells in zip(collection.dataset.columns, collection.stored.T, strict=True):
         places = {name: place for place, name in enumerate(column.categories)}
-        expected = frame[column.name].map(places) if places else frame[column.name]
+        expected = frame[column.name].fillna("NA").map(places) if places else frame[column.name]
         np.testing.assert_array_equal(cells, expected.to_numpy(float))
 
 
 REFUSED = {
     "is empty": b"",
     "no rows": HEAD,
-    "holds values": BODY,
-    "Excel workbook": b"PK\x03\x04\x14\x00" + bytes(range(256)) + bytes(200),
+    "not a table": bytes(range(256)),
+    "ZIP is cut short": b"PK\x03\x04\x14\x00" + bytes(range(256)) + bytes(200),
     "Line 3 .* quotation mark": CLEAN.replace("Gentoo", '"Gentoo', 1),
     "line 2: it has 5 cells": written(number=lambda n: str(n).replace(".", ",")).replace('"', ""),
     "no column 'espèce'.* 'île'": CLEAN.replace("espèce", "kind"),
     "one value": CLEAN.replace("Gentoo", "Adélie"),
-    "continuous measurement": written(header=["a", "b", "espèce", "c"]),
     "No column is left": "espèce,id\n" + "".join(f"{'ab'[n % 2]},{n}\n" for n in range(20)),
     "101 values": "espèce,x\n" + "".join(f"c{n % 101},{n % 7}\n" for n in range(404)),
 }
@@ -146,12 +154,6 @@ def test_each_limit_is_enforced():
             imported(content)
 
 
-def test_a_workbook_is_told_how_to_become_a_csv(tmp_path, capsys):
-    (path := tmp_path / "book.XLSX").write_bytes(b"PK")
-    assert main(["data", "add", "book", str(path)]) == 2
-    assert "Save As and then CSV" in capsys.readouterr().err
-
-
 @pytest.mark.parametrize(
     ("name", "cells", "role", "reason"),
     [
@@ -164,6 +166,9 @@ def test_a_workbook_is_told_how_to_become_a_csv(tmp_path, capsys):
         ("x", ["7", "7.0"], "left out", "the same"),
         ("x", [str(n % 15 + 1) for n in range(45)], "left out", "numbers the rows"),
         ("x", [str(n * 7 % 20) for n in range(20)], "left out", "numbers the rows"),
+        ("x", [str(n * n) for n in range(30)], "left out", "numbers the rows"),
+        ("case no", [str(n * 37 % 41 * 3) for n in range(90)], "left out", "identifier"),
+        ("room no", [str(n * 3 % 7) for n in range(90)], "number", "from 0 to 6"),
         ("hour", [str(n % 24) for n in range(24 * 7)], "number", "from 0 to 23"),
         ("weekday", [str(n % 7 + 1) for n in range(28)], "number", "from 1 to 7"),
         ("PassengerId", ["5", "90", "31"], "left out", "identifier"),
@@ -177,13 +182,13 @@ def test_a_workbook_is_told_how_to_become_a_csv(tmp_path, capsys):
     ],
 )
 def test_a_columns_role_comes_with_its_reason(name, cells, role, reason):
-    understood = understand(Cells(name, "", cells))
+    understood = understand(Cells(name, cells))
     assert understood.role == role
     assert reason in understood.reason
 
 
 def test_the_label_is_chosen_only_where_it_is_obvious():
-    with pytest.raises(LabError, match=r"could be the label: 'espèce', 'île'\.$"):
+    with pytest.raises(LabError, match=r"could be the label: 'espèce', 'île', 'length', 'mass'\.$"):
         imported(CLEAN, None)
     for heading, name in (("Class", "Class"), ("île [label]", "île")):
         assert imported(CLEAN.replace("île", heading), None)[0].dataset.label_column == name
@@ -210,7 +215,7 @@ def test_a_number_with_two_readings_is_never_guessed_silently(separator, value):
     rows = [["a", "1,250"], ["b", "950"]] * 3
     collection, notes, _ = imported(written(rows, ["espèce", "x"], delimiter=separator))
     assert collection.stored[0, 0] == value
-    assert f"1,250 is read as {value}" in notes[0]
+    assert "could also be " + ("about 1.25" if value == 1250 else "1250") in notes[0]
 
 
 def test_a_first_row_with_a_bad_number_is_not_taken_for_names():
@@ -227,11 +232,11 @@ def test_a_category_of_unlabelled_rows_alone_gets_no_input():
 
 def test_a_column_that_gives_the_label_away_is_pointed_out():
     (note,) = imported(written([[*row, row[0][0]] for row in ROWS], [*HEADER, "code"])).notes
-    assert "'code' goes with a single class" in note
+    assert "read off 'code' alone" in note
     assert imported(CLEAN).notes == []
 
 
-AWKWARD = ["=1+1", "+x", "-", "@a", "'=a", "''", "'s", "NA", "'NA", "007", "1-2", "a;b", 'a"', "5"]
+AWKWARD = ["=1+1", "+x", "-", "@a", "'=a", "''", "'s", "5'", "'NA", "007", "1-2", "a;b", 'a"', "5"]
 words = some.sampled_from([*AWKWARD, "x [label]", "id", "Total", "1,5", "é"]) | some.text(
     some.characters(codec="utf-8"), min_size=1, max_size=5
 )
@@ -265,12 +270,15 @@ def test_whatever_imports_downloads_and_imports_again_the_same(data):
     row = some.tuples(words, *(kind | some.just("") for kind in kinds))
     rows = data.draw(some.lists(row, min_size=3, max_size=8))
     try:
-        sheet = read_sheet("t.csv", written(rows * 2, ["y [label]", *header]).encode())
+        sheet = read_sheet(written(rows * 2, ["y [label]", *header]).encode())
         roles = {c.name: data.draw(some.sampled_from(possible_roles(c))) for c in sheet.columns}
         first = collect(sheet, choose_label(sheet, "y"), roles).collection
     except LabError:
         return
-    assert_same(imported(tables.to_csv(first), None).collection, first)
+    back = imported(tables.to_csv(first), None).collection
+    assert back.dataset.reads_like(first.dataset)
+    assert [c.unit for c in back.dataset.columns] == [c.unit for c in first.dataset.columns]
+    assert_same(back.described(columns=first.dataset.columns), first)
 
 
 @given(
@@ -326,10 +334,15 @@ def test_rows_are_matched_by_name_and_a_bad_one_fails_alone(tmp_path):
         ":2": ([0, 1, 0, 1, 2], "Gentoo")
     }
     assert read_rows(dataset, path, "île,length\nDream,1\nDream,2") == {
-        "": "The model needs columns that the file lacks: 'mass'."
+        "": "The model needs columns that the table lacks: 'mass'."
     }
     assert "no numbers" in read_rows(dataset, path, f"{HEAD}\n,,mm,g\n{BODY}")[":2"]
-    assert "two ways" in read_rows(dataset, path, f'{HEAD}\n,Dream,1,"1,200"')[""]
+    grouped = f'{HEAD}\n,Dream,1,"1,200"'
+    assert read_rows(dataset, path, grouped) == {":2": ([0, 1, 0, 1, 1200], None)}
+    columns = tuple(Column(c.name, c.categories, c.usual) for c in dataset.columns)  # format 1
+    old = msgspec.structs.replace(dataset, columns=columns)
+    assert "two ways" in read_rows(old, path, grouped)[""]
+    assert read_rows(old, path, f"{HEAD}\n,Dream,1 mm,2")[":2"] == ([0, 1, 0, 1, 2], None)
 
 
 def test_add_train_and_predict_on_the_command_line(capsys, tmp_path):

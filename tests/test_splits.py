@@ -6,7 +6,9 @@ import pytest
 from mlp_core.data import splits
 from mlp_core.data.collection import FREE, Collection
 from mlp_core.data.description import Column, Dataset
+from mlp_core.data.near_copies import leaders
 from mlp_core.data.shelf import Shelf
+from tests.helpers import symbols
 
 
 def amounts(count):
@@ -29,3 +31,22 @@ def test_a_regression_keeps_its_amounts_and_every_part_spans_them():
 @pytest.mark.parametrize("count", [1, 2, 13, 14, 19, 20, 39])
 def test_a_regression_needs_fourteen_rows(count):
     assert bool(splits.problems(Shelf("someone").put(amounts(count)))) == (count < 14)
+
+
+@pytest.mark.parametrize("others", [0, 2])
+def test_with_one_filled_class_nothing_trains(others):
+    collection = symbols("a", each=20).with_class("b")
+    for picture in symbols("b", seed=3).stored[:others]:
+        collection = collection.with_examples("b", [picture])
+    assert splits.problems(Shelf("someone").put(collection.described(name="t")))
+
+
+@pytest.mark.parametrize("columns", [2, 5, 40])
+def test_near_copies_are_found_and_dense_rows_are_never_chained(columns):
+    rng = np.random.default_rng(columns)
+    things, order = rng.normal(size=(300, columns)), rng.permutation(900)
+    copies = (things.repeat(3, axis=0) + rng.normal(0, 0.002, (900, columns)))[order]
+    found = leaders(copies)[np.argsort(order)].reshape(300, 3)
+    assert (np.ptp(found, axis=1) == 0).mean() > 0.97
+    assert len(np.unique(found)) > 200
+    assert len(np.unique(leaders(rng.normal(size=(5000, columns))))) == 5000

@@ -83,9 +83,18 @@ def build_parser() -> argparse.ArgumentParser:
         "path",
         type=Path,
         metavar="PATH",
-        help="class folders or a ZIP of them, a CSV, a drawings file or an .npz",
+        help="class folders or a ZIP of them, a table, a drawings file or an .npz",
     )
-    add.add_argument("--label", metavar="COLUMN", help="of a table: the column to predict")
+    table = add.add_argument_group("of a table; the default is told from it")
+    table.add_argument(
+        "--label", metavar="COLUMN", help="to predict: a name, first, last or a number"
+    )
+    table.add_argument("--task", choices=("classify", "regress"), help="classes, or an amount")
+    table.add_argument("--sheet", metavar="NAME", help="of a workbook, or a file in a ZIP")
+    table.add_argument(
+        "--header", action=argparse.BooleanOptionalAction, help="the first row holds the names"
+    )
+    table.add_argument("--decimal", choices=("point", "comma"), help="decides what 1.234 means")
     add.add_argument(
         "--kind", choices=("ink", "photo"), help="of pictures; default: told from them"
     )

@@ -39,10 +39,14 @@ def run(args: Namespace) -> int:
 
 def _add(data: OwnData, args: Namespace) -> int:
     from mlp_core.data.sources.importing import read_path  # slow to import
+    from mlp_core.data.tables.sheet import Choices
 
     name = data.free_name(args.name)
+    chosen = Choices(args.sheet, args.header, args.decimal and args.decimal == "comma")
     with _progress_bar() as progress:
-        collection, notes, skipped = read_path(args.path, args.label, args.kind, progress)
+        collection, notes, skipped = read_path(
+            args.path, args.label, args.kind, progress, args.task, chosen
+        )
     dataset = data.add(name, collection)
     counts = dict(zip(dataset.classes, collection.counts, strict=True))
     notes = notes + splits.problems(dataset) + splits.cautions(dataset, collection.counts)
@@ -50,6 +54,7 @@ def _add(data: OwnData, args: Namespace) -> int:
         record = {
             "name": dataset.name,
             "kind": dataset.kind,
+            "task": dataset.task,
             "classes": list(counts),
             "counts": counts,
         }
@@ -58,7 +63,8 @@ def _add(data: OwnData, args: Namespace) -> int:
         print_json({**record, **sizes, "notes": notes, "skipped": left_out})
         return 0
     print(f"Added {dataset.name}: {_state(dataset)}")
-    print_table([("class", "examples"), *((c, f"{count:,}") for c, count in counts.items())])
+    if counts:
+        print_table([("class", "examples"), *((c, f"{count:,}") for c, count in counts.items())])
     for note in notes:
         print(note)
     for what, why in skipped[:SKIPPED_SHOWN]:
@@ -71,7 +77,8 @@ def _add(data: OwnData, args: Namespace) -> int:
 def _state(dataset: Dataset) -> str:
     if not is_shipped(dataset):
         sizes = ", ".join(f"{n:,} {part}" for n, part in zip(dataset.sizes, PARTS, strict=True))
-        return f"{dataset.kind}, {dataset.out_size} classes, {sizes}"
+        labels = "regression" if dataset.task == "regress" else f"{dataset.out_size} classes"
+        return f"{dataset.kind}, {labels}, {sizes}"
     if not can_be_downloaded(dataset):
         return "ready: it ships with MLP Lab"
     if folder := cifar.find_files():

@@ -38,6 +38,12 @@ class Column(msgspec.Struct, frozen=True):
     categories: tuple[str, ...] = ()
     usual: float = 0.0  # fills a gap: the training median, or the commonest category's place
 
+    # How its numbers were read at import, and so are read for its models.
+    unit: str | None = None  # None in formats that did not keep it: then any unit is taken
+    decimal_comma: bool = False  # 1.234 is over a thousand
+    gaps: tuple[float | str, ...] = ()  # what else stands for a gap, such as -999 or "refused"
+    offset: float = 0.0  # is subtracted, where float32 could not tell the numbers apart
+
 
 class Cloud(msgspec.Struct, frozen=True, kw_only=True):
     """Points in the square from −REACH to REACH, as the recipe that makes them."""
@@ -115,6 +121,7 @@ class Dataset(msgspec.Struct, frozen=True, kw_only=True, cache_hash=True):
         """Whether an input that was prepared for the one suits a model of the other."""
 
         def form(d: Dataset) -> object:
-            return d.kind, d.shape, d.centred, [(c.name, c.categories) for c in d.columns]
+            columns = [(c.name, c.categories, c.offset) for c in d.columns]
+            return d.kind, d.shape, d.centred, columns
 
         return form(self) == form(other)

@@ -2,6 +2,7 @@
 
 The deal is stratified, and seeded by the examples' own content. So it does not depend on their
 order, and copies of an example go together: a test example is never one that was trained on.
+A table's near copies go together too.
 """
 
 import hashlib
@@ -10,8 +11,15 @@ import numpy as np
 
 from mlp_core.data.collection import FREE, Collection
 from mlp_core.data.description import Dataset
+from mlp_core.data.near_copies import leaders
 
 TRAIN, VALIDATION, TEST = range(3)
+# The names that people give to parts. Training examples are FREE, since validation may need some.
+PART_NAMES = {
+    **dict.fromkeys(("train", "training"), FREE),
+    **dict.fromkeys(("val", "valid", "validation", "dev"), VALIDATION),
+    **dict.fromkeys(("test", "testing"), TEST),
+}
 HELD_OUT = 0.15  # of each class, for validation and as much again for the test
 FEWEST = 3  # different examples that a class needs to be in all three parts
 FEWEST_AMOUNTS = 14  # different examples, of which 15% are two
@@ -21,8 +29,7 @@ ROUGH_BELOW = 100  # test examples
 
 def deal(collection: Collection, held_out: float = HELD_OUT) -> list[np.ndarray]:
     """The rows of each part, in a shuffled order."""
-    digests = [hashlib.blake2b(row.tobytes(), digest_size=8).digest() for row in collection.stored]
-    _, group = np.unique(np.frombuffer(b"".join(digests), "<u8"), return_inverse=True)
+    same, group = groups(collection)
     count = group.max(initial=-1) + 1
     label = np.full(count, np.inf)  # of copies that disagree, the lowest
     np.minimum.at(label, group, collection.labels)
@@ -32,15 +39,34 @@ def deal(collection: Collection, held_out: float = HELD_OUT) -> list[np.ndarray]
     part, fixed = np.full(count, TEST + 1), collection.given != FREE
     np.minimum.at(part, group[fixed], collection.given[fixed])
     needed = [held for held in (TEST, VALIDATION) if not (part == held).any()]
-    for members in (np.flatnonzero(label == c) for c in np.unique(label)):
+    classes = [np.flatnonzero(label == c) for c in np.unique(label)]
+    # Tested on one class alone, any network would score 100%.
+    can_test = (
+        collection.dataset.task == "regress" or sum(len(m) > len(needed) for m in classes) > 1
+    )
+    for members in classes:
         free = members[part[members] > TEST]
         part[free] = TRAIN
-        if len(members) > len(needed):
+        if can_test and len(members) > len(needed):
             share = max(1, int(held_out * len(free) + 1e-9))
             for place, held in enumerate(needed):
                 part[free[place * share : (place + 1) * share]] = held
-    order = np.lexsort((collection.labels, group))
+    order = np.lexsort((collection.labels, same))
     return [order[part[group[order]] == wanted] for wanted in (TRAIN, VALIDATION, TEST)]
+
+
+def groups(collection: Collection) -> tuple[np.ndarray, np.ndarray]:
+    """For each example, a number that its copies share, and one that its near copies share too."""
+    digests = [hashlib.blake2b(row.tobytes(), digest_size=8).digest() for row in collection.stored]
+    hashes = np.frombuffer(b"".join(digests), "<u8")
+    _, first, same = np.unique(hashes, return_index=True, return_inverse=True)
+    if collection.dataset.kind != "table":
+        return same, same
+    near = leaders(collection.stored[first])[same]
+    for label in range(len(collection.dataset.classes)):
+        if len(np.unique(near[members := collection.labels == label])) < FEWEST:
+            near[members] = same[members]  # or the class could not be in all three parts
+    return same, np.unique(near, return_inverse=True)[1]
 
 
 def _bands(amounts: np.ndarray) -> np.ndarray:

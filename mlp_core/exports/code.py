@@ -1,6 +1,7 @@
 """The lines that run an exported model, written from its list of layers."""
 
 import re
+import sys
 
 from mlp_core.data.description import Dataset
 from mlp_core.data.kinds import kind_of
@@ -23,7 +24,7 @@ def program(dataset: Dataset, loading: list[str]) -> str:
     imports = {line for line in lines if line.startswith(("import ", "from "))}
     ordered = sorted(imports, key=lambda line: (line.startswith("from"), line.lower()))
     rest = "\n".join(line for line in lines if line not in imports)
-    modules = {line.split()[1].partition(".")[0] for line in imports}
+    modules = {line.split()[1].partition(".")[0] for line in imports} - sys.stdlib_module_names
     install = f"# pip install {' '.join(sorted(PACKAGES.get(name, name) for name in modules))}"
     return re.sub(r"\n{4,}", "\n\n\n", "\n".join([install, *ordered, rest]))
 
@@ -93,7 +94,9 @@ def _head(dataset: Dataset) -> list[str]:
     shape = ", ".join(map(str, dataset.shape))
     expects = kind_of(dataset).expects(dataset)
     if dataset.kind == "table":  # the code below lists them once
-        expects = ["A row is the COLUMNS below in turn, not standardised, with categories one-hot."]
+        expects = [
+            "A row is what prepare gives: the COLUMNS below in turn, with categories one-hot."
+        ]
     return [
         f"classes = {list(dataset.classes)!r}",
         "",

@@ -119,7 +119,7 @@ class Model:
     def logits(self, inputs: Any) -> np.ndarray:
         """A score for each class, (N, classes), or a regression's amount, (N, 1).
 
-        Pixels run from 0 to 255. A table's numbers are as in its file, and categories are one-hot.
+        Pixels run from 0 to 255. A table's rows may be a DataFrame or dictionaries, by name.
         """
         return self.unchecked_logits(self._read(inputs))
 
@@ -152,9 +152,4 @@ class Model:
         return float((self.logits(inputs).argmax(axis=1) == labels).mean())
 
     def _read(self, inputs: Any) -> np.ndarray:
-        inputs, dataset = np.asarray(inputs), self.dataset
-        if inputs.shape[1:] != dataset.shape:
-            expected = f"{dataset.noun}s shaped (N, {', '.join(map(str, dataset.shape))})"
-            raise LabError(f"This model takes {expected}, not {inputs.shape}.")
-        kind_of(dataset).check(inputs)
-        return inputs
+        return kind_of(self.dataset).as_inputs(self.dataset, inputs)

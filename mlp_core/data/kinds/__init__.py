@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING, Protocol, cast
+from typing import TYPE_CHECKING, Any, Protocol, cast
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from mlp_core.data.description import Dataset
 if TYPE_CHECKING:
     from torch import Generator, Tensor
 
-# Gives an input and its class name, if the file has one. It raises LabError for a bad one alone.
+# Gives an input and its label as text, if the file has one. It raises LabError for a bad one alone.
 Reader = Callable[[], tuple[np.ndarray, str | None]]
 
 
@@ -34,8 +34,8 @@ class Kind(Protocol):
     def statistics(self, dataset: Dataset, inputs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """From the training inputs, what to standardise with: two float32 arrays, (in_size,)."""
 
-    def check(self, inputs: np.ndarray) -> None:
-        """Raise LabError for inputs that a program plainly prepared in another way."""
+    def as_inputs(self, dataset: Dataset, data: Any) -> np.ndarray:
+        """From what a program passes to inputs, (N, *shape). LabError for what plainly is none."""
 
     def augment(self, dataset: Dataset, inputs: Tensor, full: bool, generator: Generator) -> Tensor:
         """Random changes that keep the class."""

@@ -11,14 +11,14 @@ from PIL import Image, ImageOps
 
 from mlp_core.data.description import Dataset
 from mlp_core.data.kinds import Reader
-from mlp_core.data.kinds.pixels import check, encode, fit
+from mlp_core.data.kinds.pixels import as_inputs, encode, fit
 from mlp_core.data.pictures import decode, read_image_file
 from mlp_core.errors import LabError
 
 if TYPE_CHECKING:
     from torch import Generator, Tensor
 
-__all__ = ["augment", "check", "encode", "expects", "fit", "read", "shape_of", "statistics"]
+__all__ = ["as_inputs", "augment", "encode", "expects", "fit", "read", "shape_of", "statistics"]
 
 SHAPE = (32, 32, 3)
 ONE_COLOUR = 4  # pixel values; a picture that varies less is blank

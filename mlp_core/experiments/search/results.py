@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from mlp_core.caching import remembered
 from mlp_core.data.datasets import is_available, load_split
-from mlp_core.data.sources.tables.words import escaped
+from mlp_core.data.sources.tables.writing import escaped
 from mlp_core.experiments.search.plan import Settings, describe, grid
 from mlp_core.numbers import percent
 from mlp_core.runs.registry import run_model

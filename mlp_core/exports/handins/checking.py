@@ -15,7 +15,7 @@ from mlp_core.data.datasets import is_available, load_split, require
 from mlp_core.data.description import MAX_LABEL_LENGTH
 from mlp_core.data.names import natural_order, one_line
 from mlp_core.data.sources.shipped import is_shipped
-from mlp_core.data.sources.tables.words import escaped
+from mlp_core.data.sources.tables.writing import escaped
 from mlp_core.errors import LabError
 from mlp_core.exports.handins.finding import Claims, Found, find_models
 from mlp_core.exports.handins.making import DECIMALS

@@ -12,7 +12,8 @@ from itertools import islice
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from mlp_core.data.sources.images.files import File, in_upload, in_zip, is_hidden, open_zip
+from mlp_core.data.archives import is_hidden, open_zip
+from mlp_core.data.sources.images.files import File, in_upload, in_zip
 from mlp_core.errors import LabError
 from mlp_core.exports.handins.making import CLAIMS, MODEL, SUMMARY
 from mlp_core.exports.script.data_file import data_name

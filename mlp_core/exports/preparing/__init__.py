@@ -3,10 +3,14 @@
 The modules beside this one are handed out as they are, from their first import on.
 """
 
+import re
 from importlib.resources import files
+from inspect import getsource
 
-from mlp_core.data.description import Dataset
+from mlp_core.data import names
+from mlp_core.data.description import MAX_LABEL_LENGTH, Dataset
 from mlp_core.data.kinds.points import feature_keys
+from mlp_core.data.tables import numbers, reading, words
 
 FORMULAS = {
     "x": "x",
@@ -27,13 +31,24 @@ def preparing_code(dataset: Dataset) -> str:
         case "photo":
             return _source("photo")
         case "table":
-            columns = (
-                f"    ({c.name!r}, {c.usual!r}, {list(c.categories)!r}),\n" for c in dataset.columns
-            )
-            return _source("table").replace("= []", f"= [\n{''.join(columns)}]", 1)
+            return _table_code(dataset)
         case "points":
             features = ", ".join(FORMULAS[key] for key in feature_keys(dataset.cloud))
             return _source("point").replace("[x, y]", f"[{features}]")
+
+
+def _table_code(dataset: Dataset) -> str:
+    """The very source that MLP Lab reads cells with, and the model's columns."""
+    parts = [
+        f"from types import SimpleNamespace as Column\n\nMAX_LABEL_LENGTH = {MAX_LABEL_LENGTH}\n",
+        *map(getsource, (names.one_line, names.class_name)),
+        *map(getsource, (words, numbers, reading)),
+        _source("table"),
+    ]
+    without = r'(?m)\A""".*\n|^from mlp_core\S* import (\([^)]*\)|.*)\n'  # docstring, own imports
+    code = "\n\n".join(re.sub(without, "", part) for part in parts)
+    columns = "".join(f"    {column!r},\n" for column in dataset.columns)
+    return code.replace("COLUMNS: list[Column] = []", f"COLUMNS = [\n{columns}]")
 
 
 def _source(name: str) -> str:

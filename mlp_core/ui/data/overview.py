@@ -8,7 +8,7 @@ from mlp_core.data.sources.importing import as_file
 from mlp_core.training.presets import make_recipe
 from mlp_core.ui.data.actions import edit
 from mlp_core.ui.data.classes import collection_of, show_classes
-from mlp_core.ui.data.tables import show_table
+from mlp_core.ui.data.kept_table import show_table
 from mlp_core.ui.kit.datasets import own_data
 from mlp_core.ui.kit.names import run_style, slug
 from mlp_core.ui.kit.visitor import workspace
@@ -47,7 +47,7 @@ def show_dataset(dataset: Dataset) -> None:
     train, validation, test = dataset.sizes
     advice = splits.problems(dataset) or splits.cautions(dataset, counts)
     sizes = f"{train:,} to train on, {validation:,} for validation and {test:,} for the test. "
-    text(f"{sum(counts):,} {dataset.noun}s: {sizes}" * bool(test), " ".join(advice))
+    text(f"{sum(dataset.sizes):,} {dataset.noun}s: {sizes}" * bool(test), " ".join(advice))
     _import_report(dataset)
     show_classes(dataset) if dataset.is_pictures else show_table(dataset, collection_of(dataset))
     if dataset.kind == "photo":

@@ -6,12 +6,13 @@ from collections.abc import Sequence
 import streamlit as st
 from streamlit.typing import UploadedFile
 
+from mlp_core.data.archives import is_hidden
 from mlp_core.data.collection import MAX_EXAMPLES
 from mlp_core.data.description import MAX_CLASSES, MAX_LABEL_LENGTH, Dataset
 from mlp_core.data.names import one_line
 from mlp_core.data.pictures import FORMAT_NAMES, MAX_FILE_MB, decode
 from mlp_core.data.sources.images.collecting import collect, glimpse, parts_note
-from mlp_core.data.sources.images.files import is_hidden, split_path
+from mlp_core.data.sources.images.files import split_path
 from mlp_core.data.sources.images.forms import MEANINGS, prepare
 from mlp_core.data.sources.images.found import Form, Found
 from mlp_core.data.sources.images.opening import open_upload, open_uploaded_folder

@@ -14,13 +14,13 @@ from mlp_core.data.kinds import Reader
 from mlp_core.data.kinds.ink.scanning.finding import WHOLE, Symbol, find_symbols
 from mlp_core.data.kinds.ink.scanning.looks import is_small, is_writing
 from mlp_core.data.kinds.ink.strokes import SIDE, Stroke, drawing_to_digit
-from mlp_core.data.kinds.pixels import check, encode, fit
+from mlp_core.data.kinds.pixels import as_inputs, encode, fit
 from mlp_core.data.pictures import darkroom, decode, read_image_file
 
 if TYPE_CHECKING:
     from torch import Generator, Tensor
 
-__all__ = ["augment", "check", "encode", "expects", "fit", "read", "shape_of", "statistics"]
+__all__ = ["as_inputs", "augment", "encode", "expects", "fit", "read", "shape_of", "statistics"]
 
 SHAPE = (SIDE, SIDE)
 LIGHT_WARP = 0.4  # of the full strength

@@ -8,16 +8,21 @@ from pathlib import Path
 from mlp_core.data.description import KindName
 from mlp_core.data.sources.images.arrays import to_npz
 from mlp_core.data.sources.images.collecting import collect
+from mlp_core.data.sources.images.found import Found
 from mlp_core.data.sources.images.opening import open_path
 from mlp_core.data.sources.imported import Imported, Progress
 from mlp_core.errors import LabError
 
-__all__ = ["read_path", "to_npz"]
+__all__ = ["from_found", "read_path", "to_npz"]
 
 
 def read_path(path: Path, kind: KindName | None, progress: Progress) -> Imported:
     with open_path(path) as found:
-        forms = [f for f in found.forms if kind in (None, "photo" if f == "photo" else "ink")]
-        if not forms:
-            raise LabError("Drawings are always of the kind ink.")
-        return collect(found, forms[0], progress)
+        return from_found(found, kind, progress)
+
+
+def from_found(found: Found, kind: KindName | None, progress: Progress) -> Imported:
+    forms = [f for f in found.forms if kind in (None, "photo" if f == "photo" else "ink")]
+    if not forms:
+        raise LabError("Drawings are always of the kind ink.")
+    return collect(found, forms[0], progress)

@@ -3,6 +3,8 @@
 import io
 import zipfile
 from bisect import bisect_right
+from collections.abc import Callable
+from functools import partial
 from itertools import accumulate
 from typing import get_args
 
@@ -17,8 +19,8 @@ from mlp_core.data.sources.images.array_labels import as_labels, as_texts, named
 from mlp_core.data.sources.images.array_pixels import as_pictures
 from mlp_core.data.sources.images.files import check_inflation
 from mlp_core.data.sources.images.forms import form_of, guess_forms, prepare
-from mlp_core.data.sources.images.found import PART_NAMES, Example, Form, Found
-from mlp_core.data.splits import TEST, deal
+from mlp_core.data.sources.images.found import Example, Form, Found
+from mlp_core.data.splits import PART_NAMES, TEST, deal
 from mlp_core.errors import LabError
 
 # The names of pictures and labels, as Keras and MedMNIST have them, and the part that they are in.
@@ -52,31 +54,44 @@ def to_npz(collection: Collection) -> bytes:
 class _Arrays:
     """Read when asked for, by their names in lower case."""
 
-    def __init__(self, archive: zipfile.ZipFile) -> None:
-        self.archive = archive
-        self.members = {name.removesuffix(".npy").lower(): name for name in archive.namelist()}
-        self.unread = set(self.members)
+    def __init__(self, members: dict[str, Callable[[], np.ndarray]]) -> None:
+        self.members, self.unread = members, set(members)
 
     def __contains__(self, name: str) -> bool:
         return name in self.members
 
     def __getitem__(self, name: str) -> np.ndarray:
         self.unread.discard(name)
-        try:
-            with self.archive.open(self.members[name]) as file:
-                return np.atleast_1d(np.lib.format.read_array(file, allow_pickle=False))
-        except Exception as error:  # the ZIP, the header and the data each fail in their own way
-            if "allow_pickle" in str(error):
-                raise LabError(
-                    f"{name} holds Python objects, which are not safe to open. Save pictures of "
-                    "one size as numbers, and text with .astype(str)."
-                ) from error
-            raise LabError(f"The file is damaged at {name}. Save it again.") from error
+        return self.members[name]()
+
+
+def _read(archive: zipfile.ZipFile, member: str) -> np.ndarray:
+    name = member.removesuffix(".npy").lower()
+    try:
+        with archive.open(member) as file:
+            return np.atleast_1d(np.lib.format.read_array(file, allow_pickle=False))
+    except Exception as error:  # the ZIP, the header and the data each fail in their own way
+        if "allow_pickle" in str(error):
+            raise LabError(
+                f"{name} holds Python objects, which are not safe to open. Save pictures of "
+                "one size as numbers, and text with .astype(str)."
+            ) from error
+        raise LabError(f"The file is damaged at {name}. Save it again.") from error
 
 
 def find(archive: zipfile.ZipFile) -> Found:
     check_inflation(archive, limits.MAX_ARRAYS_MB)
-    arrays = _Arrays(archive)
+    members = {name.removesuffix(".npy").lower(): name for name in archive.namelist()}
+    return _find(_Arrays({key: partial(_read, archive, name) for key, name in members.items()}))
+
+
+def find_in(pictures: np.ndarray, labels: np.ndarray) -> Found:
+    """For arrays in memory. Writing like MNIST's stays as it is, as when a model is given them."""
+    is_on_black = bool(pictures.size) and (pictures[:100] == 0).mean() > 0.5
+    return _find(_Arrays({"x": lambda: pictures, "y": lambda: labels}), is_on_black)
+
+
+def _find(arrays: _Arrays, is_prepared: bool = False) -> Found:
     stacks, examples = _labelled(arrays)
     examples, classes = _with_class_names(arrays, examples)
     starts = [0, *accumulate(map(len, stacks))]
@@ -91,7 +106,7 @@ def find(archive: zipfile.ZipFile) -> Found:
     def prepared(dataset: Dataset, place: int) -> np.ndarray:
         if not examples[place].label:
             raise LabError("It has no label.")
-        unchanged = form_of(dataset) in (own, "grey", "photo")
+        unchanged = is_prepared or form_of(dataset) in (own, "grey", "photo")
         if unchanged and pixels(place).shape == dataset.shape:
             return pixels(place)
         return prepare(dataset, picture(place))

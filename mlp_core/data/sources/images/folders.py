@@ -7,11 +7,12 @@ from pathlib import PurePosixPath
 import numpy as np
 from PIL import Image
 
+from mlp_core.data.archives import is_hidden
 from mlp_core.data.description import Dataset
 from mlp_core.data.names import class_name, one_line
 from mlp_core.data.pictures import SUFFIXES, decode
 from mlp_core.data.sources.images import limits
-from mlp_core.data.sources.images.files import File, is_hidden
+from mlp_core.data.sources.images.files import File
 from mlp_core.data.sources.images.forms import guess_forms, prepare
 from mlp_core.data.sources.images.found import Example, Found
 from mlp_core.data.sources.images.layout import places

@@ -8,17 +8,9 @@ import numpy as np
 
 from mlp_core.data.collection import FREE
 from mlp_core.data.description import Dataset
-from mlp_core.data.splits import TEST, VALIDATION
 
 # Writing is ink that is found and centred. Grey is ink too, but goes in as it is.
 Form = Literal["writing", "grey", "photo"]
-
-# The names that people give to parts. Training examples are FREE, since validation may need some.
-PART_NAMES = {
-    **dict.fromkeys(("train", "training"), FREE),
-    **dict.fromkeys(("val", "valid", "validation", "dev"), VALIDATION),
-    **dict.fromkeys(("test", "testing"), TEST),
-}
 
 
 class Example(NamedTuple):

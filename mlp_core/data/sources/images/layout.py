@@ -5,7 +5,7 @@ from collections import Counter
 from typing import NamedTuple
 
 from mlp_core.data.collection import FREE
-from mlp_core.data.sources.images.found import PART_NAMES
+from mlp_core.data.splits import PART_NAMES
 
 NEARLY_ALL = 0.9  # of the pictures; a folder of a few previews may lie beside the data
 

@@ -2,13 +2,15 @@
 
 import io
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path, PurePosixPath
 from typing import BinaryIO
 
+from mlp_core.data.archives import open_zip, visible_members
 from mlp_core.data.pictures import SUFFIXES
 from mlp_core.data.sources.images import arrays, drawings, files, folders, limits
 from mlp_core.data.sources.images.found import Found
+from mlp_core.data.tables.formats import IN_A_WORKBOOK
 from mlp_core.errors import LabError
 
 DRAWINGS_SUFFIXES = (".jsonl", ".ndjson", ".json", ".jsonl.gz", ".ndjson.gz", ".json.gz")
@@ -27,6 +29,20 @@ def open_path(path: Path) -> Iterator[Found]:
         yield _in_file(path.name, file)
 
 
+def holds_pictures(path: Path) -> bool:
+    """Whether it is for `open_path`. Any other file is taken for a table, whatever its ending."""
+    if path.is_dir() or path.name.lower().endswith((*SUFFIXES, *DRAWINGS_SUFFIXES, ".npz")):
+        return True
+    with suppress(OSError), path.open("rb") as file:
+        if not (start := file.read(2)).startswith(b"PK"):
+            return start == b'{"'
+        names = {name.lower() for name in visible_members(open_zip(file))}
+        is_workbook = not names.isdisjoint(map(str.lower, IN_A_WORKBOOK))
+        pictures = sum(name.endswith((*SUFFIXES, ".npy")) for name in names)
+        return not is_workbook and 2 * pictures >= len(names)
+    return False
+
+
 def open_upload(name: str, content: bytes) -> Found:
     return _in_file(name, io.BytesIO(content))
 
@@ -43,7 +59,7 @@ def _in_file(name: str, file: BinaryIO) -> Found:
     if not start:
         raise LabError("The file is empty.")
     if start.startswith(b"PK"):
-        archive = files.open_zip(file)
+        archive = open_zip(file)
         if (members := archive.namelist()) and all(m.endswith(".npy") for m in members):
             return arrays.find(archive)
         return folders.find(*files.in_zip(archive))

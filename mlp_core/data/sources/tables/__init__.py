@@ -1,25 +1,31 @@
-"""A CSV with a label column.
+"""From a table with a label column to a data set. `data/tables` reads its cells.
 
-`sheet` reads it, through `records`, `layout` and `cells`. `label` and `roles` say what its columns
-are for, and `collecting` makes the data set. `rows` reads one for a model, `writing` writes one.
+`label` and `roles` say what its columns are for, and `collecting` makes the data set. `pixels`
+finds the tables that are really pictures, and `writing` writes a table.
 """
 
 from pathlib import Path
 
+from mlp_core.data.description import TaskName
 from mlp_core.data.sources.imported import Imported
-from mlp_core.data.sources.tables.collecting import collect, summary
+from mlp_core.data.sources.tables.collecting import Changes, collect, summary
 from mlp_core.data.sources.tables.label import choose_label
-from mlp_core.data.sources.tables.sheet import WORKBOOKS, open_sheet
 from mlp_core.data.sources.tables.writing import to_csv
+from mlp_core.data.tables.formats import read_file
+from mlp_core.data.tables.sheet import Sheet, read_sheet
 from mlp_core.paths import ASSETS
 
-__all__ = ["EXAMPLE", "EXAMPLE_LABEL", "SUFFIXES", "read_path", "to_csv"]
+__all__ = ["EXAMPLE", "EXAMPLE_LABEL", "from_sheet", "read_path", "to_csv"]
 
-SUFFIXES = (".csv", ".tsv", ".txt", *WORKBOOKS)  # a workbook is told how to become a CSV
 EXAMPLE, EXAMPLE_LABEL = ASSETS / "penguins.csv", "species"
 
 
-def read_path(path: Path, label: str | None) -> Imported:
-    sheet = open_sheet(path)
-    collection, notes, skipped = collect(sheet, choose_label(sheet, label), {})
+def read_path(path: Path, label: str | None, task: TaskName | None = None) -> Imported:
+    return from_sheet(read_sheet(read_file(path)), label, task)
+
+
+def from_sheet(
+    sheet: Sheet, label: str | None, task: TaskName | None, changes: Changes | None = None
+) -> Imported:
+    collection, notes, skipped = collect(sheet, choose_label(sheet, label, task), changes or {})
     return Imported(collection, [summary(collection), *notes], skipped)
