@@ -60,7 +60,7 @@ def timed(work: Callable[[], T]) -> tuple[T, float, float]:
 
 def ours(dataset: Dataset, unseen: Split, seed: int) -> Result:
     def train() -> Trainer:
-        trainer = Trainer(make_recipe(dataset, "bn-5", seed=seed, device="cpu"))
+        trainer = Trainer(make_recipe(dataset, seed=seed, device="cpu"))
         list(trainer.run())
         return trainer
 
@@ -154,7 +154,7 @@ def fashion(folder: Path, source: Path) -> None:
     np.savez(folder / "fashion.npz", allow_pickle=False, **arrays)
     added, cost = command("data", "add", "fashion", str(folder / "fashion.npz"))
     print(f"Fashion-MNIST, {sum(added['counts'].values()):,} imported: {cost}", flush=True)
-    run, cost = command("train", "--dataset", "fashion", "--model", "bn-5", "--device", "cpu")
+    run, cost = command("train", "--dataset", "fashion", "--device", "cpu")
     print(f"Fashion-MNIST, bn-5: {run['test_accuracy']:.1%}; {cost}")
 
 

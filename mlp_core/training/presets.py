@@ -3,8 +3,10 @@
 from typing import Any, Literal, get_args
 
 from mlp_core.data.description import Dataset
+from mlp_core.data.sources.corrections import holds_corrections
+from mlp_core.data.sources.shipped import MNIST
 from mlp_core.data.splits import VALIDATION
-from mlp_core.models.architecture import NETWORKS, ModelName
+from mlp_core.models.architecture import NETWORKS, Architecture, ModelName
 from mlp_core.training.recipe import Recipe, parse_recipe, with_changes
 from mlp_core.training.scoring import metric_for
 
@@ -31,6 +33,9 @@ SPRINT = dict(optimiser="muon", batch_size=128, init_scale=0.2, bfloat16=True)
 # With plenty of writing, larger batches and a β in tanh's bend get as far in less time.
 QUICK_START = dict(batch_size=960, init_scale=0.3, init_beta=0.6)
 FEW_SYMBOLS = MUON | dict(activation="relu", init_scale=0.2)
+# One epoch, since validation cannot tell whether a correction has been learned yet.
+GOING_ON = dict(start_from=f"{MNIST.name}/bn-5", optimiser="muon", batch_size=256, repeats=20,
+                label_smoothing=0.03)
 WARPED = dict(augmentation="full")
 # With two inputs, a shallow network needs far larger weights than pixels call for.
 POINTS = dict(label_smoothing=0.03)
@@ -44,6 +49,7 @@ RELU = dict(activation="relu")
 TABLE: dict[Preset, list[tuple[str, str, int, float, float, Settings]]] = {
     #    data              network        epochs  rate  decay  the rest
     "default": [
+        ("corrections",    "bn-5",          1, 0.002,  0,    GOING_ON),
         ("much writing",   "bn-5",          6, 0.04,   0.02, MUON | QUICK_START | dict(label_smoothing=0)),
         ("little writing", "bn-5",          8, 0.02,   0.1,  FEW_SYMBOLS),
         ("ink",            "bn-5",          8, 0.02,   0.02, MUON),
@@ -113,6 +119,7 @@ MOST_REPEATS = 1000
 MOST_COPIES = 16  # of one picture in a batch
 SMALL_SMOOTHING = 0.15
 FEW_TO_JUDGE_BY, FEW_EPOCHS = 50, 2  # validation examples, and the epochs that they choose among
+NEW_WEIGHTS = {*Architecture.__struct_fields__, "whitening", "start_from"}  # changes that need them
 
 
 def make_recipe(
@@ -120,6 +127,8 @@ def make_recipe(
 ) -> Recipe:
     """With no network named, the one that suits the data."""
     model, words = model or DEFAULT_NETWORK, _words_for(dataset)
+    if changes.keys() & NEW_WEIGHTS:
+        words.discard("corrections")
     epochs, rate, decay, rest = next(
         row[2:] for row in TABLE[preset] if row[0] in words and row[1] in (model, "any")
     )
@@ -127,7 +136,7 @@ def make_recipe(
     settings |= NETWORKS[model] | dict(epochs=epochs, learning_rate=rate, weight_decay=decay) | rest
     settings["threads"] = 2 if preset == "sprint" else 1
     settings["balance"] = preset != "original" and metric_for(dataset) == "balanced_accuracy"
-    if dataset.train_size < LARGE:
+    if dataset.train_size < LARGE and "start_from" not in settings:
         settings |= _for_a_small_set(dataset, preset, settings)
     return parse_recipe(dataset, with_changes(_where_it_applies(dataset, settings), changes))
 
@@ -136,6 +145,7 @@ def _words_for(dataset: Dataset) -> set[str]:
     """The words of the table's first column that describe it."""
     is_writing = dataset.kind == "ink" and dataset.centred
     fits = {
+        "corrections": holds_corrections(dataset),
         "digits": dataset.synthetic_digits,
         "much writing": is_writing and dataset.train_size >= SPRINT_EXAMPLES,
         "little writing": is_writing and dataset.train_size < LARGE,

@@ -6,6 +6,7 @@ from mlp_core.data.collection import Collection
 from mlp_core.data.datasets import load_split
 from mlp_core.data.description import PARTS, Dataset
 from mlp_core.data.kinds.ink.synthetic import synthetic_block
+from mlp_core.data.sources.shipped import MNIST
 from mlp_core.data.splits import TRAIN
 
 # Enough to remind a network of what it knows, and few enough for one's own drawings to count.
@@ -15,6 +16,12 @@ STARTER_BLOCKS = 7  # of synthetic digits, for the styles that MNIST lacks
 
 def starter_name(dataset: Dataset) -> str:
     return f"my {dataset.title}"
+
+
+def holds_corrections(dataset: Dataset) -> bool:
+    """Whether it is one's own copy of MNIST, and a shipped network still suits its classes."""
+    is_copy = dataset.name.casefold() == starter_name(MNIST).casefold()
+    return is_copy and dataset.reads_like(MNIST) and dataset.classes == MNIST.classes
 
 
 def starter(dataset: Dataset) -> Collection:
