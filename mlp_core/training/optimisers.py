@@ -117,10 +117,11 @@ def orthogonalise(matrix: Array, precision: object = None) -> Array:
         return orthogonalise(matrix.mT, precision).mT
     x = matrix / (xp.linalg.matrix_norm(matrix)[..., None, None] + EPSILON)
     x = xp.asarray(x, dtype=precision)
-    a = A * xp.eye(rows, dtype=x.dtype, device=x.device)
+    identity = xp.eye(rows, dtype=x.dtype, device=x.device)
+    a, b = A * identity, B * identity
     for _ in range(NEWTON_SCHULZ_STEPS):
         gram = x @ x.mT
-        x = (a + B * gram + C * (gram @ gram)) @ x
+        x = (a + (b + C * gram) @ gram) @ x
     return x
 
 

@@ -1,6 +1,7 @@
 """Activations that work in place, and go back in one operation."""
 
 from collections.abc import Callable
+from functools import cached_property
 
 import torch
 from torch import Tensor
@@ -31,8 +32,12 @@ SUPPORTED: dict[Activation, tuple[Callable[..., Tensor], Callable[..., Tensor]]]
 
 
 class QuickActivate(Activate):
+    @cached_property
+    def routines(self) -> tuple[Callable[..., Tensor], Callable[..., Tensor]]:
+        return SUPPORTED[self.activation]
+
     def forward(self, p: Pass, x: Tensor) -> Tensor:
-        return SUPPORTED[self.activation][0](x)
+        return self.routines[0](x)
 
     def backward(self, p: Pass, x: Tensor, y: Tensor, delta: Tensor) -> Tensor:
-        return SUPPORTED[self.activation][1](delta.to(y.dtype), y)
+        return self.routines[1](delta, y)

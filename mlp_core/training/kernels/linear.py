@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import torch
 from torch import Tensor
+from torch.nn.functional import linear
 
 from mlp_core.models.layers.layer import Pass
 from mlp_core.models.layers.linear import Linear
@@ -12,17 +13,19 @@ from mlp_core.models.layers.linear import Linear
 HAS_ONEDNN = (
     torch.backends.mkldnn.is_available() and torch.backends.cpu.get_cpu_capability() == "AVX512"
 )
-ONEDNN_FROM = 4_000_000  # multiplications. With fewer, starting it costs more than it saves
+ONEDNN_FROM = 2_000_000  # multiplications. With fewer, starting it costs more than it saves
 
 
-def product(a: Tensor, b: Tensor) -> Tensor:
-    """a bᵀ. Where several networks share b, their products are one."""
-    if a.ndim > b.ndim == 2:
+def product(a: Tensor, b: Tensor, bias: Tensor | None = None) -> Tensor:
+    """a bᵀ + bias. Where several networks share b, their products are one."""
+    if b.ndim > 2:
+        return a @ b.mT
+    if a.ndim > 2:
         return product(a.reshape(-1, a.shape[-1]), b).view(*a.shape[:-1], -1)
-    is_plain = b.ndim == 2 and a.is_cpu and a.dtype == torch.float32
-    if HAS_ONEDNN and is_plain and a.numel() * len(b) >= ONEDNN_FROM:
-        return torch.ops.mkldnn._linear_pointwise(a, b, None, "none", [], "")
-    return a @ b.mT
+    is_plain = a.is_cpu and a.dtype == torch.float32
+    if HAS_ONEDNN and is_plain and a.numel() * b.shape[0] >= ONEDNN_FROM:
+        return torch.ops.mkldnn._linear_pointwise(a, b, bias, "none", [], "")
+    return linear(a, b, bias)
 
 
 @dataclass
@@ -37,13 +40,14 @@ class QuickLinear(Linear):
             x = x.reshape(x.shape[-2:])
         if p.keeps:
             p.notes[self.name] = x, weight
+        if weight.ndim == 2:
+            return product(x, weight, bias)
         # Side by side, each unit's batch lies in one piece, as the BatchNorm kernel needs it.
-        y = product(x, weight) if weight.ndim == 2 else product(weight, x).mT
-        return y.add_(bias.unsqueeze(-2))
+        return product(weight, x).add_(bias.unsqueeze(-1)).mT
 
     def backward(self, p: Pass, x: Tensor, y: Tensor, delta: Tensor) -> Tensor | None:
         x, weight = p.notes[self.name]
-        delta = delta.to(weight.dtype)
+        delta = delta.to(weight.dtype) if self.precision else delta
         if p.gradients:
             d_weight, d_bias = self.own(p.gradients)
             d_weight.copy_(product(delta.mT, x.mT))
