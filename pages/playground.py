@@ -7,7 +7,7 @@ from mlp_core.ui.widgets.components import web_file
 from mlp_core.ui.widgets.layout import sections
 
 with st.container(key="playground-title"):
-    open_page("Playground", "Watch a small network learn to tell points apart.")
+    open_page("Playground", "Watch a small network learn to tell points apart, or to fit a curve.")
 st.html(f"<style>{web_file('playground.css')}</style>")
 with st.container(key="playground-views"):
     sections({"Watch it learn": playground, "One step, by hand": one_step})

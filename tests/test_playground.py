@@ -10,10 +10,10 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import accuracy_score, log_loss
+from sklearn.metrics import accuracy_score, log_loss, r2_score
 
 from mlp_core import LabError
-from mlp_core.analysis import plane
+from mlp_core.analysis import curve, plane
 from mlp_core.data.datasets import BUILT_IN, load_split
 from mlp_core.experiments import film as films
 from mlp_core.experiments import film_queue
@@ -44,17 +44,27 @@ def computed(film, frames=FRAMES):
     return film
 
 
+def network_at(film, frame):
+    return film.retrain(frame)[0].model
+
+
 def maps(content, side, kind=np.int8):
     return np.frombuffer(content, kind).reshape(-1, side, side)
 
 
 @pytest.mark.parametrize(
-    "settings", [{"optimiser": "adamw", "dropout": 0.2}, {"batchnorm": "true"}, {"widths": "none"}]
+    "settings",
+    [
+        {"optimiser": "adamw", "dropout": 0.2},
+        {"batchnorm": "true"},
+        {"widths": "none"},
+        {"widths": "4-4", "layernorm": "true", "residual": "true", "activation": "gelu"},
+    ],
 )
 def test_a_film_ends_where_plain_training_does_and_scores_it_rightly(settings):
     film = computed(Film(recipe(**settings)))
     model, last = trained(film.recipe), film.frames[LAST]
-    assert_same_weights(film.saved_at(LAST).model, model)
+    assert_same_weights(network_at(film, LAST), model)
     assert (film.frames[0].step, last.step) == (0, film.recipe.total_steps)
     for part, score in (("train", last.train), ("validation", last.validation)):
         inputs, labels = load_split(film.recipe.dataset, part)
@@ -94,12 +104,11 @@ def test_training_goes_on_from_an_edit_however_the_film_came_about():
     borrowing, fresh = film_of(plain.recipe, (EDIT,), [plain]), Film(plain.recipe, (EDIT,))
     assert len(borrowing.frames) == 41
     assert computed(borrowing).frames == computed(fresh).frames
-    assert [r.point.step for r in borrowing.reports] == [r.point.step for r in fresh.reports]
     assert fresh.frames[:43] == plain.frames[:43]
 
-    before, after = (f.saved_at(43).model.weights["linear2.weight"] for f in (plain, fresh))
+    before, after = (network_at(f, 43).weights["linear2.weight"] for f in (plain, fresh))
     assert (after[0, 2], np.argwhere(before != after).tolist()) == (-2.5, [[0, 2]])
-    assert 0 < abs(fresh.saved_at(45).model.weights["linear2.weight"][0, 2] + 2.5) < 0.5
+    assert 0 < abs(network_at(fresh, 45).weights["linear2.weight"][0, 2] + 2.5) < 0.5
     assert computed(film_of(plain.recipe, (), [fresh])).frames == plain.frames
 
 
@@ -126,7 +135,7 @@ def test_a_kept_run_is_the_network_of_that_frame_and_resumes_as_the_film_did(wor
     assert len(workspace.store.history(run.id).losses) == run.step
 
     resumed = run_model(workspace.store, finish(workspace, run), "last")
-    assert_same_weights(resumed, film.saved_at(LAST).model)
+    assert_same_weights(resumed, network_at(film, LAST))
 
 
 def test_the_first_and_the_last_frame_can_be_kept_and_no_other(workspace):
@@ -184,7 +193,7 @@ def test_three_painted_points_of_two_colours_are_enough():
 
 
 values = st.text(max_size=5) | st.sampled_from(
-    "nan inf -1 1e999 0 3 0.5 true relu none 8-4 xor painted xy,xy,x2 0_1_1_1_2 0_1_1_1_nan".split()  # noqa: SIM905
+    "nan inf -1 1e999 0 3 .5 true relu none 8-4 wave painted xy,xy,x2 0_1_1_1_2 0_1_1_1_nan".split()  # noqa: SIM905
 )
 
 
@@ -263,6 +272,35 @@ def test_the_overfitting_example_overfits():
     frames = example("Overfitting")[0].frames
     assert frames[-1].train.loss < 0.05
     assert frames[-1].validation.loss > 2 * min(frame.validation.loss for frame in frames)
+
+
+def lines(content):
+    return np.frombuffer(content, "<f4").reshape(-1, len(curve.ALONG))
+
+
+def test_the_parts_of_a_curve_add_up_to_it_and_a_kept_one_scores_as_shown(workspace):
+    (film,) = example("Fit a curve")
+    frame, run = film.frames[LAST], keep(workspace, "bump", film, LAST)
+    w = (model := run_model(workspace.store, run)).weights
+    x = (curve.ALONG - model.input_mean) / model.input_std
+    hidden = np.tanh(w["linear1.weight"] * x + w["linear1.bias"][:, None])
+    parts, units = lines(frame.picture.parts), lines(frame.picture.units)
+    np.testing.assert_allclose(units[1:3], hidden, atol=1e-5)
+    bias = w["linear2.bias"] * w["output.std"] + w["output.mean"]
+    np.testing.assert_allclose(parts.sum(axis=0) + bias, units[-1], atol=1e-4)
+    np.testing.assert_allclose(units[-1], model.predict(curve.ALONG[:, None]), atol=1e-4)
+    assert sorted(np.sign(parts[:, -1] - parts[:, 0])) == [-1, 1]  # a step down, and a step up
+
+    inputs, labels = load_split(run.dataset, "validation")
+    assert run.best.val_score == frame.validation.value > 0.95
+    assert frame.validation.value == pytest.approx(r2_score(labels, model.predict(inputs)))
+
+
+def test_the_large_network_fits_the_noise_and_the_small_one_does_better():
+    large, small = (film.frames for film in example("Fit the noise"))
+    assert large[-1].train.value > 0.95 > small[-1].train.value
+    assert large[-1].validation.value + 0.1 < small[-1].validation.value
+    assert large[-1].validation.loss > 1.3 * min(frame.validation.loss for frame in large)
 
 
 def test_the_convex_surface_is_a_bowl_and_the_free_one_is_not():

@@ -62,8 +62,12 @@ def picture(model: Model) -> Picture:
         surfaces=_bytes(255 * (surfaces - low) / (high - low), np.uint8),
         spans=list(zip(low.ravel().tolist(), high.ravel().tolist(), strict=True)),
         units=_bytes(127 * np.concatenate([units, probabilities]), np.int8),
-        weights=[_weights(*layer.own(model.weights)) for layer in model.network.all(Linear)],
+        weights=shown_weights(model),
     )
+
+
+def shown_weights(model: Model) -> list[list[list[float]]]:
+    return [_weights(*layer.own(model.weights)) for layer in model.network.all(Linear)]
 
 
 def leads(logits: np.ndarray) -> np.ndarray:

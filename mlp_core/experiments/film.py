@@ -5,7 +5,7 @@ Nothing here is stored. A film depends only on its recipe and its edits, so visi
 
 import math
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 from weakref import WeakValueDictionary
@@ -13,9 +13,9 @@ from weakref import WeakValueDictionary
 import msgspec
 import numpy as np
 
+from mlp_core.analysis.curve import Fit, fit
 from mlp_core.analysis.plane import Picture, picture
 from mlp_core.data.datasets import load_split
-from mlp_core.data.description import Split
 from mlp_core.errors import LabError
 from mlp_core.models.architecture import Architecture
 from mlp_core.models.model import Model
@@ -24,12 +24,12 @@ from mlp_core.models.tasks import Score
 from mlp_core.runs.checkpoints import Saved
 from mlp_core.training.batches import training_set
 from mlp_core.training.recipe import Recipe
-from mlp_core.training.reports import Diverged, Report
+from mlp_core.training.reports import DIVERGED_LOSS, Report, why_diverged
 from mlp_core.training.trainer import Trainer
 
 FRAMES = 160
 SLOW_START = 1.5  # frame i is at (i / last) ** this of training, since most happens early
-SAVED_EVERY = 10  # frames. The network of any other frame is trained again from there
+SAVED_EVERY = 10  # frames. A film with another edit goes on from the last such frame before it
 
 # What one film may cost. Each of the last two is some tens of seconds of one core.
 MAX_PARAMETERS = 50_000
@@ -76,7 +76,7 @@ class Frame(msgspec.Struct, frozen=True):
     step: int
     train: Score
     validation: Score
-    picture: Picture
+    picture: Picture | Fit
 
 
 class Film:
@@ -87,12 +87,11 @@ class Film:
             raise LabError(" ".join(found))
         self.recipe, self.edits = recipe, edits
         self.frames: list[Frame] = []
-        self.reports: list[Report] = []
-        self.diverged = ""  # the trainer's message, if the film ends early
+        self.diverged = ""  # why the film ends early, if it does
         self.seconds = 0.0  # that computing it has taken
         self._saved: dict[int, Saved] = {}
         self._points = training_set(recipe), load_split(recipe.dataset, "validation")
-        self._networks = _networks(recipe, edits)
+        self._trainer = Trainer(recipe)
 
     @property
     def ended(self) -> bool:
@@ -102,32 +101,36 @@ class Film:
         """So many, or all that it will ever have."""
         return len(self.frames) >= frames or self.ended
 
+    @np.errstate(all="ignore")  # overflow shows in the loss, as divergence
     def add_frame(self) -> None:
+        """By bare steps. Reports for a run's charts cost as much again, and wait for `retrain`."""
         if self.ended:
             return
-        began = time.thread_time()
-        try:
-            saved, reports = next(self._networks)
-        except Diverged as error:
-            self.diverged = str(error)
-            return
-        if len(self.frames) % SAVED_EVERY == 0:
-            self._saved[len(self.frames)] = saved
-        self.reports += reports
-        train, validation = (score(saved.model, points) for points in self._points)
-        self.frames.append(Frame(saved.metrics.step, train, validation, picture(saved.model)))
+        began, trainer, frame = time.thread_time(), self._trainer, len(self.frames)
+        steps = step_of(frame, self.recipe) - trainer.step
+        for _ in range(steps):
+            trainer.take_step()
+        is_edited = self._edit(trainer, frame)
+        if frame % SAVED_EVERY == 0:
+            self._saved[frame] = Saved(trainer.model(), trainer.optimiser_state())
+        is_new = steps or is_edited or not self.frames
+        added = self._frame_of(trainer.model()) if is_new else self.frames[-1]
+        if steps and not is_edited and not added.train.loss < DIVERGED_LOSS:  # or NaN
+            self.diverged = why_diverged(trainer.step)
+        else:
+            self.frames.append(added)
         self.seconds += time.thread_time() - began
 
-    def saved_at(self, frame: int) -> Saved:
-        """The network of a frame, with all that it needs to train on."""
+    def retrain(self, frame: int) -> tuple[Saved, list[Report]]:
+        """The network of a frame, with all that it needs to train on, and the reports up to it."""
         if not 0 <= frame < len(self.frames):
             raise LabError("Training has not got that far.")
-        start = frame - frame % SAVED_EVERY
-        saved = self._saved[start]
-        networks = _networks(self.recipe, self.edits, start + 1, saved)
-        for _ in range(start, frame):
-            saved, _reports = next(networks)
-        return saved
+        trainer, reports = Trainer(self.recipe), []
+        for each in range(frame + 1):
+            while trainer.step < (step := step_of(each, self.recipe)):
+                reports += trainer.advance(math.inf, step)
+            self._edit(trainer, each)
+        return Saved(trainer.model(), trainer.optimiser_state()), reports
 
     def start_from(self, other: "Film") -> None:
         """Start with the frames of a film of the same recipe, up to where their edits differ."""
@@ -139,8 +142,23 @@ class Film:
         if self._saved:
             last, saved = max(self._saved.items())
             self.frames = other.frames[: last + 1]
-            self.reports = [r for r in other.reports if r.point.step <= saved.metrics.step]
-            self._networks = _networks(self.recipe, self.edits, last + 1, saved)
+            self._trainer.load(*saved)
+
+    def _edit(self, trainer: Trainer, frame: int) -> bool:
+        """Set the weights that were edited at this frame. Returns whether there are any."""
+        edits = [edit for edit in self.edits if edit.frame == frame]
+        for edit in edits:
+            trainer.load(edit.applied_to(trainer.model()), trainer.optimiser_state())
+        return bool(edits)
+
+    def _frame_of(self, model: Model) -> Frame:
+        """Scored on all the points, as the network would answer: no dropout, and running means."""
+        train, validation = (
+            model.task.score(model.unchecked_logits(inputs), labels)
+            for inputs, labels in self._points
+        )
+        shown = fit(model) if model.architecture.is_regression else picture(model)
+        return Frame(model.card.metrics.step, train, validation, shown)
 
 
 _in_use: WeakValueDictionary[tuple[Recipe, tuple[Edit, ...]], Film] = WeakValueDictionary()
@@ -184,29 +202,3 @@ def problems(recipe: Recipe) -> list[str]:
             f"{most:,} would fit. Lower the epochs, raise the batch size or take units away."
         ]
     return []
-
-
-@np.errstate(all="ignore")
-def score(model: Model, points: Split) -> Score:
-    """On all the points, as the network would answer: without dropout, and with running means."""
-    found = model.task.score(model.unchecked_logits(points.inputs), points.labels)
-    return msgspec.structs.replace(found, loss=float(np.nan_to_num(found.loss)))
-
-
-def _networks(
-    recipe: Recipe, edits: tuple[Edit, ...], first: int = 0, start: Saved | None = None
-) -> Iterator[tuple[Saved, list[Report]]]:
-    """The network at each frame from `first` on, and what the trainer reported on the way there."""
-    trainer = Trainer(recipe)
-    if start:
-        trainer.load(*start)
-    for frame in range(first, FRAMES):
-        reports, step = [], step_of(frame, recipe)
-        while trainer.step < step:
-            reports += trainer.advance(math.inf, step)
-            reports[-1].check()
-        model, state = trainer.model(), trainer.optimiser_state()
-        for edit in (edit for edit in edits if edit.frame == frame):
-            model = edit.applied_to(model)
-            trainer.load(model, state)
-        yield Saved(model, state), reports

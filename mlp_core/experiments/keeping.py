@@ -8,7 +8,7 @@ from mlp_core.runs.workspace import Workspace
 
 def keep(workspace: Workspace, name: str, film: Film, frame: int) -> Run:
     """Both checkpoints hold that frame's network. Before the last frame, the run can be resumed."""
-    saved, recipe, store = film.saved_at(frame), film.recipe, workspace.store
+    (saved, reports), recipe, store = film.retrain(frame), film.recipe, workspace.store
     step, edits = saved.metrics.step, [edit for edit in film.edits if edit.frame <= frame]
     saved = saved.with_card(metrics=saved.metrics.validated(film.frames[frame].validation))
     message = ""
@@ -24,7 +24,7 @@ def keep(workspace: Workspace, name: str, film: Film, frame: int) -> Run:
     try:
         with store.lock(run.id):
             with store.writing() as tx:
-                for report in (report for report in film.reports if report.point.step <= step):
+                for report in reports:
                     tx.add_report(run.id, report)
             keeper.save(saved)
             keeper.close(finished)

@@ -63,10 +63,14 @@ class Report(msgspec.Struct, frozen=True):
     def check(self) -> None:
         point = self.point
         if not (point.train.loss < DIVERGED_LOSS and math.isfinite(point.watched.loss)):  # or NaN
-            raise Diverged(
-                f"{DIVERGED} by step {point.step:,}: each step overshot further than the last. "
-                "Try a learning rate ten times lower, or a smaller initial weight scale."
-            )
+            raise Diverged(why_diverged(point.step))
+
+
+def why_diverged(step: int) -> str:
+    return (
+        f"{DIVERGED} by step {step:,}: each step overshot further than the last. "
+        "Try a learning rate ten times lower, or a smaller initial weight scale."
+    )
 
 
 def watched_count(architecture: Architecture) -> int:

@@ -187,6 +187,22 @@ def test_painted_points_are_learned(visit, runs, phone):
     expect(invitation).to_be_visible()
 
 
+def test_a_curve_is_fitted_and_kept_and_then_predicts(visit, runs):
+    page = visit("playground?epochs=40&classes=3&features=xy&surface=0")
+    changed(page, lambda: press(page, "bump"))
+    expect(page.get_by_role("alert")).to_have_count(0)
+    scrub(page, 159)
+    expect(page.locator(".validation b").first).to_have_text(re.compile(r"R² (0\.9|1)"))
+    before = page.evaluate(PLANE)
+    page.get_by_label("Layer 2, unit 1").hover()
+    page.wait_for_function(f"(before) => {PLANE} !== before", arg=before)
+    press(page, "Keep")
+    expect(page.get_by_role("dialog")).to_contain_text("Always the mean")
+    press(page, "Try it")
+    page.locator(".lab-plane").click(position={"x": 210, "y": 40})
+    expect(page).to_have_url(re.compile("[?&]x=3"))
+
+
 def test_what_goes_wrong_is_said(visit):
     page = visit(f"{SHORT}&convex=true&noise=%3Cb%3E&learning_rate=100")
     expect(page.locator(".lab-note.warn")).to_contain_text("make no sense: noise")

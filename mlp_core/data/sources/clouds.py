@@ -54,7 +54,7 @@ def blobs(labels: np.ndarray, classes: int, rng: np.random.Generator) -> np.ndar
 
 
 def wave(x: np.ndarray) -> np.ndarray:
-    return 3 * np.sin(x)
+    return 3 * np.sin(0.8 * x)
 
 
 def steps(x: np.ndarray) -> np.ndarray:

@@ -77,6 +77,7 @@ def _label(key: str, dataset: Dataset) -> str:
         return CAPTIONS[dataset]
     version = f"version {dataset.fingerprint[:4]}" * (key != dataset.name)
     if version and dataset.cloud:
-        version = f"{sum(dataset.sizes):,} points, {dataset.out_size} classes, {version}"
+        classes = f"{dataset.out_size} classes, " * bool(dataset.classes)
+        version = f"{sum(dataset.sizes):,} points, {classes}{version}"
     marks = ", ".join(filter(None, [version, "models only" * (not is_available(dataset))]))
     return f"{dataset.title} ({marks})" if marks else dataset.title

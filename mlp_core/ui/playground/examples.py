@@ -50,6 +50,18 @@ EXAMPLES = {
         "Each logit of A is convex, a bowl with no hump anywhere, and B's is free. Yet A's blue "
         "region is a ring: a region is where one logit tops the others, and need not be convex.",
     ),
+    "Fit a curve": Example(
+        "shape=bump&count=200&noise=0.3&widths=2&optimiser=adamw&learning_rate=0.03&epochs=100",
+        "A tanh unit is one smooth step, which its weights move and stretch. Here a step up and a "
+        "step down, with the bias, add up to the thick line. How many units does the wave need?",
+    ),
+    "Fit the noise": Example(
+        "shape=bump&count=100&noise=1&train_share=0.2&widths=32-32-32&activation=relu"
+        "&optimiser=adamw&learning_rate=0.01&schedule=cosine&batch_size=10&epochs=1000"
+        "&compare=true&b_widths=2&b_activation=tanh",
+        "A has room to chase the noise of its 20 training points, and leaves the true curve. "
+        "B is too small for that, and does better on validation.",
+    ),
 }
 
 

@@ -2,7 +2,6 @@
 
 import streamlit as st
 
-from mlp_core.numbers import percent
 from mlp_core.runs.run import Run
 from mlp_core.ui.kit.datasets import id_of
 from mlp_core.ui.kit.names import run_style
@@ -13,14 +12,16 @@ from mlp_core.ui.widgets.markup import named, tag, text, tiles
 def show_kept(run: Run) -> None:
     validation, test = run.dataset.sizes[1:]
     text(tag("b", named(run_style(run))), " is in your runs, just as it was on the screen.")
+    metric = run.metric
     scores = {
-        f"Validation, {validation:,} points": percent(run.best.val_accuracy),
-        f"Test, {test:,} points": percent(run.best.test_accuracy),
+        f"Validation, {validation:,} points": metric.show(run.best.val_score),
+        f"Test, {test:,} points": metric.show(run.best.test_score),
+        metric.baseline.capitalize(): metric.show(run.baseline("test")),
     }
     st.html(tiles(scores))
     text(
-        "You chose it while looking at the validation points. The test points had no part in "
-        "that, so their score is the one to believe.",
+        f"You chose it while looking at the validation points. The test points had no part in "
+        f"that, so their {metric.title} is the one to believe.",
         muted=True,
     )
     ways = {

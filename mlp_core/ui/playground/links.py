@@ -18,6 +18,8 @@ SETTINGS: dict[str, Any] = {  # and what they start as: plain gradient descent
     "widths": "4-2",
     "activation": "tanh",
     "batchnorm": False,
+    "layernorm": False,
+    "residual": False,
     "convex": False,
     "init_scale": 1.0,
     "optimiser": "sgd",
@@ -30,7 +32,15 @@ SETTINGS: dict[str, Any] = {  # and what they start as: plain gradient descent
     "dropout": 0.0,
     "seed": 0,
 }
-RARE = ("repeats", "train_size", "label_noise", "label_smoothing", "batchnorm_momentum")
+RARE = (
+    "repeats",
+    "train_size",
+    "label_noise",
+    "label_smoothing",
+    "batchnorm_momentum",
+    "loss",
+    "constraint",
+)
 SHARED = ("epochs", "repeats", "train_size", "label_noise")  # two networks see the same points
 PREFIXES = ("", "b_")  # the second network is the first, but for what b_NAME says
 USUAL_SHARE = 1 / 3  # of what a film may cost, unless the epochs are asked for

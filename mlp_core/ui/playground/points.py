@@ -6,13 +6,14 @@ import streamlit as st
 
 from mlp_core.data.description import REACH, Cloud
 from mlp_core.data.kinds.points import FEATURES
-from mlp_core.data.sources.clouds import MOST_CLASSES, parse_cloud, places
-from mlp_core.plots.base import POINT_COLOURS
+from mlp_core.data.sources.clouds import CURVES, MOST_CLASSES, coordinates, parse_cloud, places
+from mlp_core.ui.kit.regions import colours_of
 from mlp_core.ui.playground.choices import change, writer
 from mlp_core.ui.widgets import controls
 from mlp_core.ui.widgets.components import clickable
 from mlp_core.ui.widgets.markup import Html, tag
 
+SHAPES = (*MOST_CLASSES, *CURVES)
 COUNTS = (60, 100, 200, 400, 600, 1000, 2000)
 EXTRA_FEATURES = {key: name for key, (name, _) in list(FEATURES.items())[2:]}
 DOTS_IN_THUMBNAIL = 140
@@ -21,9 +22,13 @@ BRUSH = "M-4 3C-3-5-1-4-1 0S2 4 4-3"  # a stroke, as an SVG path
 
 def show_points(cloud: Cloud) -> None:
     def choose_shape(shape: str) -> None:
-        if shape in MOST_CLASSES:
-            fewer = {"classes": None} if cloud.classes > MOST_CLASSES[shape] else {}
-            change(shape=shape, **fewer, **({"surface": None} if shape == "painted" else {}))
+        """What the new shape has no use for goes."""
+        if shape in SHAPES:
+            unused = ["classes"] * (cloud.classes > MOST_CLASSES.get(shape, 2))
+            unused += ["features"] * (shape in CURVES) + ["surface"] * (
+                shape in (*CURVES, "painted")
+            )
+            change(shape=shape, **dict.fromkeys(unused))
 
     buttons = (
         tag(
@@ -33,7 +38,7 @@ def show_points(cloud: Cloud) -> None:
             data_pick=shape,
             aria_pressed=str(shape == cloud.shape).lower(),
         )
-        for shape in MOST_CLASSES
+        for shape in SHAPES
     )
     clickable(
         tag("div.lab-shapes", *buttons, role="group", aria_label="Shape"), "shapes", choose_shape
@@ -50,6 +55,8 @@ def show_points(cloud: Cloud) -> None:
             format="percent",
             help="The rest is held out: half for validation, and half for a test after Keep.",
         )
+    if cloud.is_curve:
+        return
     if (most := MOST_CLASSES[cloud.shape]) > 2:
         options = range(2, most + 1)
         controls.segments(
@@ -86,12 +93,11 @@ def _thumbnail(shape: str) -> Html:
         paths = [tag("path", d=BRUSH, stroke="currentColor")]
     else:
         cloud = {"shape": shape, "count": 2 * DOTS_IN_THUMBNAIL, "noise": 0}
-        xy, labels = places(parse_cloud(cloud))[0]
+        points = places(parse_cloud(cloud))[0]
+        xy, colours = coordinates(points), colours_of(points)
         paths = [
-            tag(
-                "path", d="".join(f"M{x:.1f} {-y:.1f}h0" for x, y in xy[labels == c]), stroke=colour
-            )
-            for c, colour in enumerate(POINT_COLOURS[:2])
+            tag("path", d="".join(f"M{x:.1f} {-y:.1f}h0" for x, y in xy[colours == c]), stroke=c)
+            for c in dict.fromkeys(colours.tolist())
         ]
     return tag(
         "svg", *paths, viewBox=f"{-REACH} {-REACH} {2 * REACH} {2 * REACH}", aria_hidden="true"

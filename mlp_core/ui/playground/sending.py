@@ -14,12 +14,12 @@ import streamlit as st
 
 from mlp_core.experiments import film_queue
 from mlp_core.experiments.film import FRAMES, Film, Frame
-from mlp_core.numbers import percent
-from mlp_core.ui.playground.words import warning
+from mlp_core.ui.playground.words import score_text, warning
 from mlp_core.ui.widgets.components import component
 
 # The frames at which pieces begin. The first are short, so that the picture moves at once.
 STARTS = (0, 8, 16, 28, 44, 64, 88, 112, 136)
+HUGE = 1e30  # in place of a loss that is larger, or no number
 PATIENCE = 0.1  # seconds between looks at whether the visitor has clicked again
 
 
@@ -58,7 +58,7 @@ def _frame(film: Film, frame: Frame) -> dict[str, object]:
     return msgspec.structs.asdict(frame.picture) | {
         "step": frame.step,
         "epoch": frame.step / film.recipe.steps_per_epoch,
-        "losses": [score.loss for score in scores],
-        "accuracies": [percent(score.accuracy) for score in scores],
+        "losses": [score.loss if score.loss < HUGE else HUGE for score in scores],
+        "scores": [score_text(score) for score in scores],
         "warning": warning(frame, film.frames[0], film.recipe),
     }

@@ -13,6 +13,7 @@ from mlp_core.ui.playground.points import show_count
 from mlp_core.ui.widgets import address, controls
 
 IN_SIGHT = ("activation", "learning_rate", "optimiser")
+SWITCHES = ("batchnorm", "layernorm", "residual", "convex")
 FOLDED = ("batch_size", "epochs", "schedule", "weight_decay", "l1", "dropout", "init_scale", "seed")
 OFFERED: dict[str, Sequence[float]] = {  # a link can give any other value
     "learning_rate": (0.0001, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0, 100.0),
@@ -35,9 +36,9 @@ def show_settings(setup: Setup) -> None:
         fold = st.popover("More", icon=":material/tune:", key="playground-more", on_change="rerun")
         if fold.open:
             with fold, st.container(key="more-settings", width=430):
-                with st.container(horizontal=True, gap="medium"):
-                    _control("batchnorm", recipe)
-                    _control("convex", recipe)
+                with st.grid(2, min_column_width=125):
+                    for name in SWITCHES:
+                        _control(name, recipe)
                 with st.grid(3, min_column_width=125):
                     for name in (*FOLDED, *(name for name in RARE if address.get(name))):
                         _control(name, recipe)
@@ -52,7 +53,12 @@ def _second_network(setup: Setup) -> None:
         """B starts as A with BatchNorm the other way or, where that cannot be, another seed."""
         first = setup.recipes[0]
         address.put(**dict.fromkeys((*choices.SECOND, "compare", "side", "frame")))
-        if wanted and first.architecture.depth and first.batch_size > 1:
+        if (
+            wanted
+            and first.architecture.depth
+            and first.batch_size > 1
+            and not first.architecture.layernorm
+        ):
             address.put(compare=True, side="B", b_batchnorm=not first.architecture.batchnorm)
         elif wanted:
             address.put(compare=True, side="B", b_seed=first.seed ^ 1)

@@ -14,7 +14,18 @@ from mlp_core.ui.widgets.components import component
 from mlp_core.ui.widgets.errors import attempt, show_refusal
 from mlp_core.ui.widgets.markup import warn
 
-PARTS = ("drawing", "frames", "plane", "surface", "brush", "curves", "weights", "network", "stage")
+PARTS = (
+    "drawing",
+    "frames",
+    "plane",
+    "fit",
+    "surface",
+    "brush",
+    "curves",
+    "weights",
+    "network",
+    "stage",
+)
 
 
 def playground() -> None:

@@ -2,10 +2,14 @@
 
 import math
 
+from mlp_core.analysis.plane import SHOWN_UNITS
 from mlp_core.data.sources.clouds import places
 from mlp_core.data.splits import FEWEST
 from mlp_core.experiments import film
 from mlp_core.models.activations import ACTIVATIONS
+from mlp_core.models.architecture import Architecture
+from mlp_core.models.tasks import METRICS, Score
+from mlp_core.numbers import percent
 from mlp_core.setting import as_text
 from mlp_core.training.recipe import SETTINGS, Recipe
 from mlp_core.ui.playground import examples
@@ -16,8 +20,9 @@ OVERSHOT = 3  # times the loss at the start, or that of guessing
 
 def obstacle(recipe: Recipe) -> str:
     """Why it cannot train; empty if it can."""
-    assert recipe.dataset.cloud is not None
-    if len(set(places(recipe.dataset.cloud)[1].labels)) < 2:
+    cloud = recipe.dataset.cloud
+    assert cloud is not None
+    if not cloud.is_curve and len(set(places(cloud)[1].labels)) < 2:
         return (
             f"Paint at least {FEWEST} points in each of two colours: one to learn from, one for "
             "validation and one for the test. Choose a colour, then click or drag on the plane."
@@ -27,8 +32,14 @@ def obstacle(recipe: Recipe) -> str:
 
 def warning(frame: film.Frame, first: film.Frame, recipe: Recipe) -> str:
     """A bounded activation keeps the loss finite, so the trainer would not call this diverged."""
-    usual = max(first.train.loss, math.log(recipe.dataset.out_size))
+    usual = max(first.train.loss, math.log(recipe.dataset.out_size) or 1)
     return "Diverging: the loss is far above its start." * (frame.train.loss > OVERSHOT * usual)
+
+
+def score_text(score: Score) -> str:
+    if score.accuracy is not None:
+        return percent(score.accuracy)
+    return f"R² {METRICS['r2'].show(score.value)}" if score.value > -10 else "R² < −10"
 
 
 def title(recipe: Recipe, other: Recipe) -> str:
@@ -42,6 +53,8 @@ def run_name(recipe: Recipe) -> str:
         f"Playground {'-'.join(map(str, network.hidden)) or 'no hidden layer'}",
         ACTIVATIONS[network.activation].title,
         *["BatchNorm"] * network.batchnorm,
+        *["LayerNorm"] * network.layernorm,
+        *["residual"] * network.residual,
         *["convex"] * network.convex,
     ]
     return " ".join(traits)
@@ -52,6 +65,8 @@ def caption(setup: Setup, recipe: Recipe, surface: bool) -> str:
     network = recipe.architecture
     if example := examples.current():
         return examples.EXAMPLES[example].look_for
+    if setup.cloud.is_curve:
+        return _about_a_curve(network)
     if surface and setup.cloud.shape == "painted":
         return (
             "A logit is a class's score at each place, and the highest wins. Drag to turn it. "
@@ -92,11 +107,22 @@ def caption(setup: Setup, recipe: Recipe, surface: bool) -> str:
     )
 
 
+def _about_a_curve(network: Architecture) -> str:
+    if network.activation == "none":
+        return "With no bend between x and y, the network can only draw a straight line."
+    if network.hidden[-1] > SHOWN_UNITS:
+        return "The network learns y from x. Point at a unit of the last layer to see what it adds."
+    return (
+        "The network learns y from x. Each coloured line is a unit of the last hidden layer, times "
+        "its weight. With the bias they add up to the thick line. Guessing the mean scores R² 0."
+    )
+
+
 def _trait(name: str, value: object) -> str:
-    if name == "batchnorm":
-        return "BatchNorm" if value else "no BatchNorm"
     if name == "convex":
         return "convex" if value else "free"
+    if isinstance(value, bool):
+        return "no " * (not value) + SETTINGS[name].label
     if name == "widths":
         return "no hidden layer" if value == "none" else f"{value} units"
     if name in ("activation", "optimiser"):

@@ -11,7 +11,9 @@ function roundUp(value) {
 function drawCurves(canvas, films, scene, now) {
   const { pen, width, height } = blank(canvas);
   const seen = films.flatMap((film) => film.frames.slice(0, now + 1).flatMap((frame) => frame.losses));
-  const top = roundUp(clamp(Math.max(...seen), 0.75, 1e30));
+  const latest = films.flatMap((film) => film.frames.slice(0, now + 1).at(-1)?.losses ?? []);
+  // A squared error can start far above 1, that of guessing, and would flatten all that follows.
+  const top = roundUp(scene.truth ? Math.max(1, ...latest) : Math.max(0.75, ...seen));
   const x = (epoch) => MARGIN.left + ((width - MARGIN.left - MARGIN.right) * epoch) / scene.epochs;
   const y = (loss) => MARGIN.top + (height - MARGIN.top - MARGIN.bottom) * (1 - Math.min(loss / top, 1));
 

@@ -1,4 +1,4 @@
-// The frames that have arrived, as piece.js holds them. analysis/plane.py describes their bytes.
+// The frames that have arrived, as piece.js holds them. analysis/plane.py and curve.py describe their bytes.
 
 function filmOf(network) {
   const pieces = [...(window.labPieces?.values() ?? [])].flat().filter((piece) => piece.film === network.film);
@@ -11,15 +11,17 @@ function filmOf(network) {
   return film;
 }
 
-// One of a frame's fields as a list of maps.
-function mapsOf(frame, field, side, Numbers = Int8Array) {
+// One of a frame's fields as lists of numbers, each of this length.
+function listsOf(frame, field, length, Numbers) {
   if (typeof frame[field] === "string") {
     const text = atob(frame[field]);
-    const numbers = new Numbers(text.length).map((_, at) => text.charCodeAt(at));
-    frame[field] = Array.from({ length: numbers.length / side ** 2 }, (_, map) => numbers.subarray(map * side ** 2, (map + 1) * side ** 2));
+    const numbers = new Numbers(new Uint8Array(text.length).map((_, at) => text.charCodeAt(at)).buffer);
+    frame[field] = Array.from({ length: numbers.length / length }, (_, at) => numbers.subarray(at * length, (at + 1) * length));
   }
   return frame[field];
 }
+
+const mapsOf = (frame, field, side, Numbers = Int8Array) => listsOf(frame, field, side ** 2, Numbers);
 
 function leadsOf(frame, scene) {
   const lead = Float32Array.from({ length: 256 }, (_, code) => frame.lead_unit * Math.sinh((code - 128) / scene.leadSteps));

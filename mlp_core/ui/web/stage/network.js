@@ -60,7 +60,7 @@ class Diagram {
     const shown = (width) => Array.from({ length: Math.min(width, scene.shownUnits) }, (_, index) => `unit ${index + 1}`);
     const [wider, narrower] = [(width) => scene.widths.find((w) => w > width), (width) => scene.widths.findLast((w) => w < width)];
     let place = 0;
-    this.columns = [scene.inputs, ...hidden.map(shown), scene.classes].map((names, layer) => names.map((label, index) => {
+    this.columns = [scene.inputs, ...hidden.map(shown), scene.outputs].map((names, layer) => names.map((label, index) => {
       const isHidden = layer > 0 && layer <= hidden.length;
       const name = isHidden ? `Layer ${layer}, ${label}` : `${layer ? "Output" : "Input"} ${label}`;
       const unit = { layer, index, label, name, place: place++, canvas: make("canvas") };
@@ -134,7 +134,7 @@ class Diagram {
   }
 
   draw(frame) {
-    const { scene } = this.stage;
+    const { scene, network } = this.stage;
     const { pen } = blank(this.lines);
     const focus = this.pointed ?? this.card.unit;
     const thickest = this.size / 7;
@@ -155,7 +155,8 @@ class Diagram {
       pen.stroke();
     }
     for (const unit of this.columns.flat()) {
-      paintMap(unit.canvas, scene.unitSide, frame ? unitTint(frame, scene, unit.place) : () => [[0, 0, 0], 0]);
+      if (scene.truth) drawUnitCurve(unit, frame, scene, network);
+      else paintMap(unit.canvas, scene.unitSide, frame ? unitTint(frame, scene, unit.place) : () => [[0, 0, 0], 0]);
       unit.button.classList.toggle("open", unit === this.card.unit);
     }
     if (this.line && frame) write(this.tip, `weight ${short(this.weight(this.line))}`);

@@ -36,9 +36,9 @@ function traceZero(pen, values, side, size) {
 function drawRegions(canvas, frame, scene, unit) {
   const { pen, width } = blank(canvas);
   if (!frame) return;
-  if (unit !== null) {
+  if (unit) {
     pen.globalAlpha = 0.7;
-    return stretch(pen, paintMap(scratch, scene.unitSide, unitTint(frame, scene, unit)), width);
+    return stretch(pen, paintMap(scratch, scene.unitSide, unitTint(frame, scene, unit.place)), width);
   }
   const leads = leadsOf(frame, scene);
   stretch(pen, regionMap(leads, scene), width);

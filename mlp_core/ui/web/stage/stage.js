@@ -9,35 +9,37 @@ class Screen {
   picture = make("canvas");
   points = make("canvas.points", { tabindex: 0, role: "img" });
   notice = make("div.notice", { role: "alert" });
-  scores = ["training", "validation"].map(() => ({ accuracy: make("b"), loss: make("span.lab-muted") }));
+  scores = ["training", "validation"].map(() => ({ score: make("b"), loss: make("span.lab-muted") }));
 
   constructor(stage, side) {
     this.title.onclick = () => stage.act("choose", { side });
     letTurn(this.points, stage);
     stage.brush.attach(this.points);
-    const score = (name, { accuracy, loss }) => make(`div.${name}`, {}, make("span", {}, make("i.dot"), `${name} `, accuracy), make("span", {}, make("i.stroke"), loss));
+    const row = (name, { score, loss }) => make(`div.${name}`, {}, make("span", {}, make("i.dot"), `${name} `, score), make("span", {}, make("i.stroke"), loss));
     this.element = make("div.screen", { style: `--colour:${NETWORK_COLOURS[side]}` },
       this.title,
       make("div.plane", {}, this.picture, this.points, this.notice),
-      make("div.scores", {}, score("training", this.scores[0]), score("validation", this.scores[1])));
+      make("div.scores", {}, row("training", this.scores[0]), row("validation", this.scores[1])));
   }
 
   arrange({ scene, brush }, side) {
     const name = `${"AB"[side]}: ${scene.networks[side].title}`;
     Object.assign(this.title, { textContent: name, title: name, hidden: scene.networks.length < 2, ariaPressed: side === scene.side });
     this.points.ariaLabel = brush.active ? "The plane. Arrow keys move the brush, and Enter paints."
+      : scene.truth ? "The points, and the network's curve"
       : scene.surface === null ? "The points, and each class's region" : "A logit's surface. Arrow keys turn it.";
     this.points.dataset.use = brush.active ? "paint" : scene.surface === null ? "" : "turn";
     if (scene.surface === null) drawPoints(this.points, scene, brush.sketch(this.points));
     else blank(this.points);
   }
 
-  draw({ scene, angle }, frame, unit, notice) {
-    if (scene.surface === null) drawRegions(this.picture, frame, scene, unit);
+  draw({ scene, angle }, network, frame, unit, notice) {
+    if (scene.truth) drawFit(this.picture, frame, scene, network, unit);
+    else if (scene.surface === null) drawRegions(this.picture, frame, scene, unit);
     else drawSurface(this.picture, frame, scene, angle);
     write(this.notice, notice);
-    this.scores.forEach(({ accuracy, loss }, part) => {
-      write(accuracy, frame?.accuracies[part] ?? "–");
+    this.scores.forEach(({ score, loss }, part) => {
+      write(score, frame?.scores[part] ?? "–");
       write(loss, `loss ${!frame ? "–" : frame.losses[part] < 10 ? frame.losses[part].toFixed(3) : short(frame.losses[part])}`);
     });
   }
@@ -133,11 +135,13 @@ class Stage {
       "aria-label": `Logit of ${name}`, title: `Logit of ${name}`, "aria-pressed": surface === scene.surface,
       style: `--colour:${scene.colours[surface]}`, onclick: () => this.act("look", { surface }),
     });
-    refill(this.views,
+    if (scene.truth) refill(this.views, fitKey(scene));
+    else refill(this.views,
       make("div.switch", {}, look("Regions", null, scene.surface === null), look("Logit surface", scene.surface ?? 0, scene.surface !== null)),
       ...(scene.surface === null ? [] : scene.classes.map(logit)));
     this.element.dataset.networks = scene.networks.length;
     this.element.classList.toggle("painting", scene.painted !== null);
+    this.element.classList.toggle("fitting", !!scene.truth);
     this.time.max = scene.frames - 1;
     const { edits, obstacle } = this.network;
     write(this.undo, `Undo ${edits.length} edit${edits.length > 1 ? "s" : ""}`);
@@ -211,10 +215,10 @@ class Stage {
     diagram.draw(frames[scene.side]);
     films.forEach((film, side) => {
       const [chosen, frame] = [side === scene.side, frames[side]];
-      const unit = chosen && diagram.pointed ? diagram.pointed.place : null;
+      const unit = chosen ? diagram.pointed : null;
       const ending = now >= film.frames.length - 1 && film.diverged;
       const obstacle = (!chosen || STACKED.matches) && scene.networks[side].obstacle;
-      this.screens[side].draw(this, frame, unit, obstacle || ending || frame?.warning || "");
+      this.screens[side].draw(this, scene.networks[side], frame, unit, obstacle || ending || frame?.warning || "");
     });
 
     const { epoch, step } = frames[scene.side] ?? { epoch: 0, step: 0 };

@@ -37,7 +37,8 @@ class WeightCard {
     const hints = [
       "Training goes on from what you set.",
       network.convex && unit.layer > 1 && "Convex: no weight here is negative.",
-      network.batchnorm && unit.layer <= network.hidden.length && "BatchNorm rescales this sum.",
+      network.norm && unit.layer <= network.hidden.length && `${network.norm} rescales this sum.`,
+      network.residual.includes(unit.layer) && `Residual: unit ${unit.index + 1} of the layer before is added to its answer.`,
     ];
     this.element.setAttribute("aria-label", `Weights of ${unit.name}`);
     this.element.replaceChildren(
