@@ -46,21 +46,20 @@ SAYS = {
 }
 
 
-def views(visit, address):
-    """The open page, once for each of its tabs."""
-    page = visit(address)
+def views(page, name):
+    """Opens each tab, and gives its title. A page without tabs goes by its name."""
+    settle(page)
     if not (titles := page.get_by_role("tab").all_inner_texts()):
-        yield address.partition("?")[0], page
+        yield name
     for title in titles:
         page.get_by_role("tab", name=title).press("Enter")
         expect(page.get_by_role("tabpanel", name=title).locator(".stHtml").first).to_be_visible()
         settle(page)
-        yield title, page
-    page.close()
+        yield title
 
 
 @pytest.mark.parametrize("name", NETWORKS)
-def test_every_view_opens_and_shows_what_is_there(visit, runs, data, name):
+def test_every_view_opens_and_shows_what_is_there(visit, server, runs, data, name):
     settings = NETWORKS[name] | {"depth": 2}
     is_regression = name == "regression"
     recipe = brief(data.add("t", amounts(200)), **settings) if is_regression else tiny(**settings)
@@ -73,15 +72,16 @@ def test_every_view_opens_and_shows_what_is_there(visit, runs, data, name):
         for key, each in {"whole": model, "first": model.member()}.items()
     }
     expected = {title: text.format(**answers) for title, text in SAYS[name].items()}
-    dataset = f"dataset={run.dataset.name}"
+    dataset, page = f"dataset={run.dataset.name}", visit("fool")
     for path, choices in PAGES.items():
-        for title, page in views(visit, f"{path}?{dataset}&{choices.format(run.id)}"):
+        page.goto(f"{server.url}/{path}?{dataset}&{choices.format(run.id)}")
+        for title in views(page, path):
             assert page.get_by_role("alert").all_inner_texts() == [], title
             words = re.compile(expected.pop(title, "."), re.DOTALL)
             expect(page.get_by_test_id("stMain")).to_contain_text(words)
 
     chosen = "&".join(f"{key}={str(value).lower()}" for key, value in settings.items())
-    page = visit(f"train?{dataset}&run={run.id}&model=bn-5&{chosen}")
+    page.goto(f"{server.url}/train?{dataset}&run={run.id}&model=bn-5&{chosen}")
     expect(page.locator("[data-shown]")).to_contain_text(re.compile(expected.pop("train", ".")))
     drawn = base64.b64decode(page.locator(".lab-diagram").get_attribute("src").split(",")[1])
     assert (drawn.count(b"<rect"), drawn.count(b"skip")) == (2, "residual" in settings)

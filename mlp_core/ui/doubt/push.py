@@ -24,16 +24,13 @@ def view(dataset: Dataset, victim: Choice, given: Input) -> None:
         choice: choice.model.unchecked_logits(np.stack([values, result]))[:, 0]
         for choice in networks(dataset, victim)
     }
-    before, after = (label_text(dataset, answer) for answer in answers[victim])
-    headline = f"{victim.style.name} said {before}, and now says {after}."
-    if before == after:
-        headline = f"{victim.style.name} still says {after}."
+    before, after, change = _texts(dataset, *answers[victim])
+    headline = f"{victim.style.name} said {before}, and now says {after}: a change of {change}."
     if given.label:
         headline += f" The label is {label_text(dataset, float(given.label))}."
     rows = [tag("tr", *(tag("th", h) for h in ("Network", "Input", "Result", "Change")))]
-    for choice, (first, second) in answers.items():
-        cells = [label_text(dataset, each) for each in (first, second, second - first)]
-        cells[-1] = "+" * bool(second > first) + cells[-1]
+    for choice, pair in answers.items():
+        cells = _texts(dataset, *pair)
         mark = [tag("span.lab-muted", " attacked")] * (choice is victim)
         name = tag("td", named(choice.style), *mark)
         rows.append(tag("tr", name, *(tag("td", cell) for cell in cells), data_network=choice.id))
@@ -45,3 +42,8 @@ def view(dataset: Dataset, victim: Choice, given: Input) -> None:
             tag("table.lab-table", *rows),
         )
     )
+
+
+def _texts(dataset: Dataset, before: float, after: float) -> list[str]:
+    *answers, change = (label_text(dataset, each) for each in (before, after, after - before))
+    return [*answers, f"+{change}" if after > before else change]
