@@ -3,16 +3,25 @@
 from __future__ import annotations
 
 import os
+from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from mlp_core.errors import LabError
 
 if TYPE_CHECKING:
     from mlp_core.analysis.prediction import Prediction
+    from mlp_core.api import fit, search
     from mlp_core.models.model import Model
 
-__all__ = ["LabError", "load_model", "predict"]
+__all__ = ["LabError", "fit", "load_model", "predict", "search"]
+
+
+def __getattr__(name: str) -> Any:
+    """`fit` and `search` are loaded when they are asked for, so that importing is instant."""
+    if name in ("fit", "search"):
+        return getattr(import_module("mlp_core.api"), name)
+    raise AttributeError(f"module 'mlp_core' has no attribute {name!r}")
 
 
 def load_model(model_id: str | os.PathLike[str]) -> Model:

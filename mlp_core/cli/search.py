@@ -3,15 +3,14 @@
 import sys
 from argparse import Namespace
 
-from tqdm import tqdm
-
+from mlp_core import api
 from mlp_core.cli.output import print_json, print_table
-from mlp_core.cli.recipes import pairs, recipe_from
+from mlp_core.cli.recipes import pairs
 from mlp_core.errors import LabError
 from mlp_core.experiments.search import results
-from mlp_core.experiments.search.plan import begin, describe, make_plan, split_list
+from mlp_core.experiments.search.plan import begin, describe, split_list
 from mlp_core.numbers import roughly
-from mlp_core.runs.crew import train_search
+from mlp_core.runs.own_data import OwnData
 from mlp_core.runs.run import Run
 from mlp_core.runs.store import Store
 from mlp_core.runs.workspace import Workspace
@@ -30,25 +29,23 @@ def run(args: Namespace) -> int:
         raise LabError("That is a single run. Resume it with mlp-lab train --resume.")
     search_id = runs[0].entry
     try:
-        with tqdm(unit="run", leave=False, disable=None) as bar:
-            for now in train_search(workspace, search_id):
-                bar.total = len(now)
-                bar.update(int(sum(run.diverged or run.progress for run in now)) - bar.n)
+        runs = api.finish_search(workspace, search_id, progress=sys.stderr.isatty())
     except KeyboardInterrupt:
         print(f"Interrupted. To go on: mlp-lab search --resume {search_id}", file=sys.stderr)
         raise
-    return _report(workspace.store, workspace.entry(search_id), args.json)
+    return _report(workspace.store, runs, args.json)
 
 
 def _start(workspace: Workspace, args: Namespace) -> list[Run]:
     if not (args.dataset and args.vary):
         raise LabError("Give --dataset and --vary, or --resume SEARCH.")
     lists = pairs("--vary", args.vary, "width=32,64")
-    if len(lists) < len(args.vary) or lists.keys() & pairs("--set", args.set, "depth=3").keys():
+    if len(lists) < len(args.vary):
         raise LabError("A setting is given twice. List all its values in one --vary.")
-    basis = recipe_from(workspace, args, threads=1)  # the cores go to different runs
     values = {name: split_list(text) for name, text in lists.items()}
-    plan = make_plan(basis, values, 1 if args.seeds is None else args.seeds)
+    dataset, settings = OwnData(workspace).find(args.dataset), pairs("--set", args.set, "depth=3")
+    seeds, preset = 1 if args.seeds is None else args.seeds, args.preset or "default"
+    plan = api.plan(dataset, values, seeds, args.model, preset, settings)
     runs = begin(workspace, plan)
     about = roughly(plan.estimate().seconds)
     print(f"Search {runs[0].entry}: {len(runs)} runs, about {about}", file=sys.stderr)

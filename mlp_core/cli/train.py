@@ -3,15 +3,15 @@
 import sys
 from argparse import Namespace
 
-from tqdm import tqdm
-
+from mlp_core import api
 from mlp_core.cli.output import print_runs
-from mlp_core.cli.recipes import recipe_from
+from mlp_core.cli.recipes import pairs
 from mlp_core.errors import LabError
-from mlp_core.runs.job import Job
-from mlp_core.runs.run import RESUMABLE, Run
+from mlp_core.runs.own_data import OwnData
+from mlp_core.runs.run import Run
 from mlp_core.runs.store import Store
 from mlp_core.runs.workspace import Workspace
+from mlp_core.training.presets import make_recipe
 
 SETTINGS = ("dataset", "model", "preset", "epochs", "seed", "device", "set", "name")
 
@@ -28,25 +28,16 @@ def run(args: Namespace) -> int:
         print_runs([started], args.json)
         return 0
 
-    job = Job(workspace.store, started.id, expected=(*RESUMABLE, "queued"))
     print(f"Training run {started.id}", file=sys.stderr)
-    total = started.recipe.total_steps if started.recipe else 0
     try:
-        with tqdm(total=total, initial=started.step, unit="step", leave=False) as bar:
-            while job.advance():
-                if (score := job.run.best.val_score) is not None:
-                    bar.set_postfix_str(
-                        f"best validation {started.metric.show(score, 2)}", refresh=False
-                    )
-                bar.update(job.run.step - bar.n)
+        ended = api.train(workspace, started)
     except KeyboardInterrupt:
-        job.release()
         print(f"Interrupted. To go on: mlp-lab train --resume {started.id}", file=sys.stderr)
         raise
-    if job.run.message:
-        print(f"mlp-lab: {job.run.message}", file=sys.stderr)
-    print_runs([job.run], args.json)
-    return 1 if job.run.status == "failed" else 0
+    if ended.message:
+        print(f"mlp-lab: {ended.message}", file=sys.stderr)
+    print_runs([ended], args.json)
+    return 1 if ended.status == "failed" else 0
 
 
 def _start(workspace: Workspace, args: Namespace) -> Run:
@@ -55,7 +46,8 @@ def _start(workspace: Workspace, args: Namespace) -> Run:
     changes = {
         n: getattr(args, n) for n in ("epochs", "seed", "device") if getattr(args, n) is not None
     }
-    recipe = recipe_from(workspace, args, **changes)
-    name = args.name or f"{recipe.architecture.model} {args.preset or 'default'}"
-    # Paused, not queued, so that the app's worker leaves it to this process.
-    return workspace.start([(name, recipe)], status="paused")[0]
+    settings = changes | pairs("--set", args.set, "depth=3")
+    dataset, preset = OwnData(workspace).find(args.dataset), args.preset or "default"
+    recipe = make_recipe(dataset, args.model, preset, **settings)
+    name = args.name or f"{recipe.architecture.model} {preset}"
+    return api.start(workspace, recipe, name, status="paused")

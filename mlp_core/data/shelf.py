@@ -70,13 +70,8 @@ class Shelf:
 
     def put(self, collection: Collection) -> Dataset:
         """Split it, and make it the current version. A kill leaves the old one or the new."""
-        parts = deal(collection)
-        dataset = kind_of(collection.dataset).fit(collection.dataset, collection.stored[parts[0]])
-        dataset = msgspec.structs.replace(dataset, sizes=tuple(map(len, parts)))
-        order = np.concatenate(parts)
-        labels = collection.labels.astype(np.float64 if dataset.task == "regress" else np.int64)
-        fingerprint = _fingerprint(dataset, collection.stored, labels, order)
-        dataset = msgspec.structs.replace(dataset, fingerprint=fingerprint, owner=self.owner)
+        dataset, labels, order = split_up(collection)
+        dataset = msgspec.structs.replace(dataset, owner=self.owner)
         arrays = {"stored": collection.stored, "given": collection.given.astype(np.int8)}
         content = io.BytesIO()
         np.savez(content, allow_pickle=False, labels=labels, order=order, **arrays)
@@ -120,6 +115,17 @@ class Shelf:
                 f"The file of {dataset.title} is damaged or missing. Delete the data set, and "
                 "add it again."
             ) from error
+
+
+def split_up(collection: Collection) -> tuple[Dataset, np.ndarray, np.ndarray]:
+    """Its description with its sizes and fingerprint, its labels, and its rows part by part."""
+    parts = deal(collection)
+    dataset = kind_of(collection.dataset).fit(collection.dataset, collection.stored[parts[0]])
+    dataset = msgspec.structs.replace(dataset, sizes=tuple(map(len, parts)))
+    order = np.concatenate(parts)
+    labels = collection.labels.astype(np.float64 if dataset.task == "regress" else np.int64)
+    fingerprint = _fingerprint(dataset, collection.stored, labels, order)
+    return msgspec.structs.replace(dataset, fingerprint=fingerprint), labels, order
 
 
 def megabytes_by_owner() -> dict[str, float]:

@@ -1,12 +1,13 @@
 """One person's data sets, changed with an eye on their runs and their share of the disk."""
 
 from collections.abc import Callable
+from itertools import count
 
 from mlp_core.data.collection import Collection
 from mlp_core.data.datasets import BUILT_IN
 from mlp_core.data.description import MAX_LABEL_LENGTH, Dataset
 from mlp_core.data.names import one_line
-from mlp_core.data.shelf import Shelf
+from mlp_core.data.shelf import Shelf, split_up
 from mlp_core.errors import LabError
 from mlp_core.runs import queue
 from mlp_core.runs.run import ACTIVE, Run
@@ -34,7 +35,7 @@ class OwnData:
             raise LabError("A data set needs a name.")
         if set(name) & set(BARRED_IN_NAMES):
             raise LabError(f"A data set's name cannot hold any of {' '.join(BARRED_IN_NAMES)}")
-        if name.casefold() in (*BUILT_IN, "painted") or self.shelf.is_taken(name):
+        if self._is_taken(name):
             raise LabError(f"There is a data set {name!r} already. Choose another name.")
         return name
 
@@ -45,6 +46,20 @@ class OwnData:
                 raise LabError(f"You can keep {MAX_DATASETS} data sets. Delete one first.")
             queue.check_room_on_disk(tx, self.owner, [], collection.stored.nbytes / 2**20)
             return self.shelf.put(collection.described(name=name, title=name))
+
+    def adopt(self, stem: str, collection: Collection) -> tuple[Dataset, bool]:
+        """The data set that holds just these examples, and whether it had to be added."""
+        fingerprint = split_up(collection)[0].fingerprint
+        for dataset in self.shelf.datasets():
+            if (dataset.fingerprint, dataset.classes) == (fingerprint, collection.dataset.classes):
+                return dataset, False
+        return self.add(self.unused_name(stem), collection), True
+
+    def unused_name(self, stem: str) -> str:
+        stem = "".join(" " if letter in BARRED_IN_NAMES else letter for letter in stem)
+        stem = one_line(stem, MAX_LABEL_LENGTH - 4) or "my data"
+        names = (f"{stem} {number}" if number > 1 else stem for number in count(1))
+        return next(name for name in names if not self._is_taken(name))
 
     def edit(self, name: str, change: Callable[[Collection], Collection]) -> Dataset:
         """The change makes a new version. The old one stays for as long as a run uses it."""
@@ -75,6 +90,9 @@ class OwnData:
                 raise LabError(f"Stop run {', '.join(busy)} first: it is training on {name}.")
             self.shelf.remove(name)
             return users
+
+    def _is_taken(self, name: str) -> bool:
+        return name.casefold() in (*BUILT_IN, "painted") or self.shelf.is_taken(name)
 
     def _users(self, tx: Transaction, name: str) -> list[Run]:
         runs = (run for run in tx.select("owner = ?", self.owner) if run.dataset.owner)

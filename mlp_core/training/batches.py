@@ -20,7 +20,7 @@ from mlp_core.training.graphs import on_device
 from mlp_core.training.recipe import Recipe
 
 CHUNK = 1024  # small batches are prepared this many examples at a time
-SYNTHETIC_SHARE = 0.15
+SYNTHETIC_SHARE = 0.25
 SYNTHETIC_BLOCKS_PER_EPOCH = 2  # the variety of synthetic digits grows with the length of a run
 
 

@@ -6,6 +6,7 @@ from mlp_core.data.description import Dataset
 from mlp_core.data.sources.corrections import holds_corrections
 from mlp_core.data.sources.shipped import MNIST
 from mlp_core.data.splits import VALIDATION
+from mlp_core.errors import LabError
 from mlp_core.models.architecture import NETWORKS, Architecture, ModelName
 from mlp_core.training.recipe import Recipe, parse_recipe, with_changes
 from mlp_core.training.scoring import metric_for
@@ -127,6 +128,9 @@ def make_recipe(
 ) -> Recipe:
     """With no network named, the one that suits the data."""
     model, words = model or DEFAULT_NETWORK, _words_for(dataset)
+    for what, name, known in ("network", model, NETWORKS), ("preset", preset, PRESETS):
+        if name not in known:
+            raise LabError(f"There is no {what} {name!r}. There are: {', '.join(known)}.")
     if changes.keys() & NEW_WEIGHTS:
         words.discard("corrections")
     epochs, rate, decay, rest = next(

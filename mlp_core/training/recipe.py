@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from typing import Annotated, Any, Literal
 
 import msgspec
+import numpy as np
 
 from mlp_core.data import splits
 from mlp_core.data.collection import MAX_EXAMPLES
@@ -334,16 +335,22 @@ def with_changes(
     return {**settings, **lifted, **changes}
 
 
+def _plain(value: object) -> object:
+    """msgspec reads neither .01, nor NumPy's numbers, nor a list of widths."""
+    if isinstance(value, list | tuple):
+        return "-".join(map(str, value))
+    if isinstance(value, np.generic):
+        return value.item()
+    return f"0{value}" if str(value).startswith(".") else value
+
+
 def parse_recipe(dataset: Dataset, settings: Mapping[str, object]) -> Recipe:
     """Check each setting's type and range. Whether they fit together is for `problems`."""
     if unknown := [name for name in settings if name not in ("model", *SETTINGS)]:
         near = difflib.get_close_matches(unknown[0], SETTINGS, 1)
         advice = f"Did you mean `{near[0]}`?" if near else f"There are: {', '.join(SETTINGS)}."
         raise LabError(f"There is no setting `{unknown[0]}`. {advice}")
-    settings = {  # people write .01, and msgspec reads only 0.01
-        name: f"0{value}" if str(value).startswith(".") else value
-        for name, value in settings.items()
-    }
+    settings = {name: _plain(value) for name, value in settings.items()}
     network = {n: value for n, value in settings.items() if n in Architecture.__struct_fields__}
     if widths := network.get("widths"):  # in place of the other two; TOML gives 8 as a number
         hidden = parse_widths(str(widths))

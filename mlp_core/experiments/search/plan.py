@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Sized
 from itertools import product
 from typing import Any, NamedTuple
 
@@ -12,6 +12,7 @@ from mlp_core.runs.run import LOCAL, Group, Run
 from mlp_core.runs.workspace import Workspace, new_id
 from mlp_core.setting import as_text
 from mlp_core.training.estimate import Estimate, estimate
+from mlp_core.training.presets import NEW_WEIGHTS
 from mlp_core.training.recipe import SETTINGS, Recipe
 
 Settings = dict[str, Any]
@@ -55,10 +56,15 @@ def make_plan(
     if not 1 <= seeds <= MAX_SEEDS:
         raise LabError(f"A search takes 1 to {MAX_SEEDS} seeds.")
     limit = queue.LOCAL_SEARCH_LIMIT if owner == LOCAL else queue.SEARCH_LIMIT
+    for name, given in lists.items():
+        if isinstance(given, str) or not isinstance(given, Sized) or not len(given):
+            raise LabError(f"List at least one value for `{name}`.")
     if (count := seeds * math.prod(len(set(values)) for values in lists.values())) > limit:
         raise LabError(f"That is {count:,} runs, and a search may have {limit:,}. List fewer.")
     if (basis.architecture.widths or "widths" in lists) and lists.keys() & {"depth", "width"}:
         raise LabError("`widths` stands in place of `depth` and `width`. Use one or the other.")
+    if lists.keys() & NEW_WEIGHTS - {"start_from"}:  # trained weights fit one network alone
+        basis = basis.changed({"start_from": ""})
     plan = Plan(basis, {name: _values(basis, name, lists[name]) for name in lists}, seeds)
     if not plan.runs():
         first = basis.changed(next(grid(plan.varied)))
@@ -92,7 +98,5 @@ def _values(basis: Recipe, name: str, given: Sequence[object]) -> list[Any]:
         raise LabError("The seed is not varied like a setting. Give the number of seeds.")
     if name in (*FIXED, "model", "dataset"):
         raise LabError(f"A search cannot vary `{name}`. Start one search for each.")
-    if not given:
-        raise LabError(f"List at least one value for `{name}`.")
     values = list(dict.fromkeys(basis.changed({name: value}).settings[name] for value in given))
     return sorted(values) if SETTINGS[name].span else values

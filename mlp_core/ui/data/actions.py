@@ -59,9 +59,3 @@ def removed_from(dataset: Dataset) -> list[Removed]:
     """The oldest first. There are none once the data set has been changed or replaced elsewhere."""
     version, removed = st.session_state.get("removed", (None, []))
     return removed if version == dataset else []
-
-
-def unused_name(stem: str) -> str:
-    shelf = own_data().shelf
-    names = (f"{stem} {number}" if number > 1 else stem for number in range(1, 1000))
-    return next(name for name in names if not shelf.is_taken(name))

@@ -11,9 +11,10 @@ from mlp_core.data.kinds import ink, kind_of
 from mlp_core.data.kinds.ink.drawings import as_strokes
 from mlp_core.data.sources.imported import Imported
 from mlp_core.errors import LabError
-from mlp_core.ui.data.actions import keep, store_edit, unused_name
+from mlp_core.ui.data.actions import keep, store_edit
 from mlp_core.ui.inputs.canvas import canvas
 from mlp_core.ui.inputs.relay import answer_pen, pad
+from mlp_core.ui.kit.datasets import own_data
 from mlp_core.ui.widgets.markup import text
 
 
@@ -26,7 +27,7 @@ def name_classes(kind: KindName, stem: str, example: str, button: str) -> None:
     """A form that makes an empty data set of pictures."""
     with st.form(f"classes-{kind}", border=False, width=520):
         listed = st.text_input("Classes, with commas between them", placeholder=example)
-        name = st.text_input("Name of the data set", unused_name(stem), MAX_LABEL_LENGTH)
+        name = st.text_input("Name of the data set", own_data().unused_name(stem), MAX_LABEL_LENGTH)
         if not st.form_submit_button(button, type="primary"):
             return
     blank = Dataset(name="", title="", kind=kind, shape=(), classes=())

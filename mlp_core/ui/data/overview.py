@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from mlp_core import api
 from mlp_core.data import splits
 from mlp_core.data.description import Dataset
 from mlp_core.data.sources.importing import as_file
@@ -60,7 +61,7 @@ def _buttons(dataset: Dataset) -> None:
         "Train", "train-own", type="primary", icon=":material/play_arrow:", disabled=unfit
     ):
         with explained():
-            (run,) = workspace().start([(f"{dataset.name} bn-5", make_recipe(dataset, "bn-5"))])
+            run = api.start(workspace(), make_recipe(dataset))
             address.go("train", True, run=run.id)
     st.download_button(
         "Download",

@@ -20,7 +20,7 @@ from mlp_core.data.sources.shipped import SHIPPED
 from mlp_core.errors import LabError
 from mlp_core.numbers import part_of
 from mlp_core.runs.own_data import BARRED_IN_NAMES
-from mlp_core.ui.data.actions import keep, report, store_edit, unused_name
+from mlp_core.ui.data.actions import keep, report, store_edit
 from mlp_core.ui.data.drawing import name_classes
 from mlp_core.ui.kit.datasets import own_data
 from mlp_core.ui.widgets import controls
@@ -133,7 +133,7 @@ def _ask_for_name(upload: UploadedFile, is_folder: bool) -> tuple[str, bool]:
     stem = stem if is_folder else stem.removesuffix(".gz").rsplit(".", 1)[0]
     allowed = "".join(" " if c in BARRED_IN_NAMES else c for c in stem)
     stem = one_line(allowed, MAX_LABEL_LENGTH - 4) or "my pictures"
-    suggestion = unused_name(f"my {stem}" if stem.casefold() in SHIPPED else stem)
+    suggestion = own_data().unused_name(f"my {stem}" if stem.casefold() in SHIPPED else stem)
     with st.form("keep-pictures", border=False):
         key = f"name-{upload.file_id}"
         name = st.text_input("Name of the data set", suggestion, MAX_LABEL_LENGTH, key=key)

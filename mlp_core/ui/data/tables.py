@@ -29,7 +29,7 @@ from mlp_core.data.tables.sheet import Choices, Sheet
 from mlp_core.numbers import amount
 from mlp_core.runs.own_data import BARRED_IN_NAMES
 from mlp_core.ui.adapter import Container
-from mlp_core.ui.data.actions import keep, unused_name
+from mlp_core.ui.data.actions import keep
 from mlp_core.ui.kit.datasets import own_data
 from mlp_core.ui.widgets import address, controls
 from mlp_core.ui.widgets.components import clickable, web_file
@@ -243,4 +243,4 @@ def _suggested(file_name: str) -> str:
     stem = "".join(
         " " if c in BARRED_IN_NAMES else c for c in PurePath(file_name.removesuffix(".gz")).stem
     )
-    return unused_name(one_line(stem, MAX_LABEL_LENGTH - 4) or "my table")
+    return own_data().unused_name(stem)

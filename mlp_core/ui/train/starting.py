@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from mlp_core import api
 from mlp_core.data.datasets import is_available
 from mlp_core.errors import LabError
 from mlp_core.experiments.search.plan import Plan, begin, grid
@@ -70,7 +71,7 @@ def ready_workers() -> None:
 
 
 def _start(recipe: Recipe, preset: Preset) -> None:
-    (run,) = workspace().start([(run_name(recipe, preset), recipe)])
+    run = api.start(workspace(), recipe, run_name(recipe, preset))
     address.put(run=run.id)
     wait_for_news(run.id, step=0)
 
