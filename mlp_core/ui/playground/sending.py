@@ -59,6 +59,6 @@ def _frame(film: Film, frame: Frame) -> dict[str, object]:
         "step": frame.step,
         "epoch": frame.step / film.recipe.steps_per_epoch,
         "losses": [score.loss if score.loss < HUGE else HUGE for score in scores],
-        "scores": [score_text(score) for score in scores],
+        "scores": [score_text(score, film.recipe.metric) for score in scores],
         "warning": warning(frame, film.frames[0], film.recipe),
     }

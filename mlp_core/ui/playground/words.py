@@ -8,7 +8,7 @@ from mlp_core.data.splits import FEWEST
 from mlp_core.experiments import film
 from mlp_core.models.activations import ACTIVATIONS
 from mlp_core.models.architecture import Architecture
-from mlp_core.models.tasks import METRICS, Score
+from mlp_core.models.tasks import METRICS, MetricName, Score
 from mlp_core.numbers import percent
 from mlp_core.setting import as_text
 from mlp_core.training.recipe import SETTINGS, Recipe
@@ -36,9 +36,9 @@ def warning(frame: film.Frame, first: film.Frame, recipe: Recipe) -> str:
     return "Diverging: the loss is far above its start." * (frame.train.loss > OVERSHOT * usual)
 
 
-def score_text(score: Score) -> str:
-    if score.accuracy is not None:
-        return percent(score.accuracy)
+def score_text(score: Score, metric: MetricName) -> str:
+    if metric != "r2":  # balanced, if nearly all painted points have one colour
+        return percent(score.value) + " balanced" * (metric == "balanced_accuracy")
     return f"R² {METRICS['r2'].show(score.value)}" if score.value > -10 else "R² < −10"
 
 

@@ -15,7 +15,7 @@ function drawCurves(canvas, films, scene, now) {
   // A squared error can start far above 1, that of guessing, and would flatten all that follows.
   const top = roundUp(scene.truth ? Math.max(1, ...latest) : Math.max(0.75, ...seen));
   const x = (epoch) => MARGIN.left + ((width - MARGIN.left - MARGIN.right) * epoch) / scene.epochs;
-  const y = (loss) => MARGIN.top + (height - MARGIN.top - MARGIN.bottom) * (1 - Math.min(loss / top, 1));
+  const y = (loss) => MARGIN.top + (height - MARGIN.top - MARGIN.bottom) * (1 - Math.min(loss / top, 100)); // a larger loss leaves at the top
 
   Object.assign(pen, { globalAlpha: 0.75, textAlign: "right", lineWidth: 1 });
   for (const loss of [0, top / 2]) pen.fillText(short(loss), MARGIN.left - 5, y(loss) + 4);

@@ -1,6 +1,6 @@
 // Curve fitting: the network's curve among the points, and what each unit adds to it.
 
-const PART_COLOURS = ["#ee7d1a", "#3b8fe8", "#00a088", "#cf5fa5", "#b8a000", "#c0392b", "#1fa9d6", "#a9714b"];
+const PART_COLOURS = ["#00a088", "#cf5fa5", "#b8a000", "#c0392b", "#1fa9d6", "#a9714b", "#ee7d1a", "#3b8fe8"]; // the signs' colours last
 const FAR = 1e3; // times the height of the picture: a canvas leaves out a line that ends much further off
 
 // A unit of the last hidden layer has the colour of its part.
@@ -31,7 +31,7 @@ function drawFit(canvas, frame, scene, network, unit) {
     else if (network.hidden.at(-1) <= scene.shownUnits) line(heights, PART_COLOURS[index], 1.5, unit ? 0.2 : 0.85);
   });
   if (unit && picked === null && unit.layer <= network.hidden.length) line(units[unit.place], GREY, 3, 1);
-  line(units.at(-1), ink, 2.6, 1);
+  line(units.at(-1), ink, 2.2, 1);
 }
 
 // A unit's own answer along x, in its square.

@@ -70,7 +70,7 @@ function drawPoints(canvas, scene, { train, validation, aside, cursor } = scene)
   pen.fillText("y", 4, 12);
   pen.globalAlpha = 1;
   for (const point of aside) dot(point, radius / 2, GREY, GREY, 0.5);
-  for (const point of train) dot(point, radius, scene.colours[point[2]], paper, 0.7);
+  for (const point of train) dot(point, scene.truth ? 1.5 * radius : radius, scene.colours[point[2]], paper, 0.7);
   for (const point of validation) dot(point, radius - 0.3, paper, scene.colours[point[2]], 1.3);
   if (cursor) dot(cursor, 8, "transparent", ink, 2);
 }
