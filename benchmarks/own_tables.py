@@ -1,117 +1,119 @@
-"""bn-5's default recipe on tables, beside scikit-learn, and how long a table takes to import.
+"""Real tables, trained with no settings, beside scikit-learn's usual three on the same splits.
 
-python -m benchmarks.own_tables [FOLDER]
+python -m benchmarks.own_tables [FOLDER] [--half tune|report] [--splits N]
 
-FOLDER holds penguins.csv, penguins_raw.csv and winequality-red.csv. Each seed deals the rows anew,
-and both learners get the same standardised training rows and the same test rows.
+FOLDER has a sources.tsv with each file's label. Each split goes through `mlp-lab data add` and
+`mlp-lab train`. Recipes are chosen on every other table ("tune"), and reported on the rest.
 """
 
+import argparse
+import csv
+import io
+import json
 import os
-import sys
 import tempfile
 import time
 import warnings
+from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import redirect_stderr, redirect_stdout
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.neural_network import MLPClassifier
+from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.metrics import get_scorer
+from sklearn.neural_network import MLPClassifier, MLPRegressor
+from sklearn.utils.class_weight import compute_sample_weight
 
-from mlp_core.data.collection import MAX_EXAMPLES, Collection
+from mlp_core import cli
+from mlp_core.data.collection import Collection
 from mlp_core.data.datasets import input_statistics, load_split
 from mlp_core.data.description import Dataset
 from mlp_core.data.shelf import Shelf
-from mlp_core.data.sources import tables
+from mlp_core.data.sources.importing import read_data
+from mlp_core.data.sources.tables import to_csv
 from mlp_core.data.splits import deal
-from mlp_core.training.presets import make_recipe
-from mlp_core.training.trainer import Trainer
+from mlp_core.runs.run import LOCAL
 
-LABELS = {
-    "penguins.csv": "species",
-    "penguins_raw.csv": "Species",
-    "winequality-red.csv": "quality",
-}
-SEEDS = range(10)
-
-Times = list[tuple[float, float]]  # wall and CPU seconds
+LEARNERS = ("MLP Lab", "linear", "MLP", "boosting")
 
 
-@contextmanager
-def timed(times: Times) -> Iterator[None]:
-    wall, cpu = time.perf_counter(), time.process_time()
-    yield
-    times.append((time.perf_counter() - wall, time.process_time() - cpu))
+def command(*words: object) -> dict[str, Any]:
+    with redirect_stdout(io.StringIO()) as printed, redirect_stderr(io.StringIO()) as errors:
+        status = cli.main([*map(str, words), "--json"])
+    assert status == 0, errors.getvalue()
+    return json.loads(printed.getvalue().splitlines()[-1])
 
 
-def seconds(times: Times) -> str:
-    return "{:.2f} s ({:.2f} s of CPU)".format(*np.median(times, axis=0))
-
-
-def dealt(collection: Collection, seed: int) -> Dataset:
+def with_split(collection: Collection, seed: int) -> bytes:
     """The deal is seeded by the content, so shifting every cell gives another, just as fair."""
     given = np.empty_like(collection.given)
     for part, rows in enumerate(deal(replace(collection, stored=collection.stored + seed))):
         given[rows] = part
-    return Shelf("benchmark").put(replace(collection, given=given).described(name="table"))
+    return to_csv(replace(collection, given=given))
 
 
-def compare(path: Path) -> None:
-    collection = tables.read_path(path, LABELS[path.name]).collection
-    ours, theirs, our_times, their_times = [], [], Times(), Times()
-    for seed in SEEDS:
-        dataset = dealt(collection, seed)
-        train, test = load_split(dataset, "train"), load_split(dataset, "test")
-        with timed(our_times):
-            trainer = Trainer(make_recipe(dataset, "bn-5", seed=seed, device="cpu"))
-            list(trainer.run())
-        assert trainer.best is not None
-        ours.append(np.mean(trainer.best.predict_proba(test.inputs).argmax(axis=1) == test.labels))
-        mean, deviation = input_statistics(dataset)
-        with timed(their_times), warnings.catch_warnings():
-            warnings.simplefilter("ignore", ConvergenceWarning)
-            peer = MLPClassifier(random_state=seed)
-            peer.fit((train.inputs - mean) / deviation, train.labels)
-        theirs.append(peer.score((test.inputs - mean) / deviation, test.labels))
-    lead = 100 * (np.array(ours) - theirs)
-    print(
-        f"{path.name}: bn-5 {np.mean(ours):.1%} in {seconds(our_times)}, scikit-learn "
-        f"{np.mean(theirs):.1%} in {seconds(their_times)}; difference {lead.mean():+.1f} points, "
-        f"standard error {lead.std(ddof=1) / len(lead) ** 0.5:.1f}"
-    )
+def peer_scores(dataset: Dataset, metric: str, seed: int) -> Iterator[float]:
+    """They get the same standardised rows, and balanced classes where we have."""
+    mean, deviation = input_statistics(dataset)
+    (x, y), (test_x, test_y) = load_split(dataset, "train"), load_split(dataset, "test")
+    peers = [LogisticRegression(max_iter=1000), MLPClassifier(), HistGradientBoostingClassifier()]
+    if dataset.task == "regress":
+        peers = [Ridge(), MLPRegressor(), HistGradientBoostingRegressor()]
+        y, test_y = ((amounts - y.mean()) / y.std() for amounts in (y, test_y))
+    weights = compute_sample_weight("balanced", y) if metric == "balanced_accuracy" else None
+    for peer in peers:
+        peer.set_params(random_state=seed).fit((x - mean) / deviation, y, sample_weight=weights)
+        yield get_scorer(metric)(peer, (test_x - mean) / deviation, test_y)
 
 
-def write_large(path: Path) -> None:
-    """An identifier, eight numbers, two categories and a label."""
-    rng = np.random.default_rng(0)
-    numbers = rng.normal(50, 20, (8, MAX_EXAMPLES)).round(2).astype(str)
-    words = rng.choice(["red", "green", "blue", "grey"], (3, MAX_EXAMPLES))
-    rows = zip(map(str, range(MAX_EXAMPLES)), *numbers, *words, strict=True)
-    lines = ["id,a,b,c,d,e,f,g,h,i,j,label", *map(",".join, rows)]
-    path.write_text("\n".join(lines), encoding="utf-8")
+def compare(name: str, collection: Collection, splits: int, home: Path) -> np.ndarray:
+    """Each learner's mean test score."""
+    scores, seconds, path = [], [], home / "table.csv"
+    for seed in range(splits):
+        path.write_bytes(with_split(collection, seed))
+        command("data", "add", "table", path)
+        start = time.perf_counter()
+        run = command("train", "--dataset", "table", "--seed", seed, "--device", "cpu")
+        seconds.append(time.perf_counter() - start)
+        shelf = Shelf(LOCAL)
+        scores.append([run["test_score"], *peer_scores(shelf.get("table"), run["metric"], seed)])
+        shelf.remove("table")
+    means = np.mean(scores, axis=0)
+    took = f"{len(collection.labels):,} rows in {np.median(seconds):.1f} s"
+    print(f"{name:26}{run['metric']:19}{columns(means)}  {took}", flush=True)
+    return means
 
 
-def time_import(path: Path, label: str) -> None:
-    times = Times()
-    for _ in range(3):
-        with timed(times):
-            collection = tables.read_path(path, label).collection
-            Shelf("benchmark").put(collection.described(name="imported"))
-    size = f"{len(collection.labels):,} rows, {path.stat().st_size / 2**20:.2f} MB"
-    print(f"Import of {size}: {seconds(times)}")
+def columns(scores: np.ndarray) -> str:
+    return "".join(f"{score:10.3f}" for score in scores)
 
 
 def main() -> None:
-    folder = Path(sys.argv[1] if sys.argv[1:] else "../shared/data/tables")
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", nargs="?", type=Path, default="../shared/data/tables/real")
+    parser.add_argument("--half", choices=("tune", "report"))
+    parser.add_argument("--splits", type=int, default=5)
+    args = parser.parse_args()
+    warnings.simplefilter("ignore", ConvergenceWarning)
+    lines = (args.folder / "sources.tsv").read_text(encoding="utf-8").splitlines()
+    sources = sorted(csv.DictReader(lines, delimiter="\t"), key=lambda s: (s["task"], s["file"]))
+    sources = sources[args.half == "report" :: 2] if args.half else sources
+    by_task = defaultdict(list)
+    print(" " * 45 + "".join(f"{learner:>10}" for learner in LEARNERS))
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home:
         os.environ["MLP_LAB_HOME"] = home
-        for name in LABELS:
-            compare(folder / name)
-        time_import(tables.EXAMPLE, tables.EXAMPLE_LABEL)
-        write_large(large := Path(home) / "large.csv")
-        time_import(large, "label")
+        for source in sources:
+            collection = read_data(args.folder / source["file"], source["label"]).collection
+            if not collection.dataset.is_pictures:
+                means = compare(source["file"], collection, args.splits, Path(home))
+                by_task[collection.dataset.task].append(means)
+    for task, tables in by_task.items():
+        print(f"{f'{task}: mean of {len(tables)} tables':45}{columns(np.mean(tables, axis=0))}")
 
 
 if __name__ == "__main__":

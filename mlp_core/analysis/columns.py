@@ -23,14 +23,19 @@ def spread(column: Column, values: np.ndarray) -> Spread:
     different, which = np.unique(values[known], return_inverse=True)
     if len(different) <= BINS:
         places[known] = which
-        return Spread([f"{value:,.10g}" for value in different], places)
+        return Spread(list(map(written, different)), places)
     low, span = different[0], np.ptp(different)
     width = (
         span / BINS if (different % 1).any() else np.ceil((span + 1) / BINS)
     )  # or bins alternate
     places[known] = np.minimum((values[known] - low) // width, BINS - 1)
     starts = low + width * np.arange(places.max() + 1)
-    return Spread([f"from {start:,.{12 if column.offset else 4}g}" for start in starts], places)
+    return Spread([f"from {written(start)}" for start in starts], places)
+
+
+def written(value: float) -> str:
+    """Short, and without a comma in a year."""
+    return f"{value:,.0f}" if 1e4 <= abs(value) < 1e15 else f"{value:.5g}"
 
 
 def explained_share(places: np.ndarray, labels: np.ndarray, is_amount: bool) -> float:

@@ -13,6 +13,7 @@ MOST = 0.5  # of the rows have near copies, or else:
 SOME = 0.25  # have one that differs a little in most columns, as another measurement does
 ROWS_A_GROUP = 20  # a group holds at most one in so many rows: a larger one may be a whole class
 AXES = 6  # neighbours are looked for along so many random axes, where a tree is fast
+SLACK = 0.5  # it may give a row that is so much further than the nearest, which STEP allows for
 SAMPLE = 1000  # rows
 
 
@@ -28,9 +29,9 @@ def leaders(rows: np.ndarray) -> np.ndarray:
     axes = np.random.RandomState(0).normal(size=(points.shape[1], AXES))  # a stream that is fixed
     tree = KDTree(points if points.shape[1] <= AXES else points @ axes)
 
-    def copies(asked: np.ndarray) -> np.ndarray:
+    def copies(asked: np.ndarray, most: int) -> np.ndarray:
         """Of each row, nearest first, and filled up with the row itself."""
-        near = tree.query(tree.data[asked], most + 2)[1]
+        near = tree.query(tree.data[asked], most + 2, eps=SLACK)[1]
         away = np.sqrt([((points[n] - points[asked]) ** 2).mean(axis=1) for n in near.T]).T
         order = away.argsort(axis=1, kind="stable")  # the row itself comes first
         near, away = np.take_along_axis(near, order, 1), np.take_along_axis(away, order, 1)
@@ -40,8 +41,8 @@ def leaders(rows: np.ndarray) -> np.ndarray:
 
     # Real tables have rows that agree in all but a column or two, and are no copies.
     sample = everyone[:SAMPLE]
-    nearest = copies(sample)[:, 1]
-    differ = (points[nearest] != points[sample]).mean(axis=1)
+    found = copies(sample, most)
+    differ = (points[found[:, 1]] != points[sample]).mean(axis=1)
     if (differ > 0).mean() < MOST and (differ > 0.5).mean() < SOME:
         return everyone
-    return copies(everyone).min(axis=1)
+    return copies(everyone, (found != sample[:, None]).sum(axis=1).max()).min(axis=1)

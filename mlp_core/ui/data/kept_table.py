@@ -5,7 +5,7 @@ import math
 import numpy as np
 import streamlit as st
 
-from mlp_core.analysis.columns import class_counts, explained_share, spread
+from mlp_core.analysis.columns import class_counts, explained_share, spread, written
 from mlp_core.data.collection import Collection
 from mlp_core.data.description import Column, Dataset
 from mlp_core.data.sources.tables.label import gives_away
@@ -43,7 +43,7 @@ def _described(dataset: Dataset, _collection: Collection) -> tuple[Html, Html, l
     telling = np.argsort(np.negative(shares), stable=True).tolist()
     places = sorted(telling[:COLUMNS_SHOWN])
     cards = (_card(dataset, dataset.columns[p], cells[p], labels) for p in places)
-    key = "by class" if dataset.classes else f"blue where {dataset.label_column} is low"
+    key = "by class" if dataset.classes else f"from blue for a low {dataset.label_column} to orange"
     title = f"{part_of(len(places), len(cells))} columns" if len(places) < len(cells) else "Columns"
     columns = _titled(f"{title}, {key}", tag("div.lab-spreads", *cards))
     return _label(dataset, _collection), columns, telling, _rows(dataset, _collection, places)
@@ -103,9 +103,7 @@ def _bars(dataset: Dataset, column: Column, values: np.ndarray, labels: np.ndarr
     if column.categories and not each:
         names = [f"{len(names)} categories"]
     elif not each:
-        low, high = (
-            f"{v:,.{12 if abs(v) >= 1e4 else 4}g}" for v in np.sort(values[known])[[0, -1]]
-        )
+        low, high = written(np.nanmin(values)), written(np.nanmax(values))
         names = [low, f"{high} {column.unit or ''}"]
     ends = tag(f"div.lab-muted.ends{'.each' * each}", *(tag("span", n, title=n) for n in names))
     return [tag("div.bars", *bars, role="img", aria_label=f"How {column.name} is spread"), ends]

@@ -27,6 +27,7 @@ from mlp_core.errors import LabError
 Change = Role | Literal["as written"]
 Changes = Mapping[str, Change]
 
+ROWS_SEARCHED = 10_000  # for a note on near copies
 MOST_GAP_WORDS = 50  # of one column, that its models are told of
 
 
@@ -114,7 +115,7 @@ def _of_numbers(sheet: Sheet, cells: Cells, as_written: bool) -> tuple[Column, l
         taken, other = two_readings(doubt)[:: -1 if cells.decimal_comma else 1]
         notes.append(
             f"In {cells.name!r}, {doubt} is read as {taken}, and could also be {other}. If that is "
-            "wrong, choose the other as you import it (--decimal on the command line)."
+            "wrong, choose the other (on the command line, with --decimal)."
         )
     return msgspec.structs.replace(cells.as_numbers, gaps=tuple(gaps)), notes
 
@@ -160,6 +161,7 @@ def _give_aways(collection: Collection) -> list[str]:
 
 
 def _near_copies(collection: Collection) -> list[str]:
-    same, near = (numbers.max() + 1 for numbers in groups(collection))
+    first = collection.without(np.arange(ROWS_SEARCHED, len(collection.labels)))
+    same, near = (numbers.max() + 1 for numbers in groups(first))
     note = "Many rows are near copies of each other. Each stays in one split with its copies."
     return [note] * bool(near < 0.6 * same)
