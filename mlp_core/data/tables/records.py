@@ -34,7 +34,8 @@ def decode(content: bytes) -> tuple[str, list[str]]:
     old = [f"The text was read as Windows-1252. Do letters look wrong? {HOW_TO_SAVE}"]
     for encoding, notes in ((json.detect_encoding(content), []), ("cp1252", old)):
         with suppress(UnicodeDecodeError):
-            if "\0" not in (text := content.decode(encoding)):
+            text = content.decode(encoding)
+            if 100 * text.count("\0") <= len(text):  # or it is no text at all
                 return text, notes
     raise LabError(
         "This is not a table, a workbook or a ZIP that can be read. Unpack any other archive. "

@@ -13,6 +13,7 @@ from mlp_core.data.sources.images.found import Found
 from mlp_core.data.tables.formats import IN_A_WORKBOOK
 from mlp_core.errors import LabError
 
+FIGURES = 3  # pictures, that may lie beside a table in a ZIP
 DRAWINGS_SUFFIXES = (".jsonl", ".ndjson", ".json", ".jsonl.gz", ".ndjson.gz", ".json.gz")
 
 
@@ -39,7 +40,7 @@ def holds_pictures(path: Path) -> bool:
         names = {name.lower() for name in visible_members(open_zip(file))}
         is_workbook = not names.isdisjoint(map(str.lower, IN_A_WORKBOOK))
         pictures = sum(name.endswith((*SUFFIXES, ".npy")) for name in names)
-        return not is_workbook and 2 * pictures >= len(names)
+        return not is_workbook and pictures >= min(len(names) / 2, FIGURES + 1)
     return False
 
 
