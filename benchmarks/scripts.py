@@ -3,10 +3,8 @@
 Name data sets to try others: python -m benchmarks.scripts spiral cifar10
 """
 
-import contextlib
-import io
 import os
-import runpy
+import subprocess
 import sys
 import tempfile
 import time
@@ -29,21 +27,22 @@ def main(folder: Path) -> None:
     workspace, script = Workspace(Store()), folder / "train.py"
     penguins = tables.read_path(tables.EXAMPLE, tables.EXAMPLE_LABEL).collection
     datasets = BUILT_IN | {"penguins": OwnData(workspace).add("penguins", penguins)}
-    print(f"{'':22} validation: run, train.py   test: run, train.py   lines   CPU s")
-    for name in sys.argv[1:] or ["penguins", "spiral", "mnist"]:
+    print(f"{'':22} validation: run, train.py   test: run, train.py   lines seconds")
+    for name in sys.argv[1:] or ["penguins", "spiral", "wave-curve", "mnist"]:
         name, _, only = name.partition("/")
         for network in (each for each in NETWORKS if only in ("", each)):
             run = finish(workspace, start(workspace, make_recipe(datasets[name], network)))
             for file, content in script_files(course_of_run(workspace.store, run)).items():
                 (folder / file).write_bytes(content)
-            started = time.process_time()
-            with contextlib.redirect_stdout(io.StringIO()) as output:
-                runpy.run_path(str(script))
-            validation, test = (line.split()[-1] for line in output.getvalue().splitlines()[-2:])
+            started = time.perf_counter()
+            output = subprocess.check_output([sys.executable, "-I", script], cwd=folder, text=True)
+            validation, test = (line.split()[-1] for line in output.splitlines()[-2:])
+            ours = [
+                run.metric.show(score, 2) for score in (run.best.val_score, run.best.test_score)
+            ]
             print(
-                f"{name:9} {network:12} {run.best.val_accuracy:15.2%} {validation:>9}"
-                f"{run.best.test_accuracy:12.2%} {test:>9}"
-                f"{len(script.read_bytes().splitlines()):8} {time.process_time() - started:7.1f}",
+                f"{name:10} {network:12} {ours[0]:>14} {validation:>9}{ours[1]:>12} {test:>9}"
+                f"{len(script.read_bytes().splitlines()):8} {time.perf_counter() - started:7.1f}",
                 flush=True,
             )
 

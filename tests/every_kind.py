@@ -1,6 +1,11 @@
 """A small data set of each kind."""
 
+import numpy as np
+
+from mlp_core.data.collection import Collection
+from mlp_core.data.description import Column, Dataset
 from mlp_core.data.sources import clouds, tables
+from mlp_core.data.splits import FREE
 from mlp_core.runs.own_data import OwnData
 from tests.helpers import symbols
 
@@ -13,7 +18,18 @@ def _table():
     return collection.with_class_renamed(collection.dataset.classes[0], NASTY)
 
 
+def _rows(label, offset=0.0, **form):
+    """Two columns around `offset`, and a label that follows from them."""
+    x, columns = np.random.default_rng(0).normal(size=(300, 2)), (Column("a"), Column("b"))
+    dataset = Dataset(name="", title="", kind="table", shape=(2,), columns=columns, **form)
+    return Collection(dataset, x + offset, label(*x.T), np.full(len(x), FREE))
+
+
+AMOUNTS = {"classes": (), "task": "regress", "label_unit": "g"}
 COLLECTIONS = {
+    "amounts": lambda: _rows(lambda a, b: 4000 + 500 * a + 200 * b * b, **AMOUNTS),
+    "large": lambda: _rows(lambda a, b: 1e9 + a + b, 1.7e9, **AMOUNTS),
+    "skewed": lambda: _rows(lambda a, b: (a + b > 1.8).astype(int), classes=("usual", "rare")),
     "ink": lambda: symbols(("a", "b", NASTY), each=20),
     "digits": lambda: symbols("0123456789", each=7).described(synthetic_digits=True),
     "grey": lambda: symbols(each=20).described(centred=False),

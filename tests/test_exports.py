@@ -12,14 +12,14 @@ import pytest
 from PIL import Image
 
 from mlp_core import load_model
-from mlp_core.data.datasets import examples, load_split
+from mlp_core.data.datasets import BUILT_IN, examples, load_split
 from mlp_core.data.description import Column, KindName
 from mlp_core.data.kinds import kind_of, points
 from mlp_core.data.pictures import decode
 from mlp_core.data.sources import tables
 from mlp_core.data.sources.shipped import CIFAR10, MNIST
 from mlp_core.data.tables.words import as_category
-from mlp_core.exports import export_model, loading_code
+from mlp_core.exports import FORMATS, export_model, loading_code
 from mlp_core.exports.preparing import preparing_code
 from mlp_core.models.activations import ACTIVATIONS
 from mlp_core.models.architecture import NETWORKS
@@ -66,6 +66,41 @@ def test_onnx_runtime_has_every_activation(workspace, activation):
     dataset = small_set(workspace, "points")
     model = trained(brief(dataset, activation=activation, widths="5-1-3", repeats=1))
     assert_runs_in_onnx_runtime(model, load_split(dataset, "test").inputs)
+
+
+DESIGNS = [
+    {"layernorm": True, "residual": True, "activation": "gelu"},
+    {"members": 3, "residual": True},
+    {"members": 2, "depth": 0, "batchnorm": False, "whitening": 1},
+]
+
+
+@pytest.mark.parametrize("network", ["bn-5", "numpy-mlp"])
+@pytest.mark.parametrize("design", DESIGNS, ids=lambda design: "-".join(design))
+@pytest.mark.parametrize("kind", ["points", "amounts", "large"])
+def test_every_format_answers_as_the_model_does(
+    workspace, tmp_path, monkeypatch, kind, design, network
+):
+    dataset = small_set(workspace, kind)
+    model = trained(brief(dataset, network, repeats=1, epochs=1, **{"depth": 3} | design))
+    inputs = load_split(dataset, "test").inputs
+    expected = model.logits(inputs)
+    assert expected.std(axis=0).min() > 1e-3
+    monkeypatch.chdir(tmp_path)
+    for name in FORMATS:
+        (tmp_path / f"m.{name}").write_bytes(export_model(model, name))
+        exec(loading_code(model, f"m.{name}"), names := {})
+        tolerance = 0.002 * expected.std(axis=0).max()
+        np.testing.assert_allclose(names["logits"](inputs), expected, 0, tolerance, err_msg=name)
+
+
+def test_the_lines_answer_a_regression_in_the_labels_unit(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    model = trained(brief(BUILT_IN["wave-curve"], repeats=1, epochs=1, batch_size=64))
+    (tmp_path / "m.npz").write_bytes(export_model(model, "npz"))
+    exec(code := loading_code(model, "m.npz"), names := {})
+    example = code.splitlines()[-1].removeprefix("# ").removesuffix(" is the answer.")
+    assert eval(example, names) == pytest.approx(model.predict(np.array([[1.5]]))[0], abs=1e-5)
 
 
 @pytest.mark.parametrize("kind", get_args(KindName))

@@ -108,8 +108,8 @@ def test_ticked_runs_give_the_table_the_plots_the_best_model_and_its_code(
     monkeypatch.chdir(tmp_path)
     for name, content in files.items():
         (tmp_path / name).write_bytes(content)
-    runpy.run_path("train.py")
-    assert f"test accuracy {good.best.test_accuracy:.2%}" in capsys.readouterr().out
+    runpy.run_path("train.py", run_name="__main__")
+    assert float(capsys.readouterr().out.split()[-1][:-1]) > 100 * good.best.test_accuracy - 3
     assert runpy.run_path("predict.py")["classes"] == list(dataset.classes)
 
 
@@ -157,7 +157,7 @@ def test_runs_that_make_no_hand_in_say_why(workspace):
 def test_an_upload_can_be_handed_in_and_large_data_is_left_out(workspace):
     run = workspace.add_model("borrowed", load_model("mnist/single-layer"))
     content = hand_in(workspace.store, [run])
-    assert b"mlp-lab export --force model.safetensors train.py" in unzipped(content)["README.txt"]
+    assert b"mlp-lab export model.safetensors again.py" in unzipped(content)["README.txt"]
     assert len(content) < 100_000
     assert checked(workspace, {"a.zip": content}) == {
         "a.zip": "Same weights as the shipped mnist/single-layer."
@@ -239,6 +239,12 @@ def test_hand_ins_as_students_send_them(workspace, work, tmp_path):
     assert not (tmp_path / "ran").exists()
     with pytest.raises(LabError, match="several"):
         only_model("class.zip", zipped(platform))
+
+
+def test_skewed_classes_are_checked_by_balanced_accuracy(workspace, work):
+    (row,) = Register(workspace).add([("a.zip", work(0, small_set(workspace, "skewed")))])
+    assert (row.metric, row.baseline, row.misclaims) == ("balanced_accuracy", 0.5, False)
+    assert None not in row.claimed
 
 
 def test_a_later_copy_under_the_same_name_is_marked(workspace, work):

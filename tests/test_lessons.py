@@ -232,6 +232,8 @@ def test_nothing_is_deleted_in_vain_or_at_this_computer(workspace):
         ("[settings]", 'open = "broad"\n[settings]', "`open` must be one of narrow, wide"),
         ("[settings]", GUESS + '["b.val_loss < 1"]\n[settings]', "a.right_if` names b.val"),
         ("[settings]", GUESS + '["yes"]\n[settings]', "a.right_if`.*no claim"),
+        ("[settings]", 'dataset = "wave-curve"\n[settings]', "`dataset` must be one of mnist"),
+        ("[settings]", ON_XOR + '{ shape = "wave-curve" }\n[settings]', "`shape` must be one of"),
         ("café", "caf\udce9", "UTF-8"),
         ('"Wide"', "“Wide”", "line 11 has a curly quote"),
         ('"Wide"\n', '"Wide”', "line 11 has a curly quote"),

@@ -36,6 +36,15 @@ def test_only_an_unedited_export_is_replaced(run, tmp_path, capsys, given, writt
     assert file.read_bytes() != mine
 
 
+def test_a_regressions_metrics_are_named_as_such(workspace, tmp_path):
+    recipe = brief(BUILT_IN["wave-curve"], repeats=1, batch_size=64)
+    run = finish(workspace, start(workspace, recipe))
+    assert main(["export", run.id, str(tmp_path / "a.csv")]) == 0
+    head, *_, last = (tmp_path / "a.csv").read_text(encoding="utf-8").split()
+    assert head.endswith("val_loss,val_r2")
+    assert float(last.split(",")[-1]) == pytest.approx(run.checkpoints["last"].val_score, abs=1e-5)
+
+
 def test_an_empty_file_and_a_model_from_another_computer_are_replaced(tmp_path, monkeypatch):
     (file := tmp_path / "a.npz").touch()
     for computer in "one", "another":

@@ -52,8 +52,9 @@ def _model(args: Namespace, workspace: Workspace) -> None:
 
 
 def _metrics(args: Namespace, workspace: Workspace) -> None:
-    history = workspace.store.history(workspace.get(args.id).id)
-    save(args.file, metrics_csv(history).encode())
+    run = workspace.get(args.id)
+    metric = run.recipe.metric if run.recipe else run.best.metric
+    save(args.file, metrics_csv(workspace.store.history(run.id), metric).encode())
 
 
 def _script(args: Namespace, workspace: Workspace) -> None:

@@ -19,7 +19,10 @@ PACKAGES = {"PIL": "pillow"}  # where a module has another name
 
 def program(dataset: Dataset, loading: list[str]) -> str:
     """The lines that load a model, then those that prepare its input, under one list of imports."""
-    example = f"# classes[logits({EXAMPLES[dataset.kind]}[None]).argmax()] is the answer."
+    is_curve = dataset.cloud and dataset.cloud.is_curve
+    outputs = f"logits({'prepare(1.5)' if is_curve else EXAMPLES[dataset.kind]}[None])"
+    answer = f"classes[{outputs}.argmax()]" if dataset.classes else f"{outputs}.item()"
+    example = f"# {answer} is the answer."
     lines = [*loading, "", *preparing_code(dataset).split("\n"), "", example, ""]
     imports = {line for line in lines if line.startswith(("import ", "from "))}
     ordered = sorted(imports, key=lambda line: (line.startswith("from"), line.lower()))
@@ -97,8 +100,9 @@ def _head(dataset: Dataset) -> list[str]:
         expects = [
             "A row is what prepare gives: the COLUMNS below in turn, with categories one-hot."
         ]
+    amounts = f"unit = {dataset.label_unit!r}  # the one output is an amount, as in the labels"
     return [
-        f"classes = {list(dataset.classes)!r}",
+        f"classes = {list(dataset.classes)!r}" if dataset.classes else amounts,
         "",
         "",
         *(f"# {line}" for line in expects),

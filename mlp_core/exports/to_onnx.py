@@ -7,8 +7,10 @@ from typing import Any
 import numpy as np
 from onnx import NodeProto, TensorProto, helper, numpy_helper
 
+from mlp_core.data.kinds.table import FAR_FROM_ZERO
 from mlp_core.models.arrays import Weights
 from mlp_core.models.files import Metadata, tensors_of
+from mlp_core.models.layers.rescale import Rescale
 from mlp_core.models.model import Model
 
 OPSET, IR_VERSION = 17, 8  # ONNX Runtime has read these since 2022
@@ -46,17 +48,27 @@ class Graph:
 
 
 def to_onnx(model: Model, notes: Metadata) -> bytes:
-    """The network is in float32, `numpy-mlp` too: runtimes lack most operators for float64."""
-    dataset, add = model.dataset, Graph(tensors_of(model))
+    """The layers are in float32, `numpy-mlp`'s too: runtimes lack most operators for float64."""
+    dataset, add, (body, *after) = model.dataset, Graph(tensors_of(model)), model.network.layers
     x = add("Div", add("Flatten", INPUT), dataset.scale)
-    model.network.onnx(add, add("Div", add("Sub", x, "input.mean"), "input.std"))
+    x = body.onnx(add, add("Div", add("Sub", x, "input.mean"), "input.std"))
+    mean, deviation = Rescale().own(model.weights) or (0, 1)
+    is_far = bool(abs(mean) > FAR_FROM_ZERO * deviation)  # float32 could not tell amounts apart
+    x = add("Cast", x, to=TensorProto.DOUBLE) if is_far else x
+    for layer in after:
+        x = layer.onnx(add, x)
     add.nodes[-1].output[0] = OUTPUT
+    weights = (
+        numpy_helper.from_array(w.astype(float if is_far and n in Rescale().names else "f4"), n)
+        for n, w in add.used.items()
+    )
+    answer = TensorProto.DOUBLE if is_far else TensorProto.FLOAT
     graph = helper.make_graph(
         add.nodes,
         model.architecture.model,
         [helper.make_tensor_value_info(INPUT, TensorProto.FLOAT, ["N", *dataset.shape])],
-        [helper.make_tensor_value_info(OUTPUT, TensorProto.FLOAT, ["N", dataset.out_size])],
-        [numpy_helper.from_array(value.astype(np.float32), n) for n, value in add.used.items()],
+        [helper.make_tensor_value_info(OUTPUT, answer, ["N", dataset.out_size])],
+        list(weights),
     )
     file = helper.make_model(
         graph,

@@ -74,8 +74,9 @@ def _convert(fields: dict[str, Any]) -> Lesson:
 
 
 def _check(lesson: Lesson) -> None:
-    if lesson.dataset not in BUILT_IN:
-        raise LabError(f"`dataset` must be one of {', '.join(BUILT_IN)}.")
+    with_classes = [name for name, dataset in BUILT_IN.items() if dataset.classes]
+    if lesson.dataset not in with_classes:
+        raise LabError(f"`dataset` must be one of {', '.join(with_classes)}.")
     if lesson.open not in (None, *lesson.runs):
         raise LabError(f"`open` must be one of {', '.join(lesson.runs)}.")
     for run in lesson.runs:

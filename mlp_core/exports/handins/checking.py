@@ -21,12 +21,15 @@ from mlp_core.exports.handins.finding import Claims, Found, find_models
 from mlp_core.exports.handins.making import DECIMALS
 from mlp_core.models.model import Model
 from mlp_core.models.shipped import SHIPPED, shipped_model
+from mlp_core.models.tasks import MetricName
 from mlp_core.runs.workspace import Workspace
+from mlp_core.training.scoring import baseline
 
 MAX_ROWS = 500
 MAX_NAME_LENGTH = 200
 ROUNDING = 0.001  # a claim may be so far off: sums round differently on another computer
 NAMED_TWINS = 3
+SCORE_COLUMNS = ("claimed_val", "claimed_test", "measured_val", "measured_test", "baseline_test")
 
 
 class Row(NamedTuple):
@@ -34,8 +37,10 @@ class Row(NamedTuple):
     dataset: str = ""  # its title
     network: str = ""
     parameters: int | None = None
+    metric: MetricName = "accuracy"
     claimed: Claims = (None, None)
     measured: Claims = (None, None)
+    baseline: float | None = None  # on the test set
     weights: str = ""  # their hash
     shipped: str = ""  # the ID of the model that comes with MLP Lab, if it has the same weights
     problem: str = ""  # why nothing was measured
@@ -43,7 +48,7 @@ class Row(NamedTuple):
     @property
     def misclaims(self) -> bool:
         pairs = zip(self.claimed, self.measured, strict=True)
-        return any(a is not None and b is not None and abs(a - b) > ROUNDING for a, b in pairs)
+        return not all(a is None or b is None or abs(a - b) <= ROUNDING for a, b in pairs)
 
 
 class Register:
@@ -94,15 +99,18 @@ class Register:
         """Names are students' text, so none may pass for a formula. The mark is for Excel."""
         file, twins = io.StringIO(), self.twins()
         writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)
-        scores = [
-            f"{who}_{part}_accuracy" for who in ("claimed", "measured") for part in ("val", "test")
-        ]
+        metrics = dict.fromkeys(row.metric for row in self.rows if row.weights) or ["accuracy"]
+        scores = [f"{column}_{metric}" for metric in metrics for column in SCORE_COLUMNS]
         writer.writerow(
             ["hand_in", "dataset", "network", "parameters", *scores, "weights", "remarks"]
         )
         for row in self.rows:
             words = map(escaped, (row.name, row.dataset, row.network))
-            shares = [share and round(share, DECIMALS) for share in (*row.claimed, *row.measured)]
+            shares = [
+                score and round(score, DECIMALS) if metric == row.metric else None
+                for metric in metrics
+                for score in (*row.claimed, *row.measured, row.baseline)
+            ]
             weights = row.weights and f"#{row.weights[:12]}"  # or 12e345 would become a number
             said = escaped(" ".join(remarks(row, twins[row.name])))
             writer.writerow([*words, row.parameters, *shares, weights, said])
@@ -116,8 +124,10 @@ class Register:
         row = Row(
             name,
             one_line(model.dataset.title, MAX_LABEL_LENGTH),
-            f"{net.model}, {'-'.join(map(str, net.sizes))}, {net.activation}",
+            f"{net.model}, {'-'.join(map(str, net.sizes))}, {net.activation}"
+            + f", {net.members} members" * (net.members > 1),
             net.parameter_count,
+            model.card.metrics.metric,
             found.claims,
             weights=weights,
             shipped=_shipped_hashes(model.dataset.name).get(weights, "")
@@ -125,12 +135,12 @@ class Register:
             else "",
         )
         try:
-            return row._replace(measured=self._measure(model))
+            return self._measured(row, model)
         except LabError as error:
             return row._replace(problem=f"Not measured. {error}")
 
     @np.errstate(all="ignore")  # huge weights overflow, and then score badly
-    def _measure(self, model: Model) -> Claims:
+    def _measured(self, row: Row, model: Model) -> Row:
         given = model.dataset
         dataset = given if is_available(given) else self.workspace.own_copy(given)
         if not is_shipped(dataset) and not is_available(dataset):
@@ -140,9 +150,9 @@ class Register:
             )
         require(dataset)
         validation, test = (
-            model.accuracy(*load_split(dataset, part)) for part in ("validation", "test")
+            model.score(*load_split(dataset, part)).value for part in ("validation", "test")
         )
-        return validation, test
+        return row._replace(measured=(validation, test), baseline=baseline(dataset, row.metric))
 
 
 def remarks(row: Row, twins: Sequence[str]) -> list[str]:

@@ -19,6 +19,7 @@ from mlp_core.exports.handins.making import CLAIMS, MODEL, SUMMARY
 from mlp_core.exports.script.data_file import data_name
 from mlp_core.models.files import ZIP_ENTRY, ZIP_START, from_bytes
 from mlp_core.models.model import Model
+from mlp_core.models.tasks import METRICS
 
 MAX_DEPTH, MAX_FOLDERS = 4, 20  # ZIPs within ZIPs, and folders within folders in each
 MAX_ENTRIES = 20_000  # in one ZIP
@@ -150,16 +151,13 @@ class _Search:
         text, metrics = b"", model.card.metrics
         with suppress(LabError):
             text = self._read(summary) if summary else b""
-        said = (
-            re.search(rf"(?m)^{claim}: *(\d{{1,3}}(\.\d+)?) *%".encode(), text) for claim in CLAIMS
-        )
-        validation, test = (
-            float(match[1]) / 100 if match else stored
-            for match, stored in zip(
-                said, (metrics.val_accuracy, metrics.test_accuracy), strict=True
-            )
-        )
-        return validation, test
+        title, said = METRICS[metrics.metric].title, text.decode(errors="replace").replace("−", "-")
+
+        def claimed(part: str, stored: float | None) -> float | None:
+            match = re.search(rf"(?m)^{part} {title}: *(-?\d{{1,9}}(?:\.\d+)?) *(%?)", said)
+            return float(match[1]) / (100 if match[2] else 1) if match else stored
+
+        return claimed(CLAIMS[0], metrics.val_score), claimed(CLAIMS[1], metrics.test_score)
 
 
 def _without_model(path: tuple[str, ...], files: list[File]) -> Iterator[Found]:

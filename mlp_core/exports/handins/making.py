@@ -2,12 +2,13 @@
 
 import csv
 import io
+import math
 import zipfile
 from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from mlp_core.data.datasets import is_available, load_split
+from mlp_core.data.datasets import is_available
 from mlp_core.errors import LabError
 from mlp_core.experiments.search.plan import describe
 from mlp_core.experiments.search.results import Combination, combinations, runs_csv, verdict
@@ -18,18 +19,21 @@ from mlp_core.exports.script.data_file import data_megabytes, data_name
 from mlp_core.exports.script.saving import STEM, script_files
 from mlp_core.exports.script.writing import training_script
 from mlp_core.models.model import Model
+from mlp_core.models.tasks import METRICS, MetricName
+from mlp_core.numbers import amount
 from mlp_core.runs.registry import run_model
 from mlp_core.runs.run import ACTIVE, Run
 from mlp_core.runs.store import Store
 from mlp_core.setting import as_text
+from mlp_core.training.scoring import with_test_scores
 
 SUMMARY, MODEL, PLOTS = "README.txt", "model.safetensors", "plots.html"
-CLAIMS = ("Validation accuracy", "Test accuracy")  # lines of the summary
+CLAIMS = ("Validation", "Test")  # lines of the summary, which go on with the metric's title
 DECIMALS = 6  # of a share, in a table
 MOST_DATA_MB = 1  # so that a whole class's hand-ins fit into one upload
 
 CONTENTS = {
-    "runs.csv": "Every run, with its settings. Only the chosen one has a test accuracy.",
+    "runs.csv": "Every run, with its settings. Only the chosen one has a test score.",
     "combinations.csv": "Each combination of settings, the best first, over its seeds.",
     PLOTS: "The charts, for a browser that is online.",
     MODEL: "The chosen run's model.",
@@ -37,6 +41,11 @@ CONTENTS = {
     f"{STEM}.py": "Trains that model again, without MLP Lab.",
     data_name(STEM): f"The examples that {STEM}.py reads.",
 }
+WITHOUT_DATA = f"""The examples that {STEM}.py reads are left out, to keep this file small.
+To get them, open the Runs page of MLP Lab, upload this ZIP, and choose {STEM}.py under Download.
+Or have the command line write the program again, with its data:
+
+    mlp-lab export {MODEL} again.py"""
 
 
 def obstacle(runs: Sequence[Run]) -> str:
@@ -45,8 +54,10 @@ def obstacle(runs: Sequence[Run]) -> str:
         return "Some of these runs are still training. Wait for them, or stop them."
     if len({run.dataset.fingerprint for run in runs}) > 1:
         return "A hand-in compares runs on one version of one data set, and these have several."
-    if all(run.best.val_accuracy is None for run in runs):
-        return "A hand-in needs a run with a validation accuracy."
+    if all(run.best.val_score is None for run in runs):
+        return "A hand-in needs a run with a validation score."
+    if len({run.metric for run in runs if run.best.val_score is not None}) > 1:
+        return "A hand-in compares runs by one kind of score, and these have several."
     return ""
 
 
@@ -62,13 +73,11 @@ def hand_in(store: Store, runs: Sequence[Run]) -> bytes:
         entries: list[Entry] = [(describe(c.settings), c.runs) for c in ranked if c.runs]
         choice = f"{describe(ranked[0].settings)} has the best mean on validation"
         choice += f", {ranked[0].validation}. {verdict(ranked)}"
-        files["combinations.csv"] = _combinations_csv(ranked)
+        files["combinations.csv"] = _combinations_csv(ranked, chosen.best.metric)
         charts = search_chart(search, ranked)
     else:
         charts = {}
-        ordered = sorted(
-            runs, key=lambda run: (run.best.val_accuracy is None, -(run.best.val_accuracy or 0))
-        )
+        ordered = sorted(runs, key=_rank)
         chosen, entries = ordered[0], [(f"#{run.number} {run.name}", [run]) for run in ordered]
         choice = f"It is the best of {len(runs)} runs on validation." * (len(runs) > 1)
     model = _tested(run_model(store, chosen))
@@ -90,25 +99,28 @@ def hand_in(store: Store, runs: Sequence[Run]) -> bytes:
     return content.getvalue()
 
 
+def _rank(run: Run) -> float:
+    return math.inf if run.best.val_score is None else -run.best.val_score
+
+
 def _tested(model: Model) -> Model:
     """The runs of a search have not seen the test set."""
-    metrics = model.card.metrics
-    if metrics.test_accuracy is None and is_available(model.dataset):
-        metrics = replace(metrics, test_accuracy=model.accuracy(*load_split(model.dataset, "test")))
-    return model.with_card(replace(model.card, metrics=metrics))
+    if not is_available(model.dataset):
+        return model
+    return model.with_card(replace(model.card, metrics=with_test_scores(model)))
 
 
 def _scored(run: Run, tested: Model | None) -> Run:
-    """As the table shows it: with the test accuracy of the chosen model, and of no other."""
-    score = tested.card.metrics.test_accuracy if tested else None
-    return replace(run, checkpoints={"best": replace(run.best, test_accuracy=score)})
+    """As the table shows it: with the test scores of the chosen model, and of no other."""
+    untested = replace(run.best, test_accuracy=None, test_score=None, test_rmse=None)
+    return replace(run, checkpoints={"best": tested.card.metrics if tested else untested})
 
 
-def _combinations_csv(ranked: Sequence[Combination]) -> bytes:
+def _combinations_csv(ranked: Sequence[Combination], metric: MetricName) -> bytes:
     """It holds settings and numbers only, so no cell can be taken for a formula."""
     file = io.StringIO()
     writer = csv.writer(file)
-    writer.writerow([*ranked[0].settings, "status", "seeds", "val_accuracy", "val_accuracy_sd"])
+    writer.writerow([*ranked[0].settings, "status", "seeds", f"val_{metric}", f"val_{metric}_sd"])
     for cell in ranked:
         if cell.state != "deleted":
             scores = [x and round(x, DECIMALS) for x in cell.validation or (None, None)]
@@ -126,15 +138,18 @@ def _code(store: Store, run: Run) -> tuple[dict[str, bytes], str]:
         return {}, f"There is no {STEM}.py. {error}"
     if is_available(run.dataset) and data_megabytes(course.recipe) <= MOST_DATA_MB:
         return script_files(course), ""
-    return {f"{STEM}.py": training_script(course).encode()}, (
-        f"The examples that {STEM}.py reads are left out, to keep this file small. Where MLP Lab "
-        f"has the data set, this writes them:\n\n    mlp-lab export --force {MODEL} {STEM}.py"
-    )
+    return {f"{STEM}.py": training_script(course).encode()}, WITHOUT_DATA
 
 
 def _headline(run: Run, model: Model, choice: str) -> str:
-    scores = model.card.metrics.val_accuracy, model.card.metrics.test_accuracy
-    claims = [f"{claim}: {s:.2%}" for claim, s in zip(CLAIMS, scores, strict=True) if s is not None]
+    found, unit = model.card.metrics, model.dataset.label_unit
+    metric = METRICS[found.metric]
+    lines = [f"{part} {metric.title}" for part in CLAIMS] + [f"Baseline, {metric.baseline}"]
+    scores = zip(lines, (found.val_score, found.test_score, found.baseline_score), strict=True)
+    claims = [f"{line}: {metric.show(score, 2)}" for line, score in scores if score is not None]
+    if found.test_rmse is not None and found.baseline_rmse is not None:
+        ours, guessed = amount(found.test_rmse, unit), amount(found.baseline_rmse, unit)
+        claims.append(f"Test RMSE: {ours}, and {guessed} for the baseline")
     paragraphs = [
         f"A hand-in from MLP Lab: {run.model} on {run.dataset.title}",
         f"The chosen run is #{run.number}, {run.name}\n{choice}".strip(),

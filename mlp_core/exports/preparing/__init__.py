@@ -34,14 +34,17 @@ def preparing_code(dataset: Dataset) -> str:
             return _table_code(dataset)
         case "points":
             features = ", ".join(FORMULAS[key] for key in feature_keys(dataset.cloud))
-            return _source("point").replace("[x, y]", f"[{features}]")
+            code = _source("point").replace("[x, y]", f"[{features}]")
+            is_curve = dataset.cloud and dataset.cloud.is_curve
+            return code.replace(", y: float", "") if is_curve else code
 
 
 def _table_code(dataset: Dataset) -> str:
     """The very source that MLP Lab reads cells with, and the model's columns."""
     parts = [
         f"from types import SimpleNamespace as Column\n\nMAX_LABEL_LENGTH = {MAX_LABEL_LENGTH}\n",
-        *map(getsource, (names.one_line, names.class_name)),
+        getsource(names.one_line),
+        getsource(names.class_name),
         *map(getsource, (words, numbers, reading)),
         _source("table"),
     ]

@@ -20,7 +20,7 @@ class Course(NamedTuple):
     rate_changes: RateChanges
     last_step: int | None = None  # if it ended before the recipe does
     keeps_best: bool = True  # or else the last weights
-    val_accuracy: float | None = None
+    val_score: float | None = None
 
 
 def course_of_run(store: Store, run: Run, which: Checkpoint = "best") -> Course:
@@ -31,7 +31,7 @@ def course_of_run(store: Store, run: Run, which: Checkpoint = "best") -> Course:
     metrics = run.checkpoints.get(which, run.best)
     if run.status in ("stopped", "paused", "interrupted"):
         return _ending_at(metrics, course)
-    return course._replace(val_accuracy=metrics.val_accuracy if run.status == "finished" else None)
+    return course._replace(val_score=metrics.val_score if run.status == "finished" else None)
 
 
 def course_of_model(model: Model, dataset: Dataset, finished: bool = False) -> Course:
@@ -47,12 +47,10 @@ def course_of_model(model: Model, dataset: Dataset, finished: bool = False) -> C
         raise LabError("This model's file does not say how it was trained.") from error
     if problems := recipe.problems():
         raise LabError(f"This model's recipe cannot be trained. {problems[0]}")
-    course = Course(recipe, changes, val_accuracy=model.card.metrics.val_accuracy)
+    course = Course(recipe, changes, val_score=model.card.metrics.val_score)
     return course if finished else _ending_at(model.card.metrics, course)
 
 
 def _ending_at(metrics: Metrics, course: Course) -> Course:
     early = 0 < metrics.step < course.recipe.total_steps
-    return course._replace(
-        last_step=metrics.step if early else None, val_accuracy=metrics.val_accuracy
-    )
+    return course._replace(last_step=metrics.step if early else None, val_score=metrics.val_score)

@@ -1,5 +1,6 @@
 """The examples that a training program reads: an .npz of plain arrays."""
 
+import json
 import zipfile
 from typing import IO
 
@@ -7,8 +8,13 @@ import numpy as np
 
 from mlp_core.data.datasets import input_statistics, load_split
 from mlp_core.data.kinds.ink.synthetic import BLOCK, synthetic_block
+from mlp_core.models.files import to_npz, unpack
+from mlp_core.models.model import Card, Metrics, Model
+from mlp_core.models.shipped import shipped_model
 from mlp_core.training.batches import SYNTHETIC_BLOCKS_PER_EPOCH
+from mlp_core.training.examples import label_statistics
 from mlp_core.training.recipe import Recipe
+from mlp_core.training.scoring import baseline
 from mlp_core.training.whitening import basis_of
 
 MOST_BLOCKS = 200
@@ -48,14 +54,30 @@ def _arrays(recipe: Recipe) -> dict[str, np.ndarray]:
         "test": load_split(dataset, "test"),
     }
     mean, std = input_statistics(dataset)
-    arrays = {"classes": np.array(dataset.classes), "mean": mean, "std": std}
+    arrays = {"classes": np.array(dataset.classes, str)}
+    if recipe.start_from:
+        start = shipped_model(recipe.start_from)
+        mean, std = start.input_mean, start.input_std
+        arrays |= start.weights
+    arrays |= {"mean": mean, "std": std, "about": _about(recipe, mean, std)}
+    if dataset.task == "regress":
+        arrays["y_mean"], arrays["y_std"] = np.array(label_statistics(dataset))[:, None]
     for part, (inputs, labels) in splits.items():
         arrays |= {f"x_{part}": inputs, f"y_{part}": labels}
     if blocks := [synthetic_block(number) for number in range(_blocks(recipe))]:
-        arrays["x_synthetic"], arrays["y_synthetic"] = map(np.stack, zip(*blocks, strict=True))
+        arrays["x_synthetic"], arrays["y_synthetic"] = map(
+            np.concatenate, zip(*blocks, strict=True)
+        )
     if recipe.whitening:
         arrays["whitening"] = basis_of(dataset, recipe.train_size, recipe.whitening)
     return arrays
+
+
+def _about(recipe: Recipe, mean: np.ndarray, std: np.ndarray) -> np.ndarray:
+    """The metadata of the model that the program saves. It has no recipe, which may be edited."""
+    metrics = Metrics(metric=recipe.metric, baseline_score=baseline(recipe.dataset, recipe.metric))
+    blank = Model(recipe.dataset, recipe.architecture, {}, mean, std, Card(metrics))
+    return np.frombuffer(json.dumps(unpack(to_npz(blank))[1]).encode(), np.uint8)
 
 
 def _blocks(recipe: Recipe) -> int:

@@ -1,103 +1,123 @@
-"""The program's text. The templates leave out whatever a recipe does not use.
+"""The text of `train.py`: the modules in `program/`, cut down to one recipe.
 
 No text of a user's goes into it but the file's name, as a literal: names are in the data file.
 """
 
 import re
-from functools import cache
-
-from jinja2 import Environment, PackageLoader, StrictUndefined
+import textwrap
+from importlib.resources import files
 
 from mlp_core.data.datasets import BUILT_IN
-from mlp_core.data.kinds import ink
-from mlp_core.data.kinds.ink import warp
+from mlp_core.data.kinds.ink import LIGHT_WARP
+from mlp_core.exports.script import program
+from mlp_core.exports.script.assembling import Constants, assemble
 from mlp_core.exports.script.course import Course
 from mlp_core.exports.script.data_file import data_name, uses_synthetic_digits
-from mlp_core.models import convex
 from mlp_core.models.activations import ACTIVATIONS
-from mlp_core.models.architecture import Architecture
-from mlp_core.models.layers import batchnorm
+from mlp_core.models.layers.batchnorm import BatchNorm
+from mlp_core.models.layers.dropout import Dropout
 from mlp_core.models.layers.layer import Layer
-from mlp_core.models.layers.linear import Linear
+from mlp_core.models.layers.residual import Residual
 from mlp_core.models.network import blocks_of
-from mlp_core.training import batches, optimisers
+from mlp_core.models.tasks import METRICS
+from mlp_core.training.recipe import Recipe
 
 OWN_DATA = {"ink": "writing", "photo": "photos", "table": "table", "points": "points"}
-SLOPES = {
-    "tanh": "1 - a**2",
-    "relu": "a > 0",
-    "elu": "np.minimum(a + 1, 1)",
-    "sigmoid": "a * (1 - a)",
-    "none": "1",
-}
-TORCH_BETAS = (0.9, 0.999)  # Adam's defaults, which the program need not repeat
+AS_THEY_ARE = (
+    *("seed", "epochs", "repeats", "batch_size", "learning_rate", "init_scale", "members"),
+    *("weight_decay", "l1", "label_smoothing", "label_noise", "mixup", "loss", "schedule"),
+    *("balance", "whitening", "start_from"),
+)
+HEAD = '''"""Train {model} on {title}, in plain {library}.
+
+    pip install {packages}
+
+Keep its data file beside it, and run it with Python. To read it, begin with make_network, then
+Model.learn, then train.
+{reached}"""
+
+'''
 
 
 def training_script(course: Course, stem: str = "train") -> str:
     """In ASCII, which every editor and console on Windows reads alike."""
-    recipe, dataset, net = course.recipe, course.recipe.dataset, course.recipe.trained_architecture
-    dropout, betas = bool(recipe.dropout and net.depth), (optimisers.BETA_1, optimisers.BETA_2)
-    augments = recipe.augmentation != "none" and dataset.is_pictures
-    only_adam = recipe.optimiser == "muon" and not net.depth  # Muon is for hidden layers
-    text = (
-        _templates()
-        .get_template("train.py.jinja")
-        .render(
-            course=course,
-            r=recipe,
-            net=net,
-            numpy=net.uses_numpy,
-            title=dataset.title
-            if dataset in BUILT_IN.values()
-            else f"your {OWN_DATA[dataset.kind]}",
-            stem=stem,
-            data_name=data_name(stem),
-            activation=ACTIVATIONS[net.activation],
-            torch_blocks=_torch_blocks(net, dropout),
-            slope={
-                "tanh": "1 - a**2",
-                "relu": "a > 0",
-                "elu": "np.minimum(a + 1, 1)",
-                "sigmoid": "a * (1 - a)",
-                "none": "1",
-            }.get(net.activation),
-            dropout=dropout,
-            augmentation=augments and dataset.kind,
-            synthetic=uses_synthetic_digits(recipe),
-            optimiser="adamw" if only_adam else recipe.optimiser,
-            betas=f", betas={betas}" * (betas != TORCH_BETAS),
+    recipe, is_numpy = course.recipe, course.recipe.architecture.uses_numpy
+    network = _source("with_numpy" if is_numpy else "with_torch")
+    sections = {
+        "": _source("settings"),
+        "The layers": _source("numpy_layers") * is_numpy,
+        "The network": network.replace("(...)", _layers(recipe), 1) + _source("muon"),
+        "Training": _source("training"),
+        "The data": _source("data") + _source("augmentation"),
+        "The weights": _source("weights"),
+        "Saving it for MLP Lab. Training does not depend on this.": _source("model_file"),
+    }
+    return _head(course) + assemble(sections, _constants(course, stem))
+
+
+def _source(name: str) -> str:
+    return (files(program) / f"{name}.py").read_text(encoding="ascii")
+
+
+def _head(course: Course) -> str:
+    dataset, net = course.recipe.dataset, course.recipe.architecture
+    reached = ""
+    if course.val_score is not None:
+        score = METRICS[course.recipe.metric].show(course.val_score, 2).replace("−", "-")
+        reached = (
+            f"\nThe run in MLP Lab reached {score} on validation. Yours may differ a little.\n"
         )
+    return HEAD.format(
+        model=net.model,
+        title=dataset.title if dataset in BUILT_IN.values() else f"your {OWN_DATA[dataset.kind]}",
+        library="NumPy" if net.uses_numpy else "PyTorch",
+        packages="numpy" if net.uses_numpy else "numpy torch",
+        reached=reached,
     )
-    return re.sub(r"\n{4,}", "\n\n\n", text)
 
 
-def _torch_blocks(net: Architecture, dropout: bool) -> list[list[str]]:
-    def code(layer: Layer) -> str:
-        if isinstance(layer, Linear) and not layer.learns_bias:
-            return layer.torch_module().replace(")", ", bias=False)")
-        return layer.torch_module().replace("nn.BatchNorm1d", "BatchNorm")
+def _constants(course: Course, stem: str) -> Constants:
+    recipe, dataset, net = course.recipe, course.recipe.dataset, course.recipe.architecture
+    warp, shift = {"none": (0, 0), "light": (LIGHT_WARP, 1), "full": (1.0, 2)}[recipe.augmentation]
+    only_adam = recipe.optimiser == "muon" and not net.depth  # Muon is for hidden layers
+    bends = (each.torch_module for name, each in ACTIVATIONS.items() if name != "none")
+    return {name.upper(): recipe.settings[name] for name in AS_THEY_ARE} | {
+        "RATE_CHANGES": dict(course.rate_changes),
+        "LAST_STEP": course.last_step,
+        "KEEPS_BEST": course.keeps_best,
+        "OPTIMISER": "adamw" if only_adam else recipe.optimiser,
+        "INIT_BETA": recipe.init_beta if net.batchnorm or net.layernorm else 0,
+        "DROPOUT": recipe.dropout if net.depth else 0,
+        "CONSTRAINT": net.constraint if net.convex else "",
+        "WARP": warp if dataset.kind == "ink" else 0,
+        "SHIFT": shift if dataset.kind == "photo" else 0,
+        "MIRROR": dataset.mirror,
+        "SYNTHETIC": uses_synthetic_digits(recipe),
+        "IS_PICTURES": dataset.is_pictures,
+        "CLASSES": len(dataset.classes),
+        "METRIC": recipe.metric,
+        "SCORE": METRICS[recipe.metric].title.replace("²", "^2"),
+        "ACTIVATIONS": [re.split(r"[.(]", module)[1] for module in bends],
+        "DATA_FILE": data_name(stem),
+        "MODEL_FILE": f"{stem}-model.npz",
+    }
 
-    return [
-        [*filter(None, map(code, block.layers)), *["Dropout()"] * (dropout and number <= net.depth)]
-        for number, block in enumerate(blocks_of(net), start=1)
-    ]
+
+def _layers(recipe: Recipe) -> str:
+    """The arguments of Sequential, with a line for each block."""
+    net, lines = recipe.trained_architecture, []
+    for block in blocks_of(net):
+        line = ", ".join(filter(None, (_layer(layer, recipe) for layer in block.layers)))
+        line = f"Residual({line})," if isinstance(block, Residual) else f"{line},"
+        if net.uses_numpy:  # its layers have PyTorch's names, and its GELU is that one
+            line = line.replace("nn.", "").replace('approximate="tanh"', "")
+        lines += textwrap.wrap(line, 100, initial_indent=" " * 8, subsequent_indent=" " * 17)
+    return "\n".join(["(", *lines, "    )"])
 
 
-@cache
-def _templates() -> Environment:
-    """They take their constants from the modules that the trainer uses."""
-    templates = Environment(
-        loader=PackageLoader(__package__),
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        keep_trailing_newline=True,
-    )
-    modules = batches, convex, ink, batchnorm, optimisers, warp
-    templates.globals |= {module.__name__.rpartition(".")[2]: module for module in modules}
-    templates.filters["literal"] = _literal
-    return templates
-
-
-def _literal(text: str) -> str:
-    """In double quotes, like the program's other strings."""
-    return '"' + ascii(text)[1:-1].replace('"', r"\"") + '"'
+def _layer(layer: Layer, recipe: Recipe) -> str:
+    if isinstance(layer, Dropout):
+        return "nn.Dropout(DROPOUT)" * bool(recipe.dropout)
+    if isinstance(layer, BatchNorm) and layer.momentum != BatchNorm.momentum:
+        return layer.torch_module().replace(")", f", momentum={layer.momentum})")
+    return layer.torch_module().removeprefix("nn.Identity()")

@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from functools import partial
+from itertools import chain
 from typing import Any
 
 import streamlit as st
 
 from mlp_core.exports.handins.checking import Register, Row, remarks
 from mlp_core.exports.handins.making import hand_in, obstacle
-from mlp_core.numbers import percent
+from mlp_core.models.tasks import METRICS
 from mlp_core.runs.run import Run
 from mlp_core.ui.kit.names import slug
 from mlp_core.ui.kit.visitor import workspace
@@ -20,6 +21,7 @@ CONTENTS = (
     "One ZIP with the table, the plots, the model that is best on validation, and its code. "
     "A small data set goes in too."
 )
+BASELINE = "The baseline is the test score of always answering the commonest class, or the mean."
 NAMED_STRAYS = 20
 NO_PROOF = (
     "Same weights need not mean copying: the same settings and seed give the same weights. "
@@ -96,18 +98,19 @@ def _show(register: Register) -> None:
             on_click="ignore",
         )
         st.button("Clear", on_click=st.session_state.pop, args=("hand-ins",))
+    text(BASELINE, muted=True)
     if any(twins.values()):
         text(NO_PROOF, muted=True)
     st.html(f"<style>{web_file('handin.css')}</style>")
     with st.container(key="hand-in-table"):
         header = ["Hand-in", "Data set", "Network", "Validation, claimed", "Validation, measured"]
-        header += ["Test, claimed", "Test, measured", "Remarks"]
+        header += ["Test, claimed", "Test, measured", "Baseline", "Remarks"]
         table(header, (_cells(row, twins[row.name]) for row in rows))
 
 
 def _cells(row: Row, twins: list[str]) -> list[str | Html]:
-    scores = (
-        percent(share, 2) for pair in zip(row.claimed, row.measured, strict=True) for share in pair
-    )
+    pairs = zip(row.claimed, row.measured, strict=True)
+    scores = [METRICS[row.metric].show(score, 2) for score in (*chain(*pairs), row.baseline)]
+    dataset = row.dataset + f", by {METRICS[row.metric].title}" * (row.metric != "accuracy")
     said = tag("span.lab-wrong", " ".join(remarks(row, twins)))
-    return [row.name, row.dataset or "–", row.network or "–", *scores, said]
+    return [row.name, dataset or "–", row.network or "–", *scores, said]
