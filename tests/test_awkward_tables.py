@@ -82,6 +82,8 @@ def test_of_a_workbooks_sheets_the_largest_is_taken_unless_another_is_chosen():
         read_sheet(content, (), Choices("Other"))
     with pytest.raises(LabError, match="1,000 columns"):
         read_sheet(workbook({"Wide": [[1] * 1001] * 2}))
+    with pytest.raises(LabError, match="reaches too far"):
+        read_sheet(workbook({"Stray cell": [[1] * 16_000, *[[]] * 9000, [1]]}))
 
 
 @pytest.mark.parametrize("name", ["plants.xlsx", "table.zip"])

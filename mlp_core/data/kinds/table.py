@@ -94,6 +94,7 @@ def as_inputs(dataset: Dataset, data: Any) -> np.ndarray:
     """Names decide where there are any. An array has the inputs, or the columns' cells, in turn."""
     if (given := frames.named_columns(data)) is None:
         array, names = frames.as_array(data), [column.name for column in dataset.columns]
+        array = array[:, None] if array.ndim == len(names) == 1 else array
         if array.shape[1:] == dataset.shape and array.dtype != object:
             return _from_numbers(dataset, array)
         if array.ndim == 2 and set(names) <= set(numbered := column_names([""] * array.shape[1])):

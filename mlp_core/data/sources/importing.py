@@ -15,6 +15,7 @@ from mlp_core.data.sources.images.found import Found
 from mlp_core.data.sources.images.opening import holds_pictures
 from mlp_core.data.sources.imported import Imported, Progress
 from mlp_core.data.sources.tables import pixels
+from mlp_core.data.sources.tables.collecting import Change
 from mlp_core.data.tables import formats, frames
 from mlp_core.data.tables.limits import check_size
 from mlp_core.data.tables.sheet import GUESSES, Choices, Sheet, read_sheet, sheet_of
@@ -86,21 +87,18 @@ def as_file(collection: Collection) -> tuple[str, bytes]:
 def _read_pair(
     x: Any, y: Any, label: str | None, task: TaskName | None, progress: Progress
 ) -> Imported:
-    given, changes = frames.named_columns(x), dict[str, Any]()
-    array = np.column_stack([c for _, c in given]) if given and _are_pixels(given) else None
-    if given is None:
-        array = frames.as_array(x)
-        array = array[:, None] if array.ndim == 1 else array
-        if array.ndim < 2:
+    given, changes = frames.named_columns(x), dict[str, Change]()
+    if not given or pixels.may_be_pixels([title for title, _ in given]):
+        array = np.column_stack([cells for _, cells in given]) if given else frames.as_array(x)
+        if not array.ndim or not array.size:
             raise LabError("X needs a row, or a picture, for each example.")
-    if array is not None:
-        flat = array.shape[1] == pixels.MNIST_PIXELS or given is not None
-        if array.ndim > 2 or (flat and task != "regress" and pixels.are_pixels(array)):
+        may_be_flat = task != "regress" and (given or array.shape[1:] == (pixels.MNIST_PIXELS,))
+        if array.ndim > 2 or (may_be_flat and pixels.are_pixels(array)):
             _only_classes(task)
             return images.from_found(find_in(array, pixels.as_label_array(y)), None, progress)
-    if given is None:
-        assert array is not None
-        given = list(zip(column_names([""] * array.shape[1]), array.T, strict=True))
+    if not given:
+        columns = array.reshape(len(array), -1).T
+        given = list(zip(column_names([""] * len(columns)), columns, strict=True))
         if array.dtype != object:  # whoever made the array has chosen and cleaned its columns
             changes = {name: "as written" for name, _ in given}
     labels = frames.as_array(y)
@@ -112,10 +110,6 @@ def _read_pair(
     name = f"{label or getattr(y, 'name', None) or 'label'}{' [category]' * is_category}"
     sheet = _sheet([*(title for title, _ in given), name], [*(c for _, c in given), labels])
     return tables.from_sheet(sheet, sheet.names[-1], task, changes)
-
-
-def _are_pixels(given: frames.Named) -> bool:
-    return pixels.may_be_pixels([title for title, _ in given])
 
 
 def _sheet(header: list[str], columns: list[Any]) -> Sheet:

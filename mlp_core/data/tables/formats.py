@@ -93,6 +93,11 @@ def reading(what: str) -> Iterator[None]:
     except LabError:
         raise
     except Exception as error:  # each reader fails in its own way
+        if "Cell limit" in str(error):  # python-calamine's own
+            raise LabError(
+                "A sheet reaches too far. Press Ctrl+End in it, and delete what lies beyond the "
+                "table."
+            ) from error
         raise LabError(
             f"The {what} is damaged, cut short or locked with a password. Save it again."
         ) from error
