@@ -86,7 +86,8 @@ def training_mode_score(model: Model, pool: Split, size: int, alike: bool) -> fl
     if alike and model.dataset.classes:
         groups = [np.flatnonzero(labels == c) for c in np.unique(labels)]
     else:
-        groups = [np.argsort(labels) if alike else np.arange(len(labels))]
+        count = len(labels) // size * size  # cut before sorting, or the highest would go
+        groups = [np.argsort(labels[:count]) if alike else np.arange(count)]
     rows = np.concatenate([group[: len(group) // size * size] for group in groups])
     if not len(rows):
         return None
