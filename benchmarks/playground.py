@@ -3,6 +3,8 @@
 Then `bn-5` with its default preset on `spiral`, as `mlp-lab train` trains it.
 """
 
+import os
+import tempfile
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -13,10 +15,9 @@ import psutil
 from playwright.sync_api import Page
 
 from benchmarks.stopwatch import chromium, milliseconds, serving, spread, wait_for_worker
+from mlp_core.api import fit
 from mlp_core.data.datasets import BUILT_IN, load_split
 from mlp_core.experiments.film import FRAMES
-from mlp_core.training.presets import make_recipe
-from mlp_core.training.trainer import Trainer
 from tests.browser.driver import Server, choose, enter, press, settle
 
 SEEDS, GOAL, WITHIN_MS = 10, 97, 3000
@@ -97,10 +98,8 @@ def spiral(page: Page) -> None:
 def bn_5() -> None:
     dataset, scores, began = BUILT_IN["spiral"], [], time.process_time()
     for seed in range(SEEDS):
-        trainer = Trainer(make_recipe(dataset, "bn-5", seed=seed))
-        list(trainer.run())
-        assert trainer.best is not None
-        scores.append(trainer.best.accuracy(*load_split(dataset, "test")))
+        model = fit("spiral", model="bn-5", seed=seed, progress=False).model
+        scores.append(model.accuracy(*load_split(dataset, "test")))
     print(
         f"bn-5 on spiral, {SEEDS} seeds: test accuracy {min(scores):.1%} to {max(scores):.1%}, "
         f"{(time.process_time() - began) / SEEDS:.1f} CPU s each"
@@ -117,7 +116,9 @@ def main() -> None:
         movement(page)
         frame_rates(page, server)
         spiral(page)
-    bn_5()
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home:
+        os.environ["MLP_LAB_HOME"] = home
+        bn_5()
 
 
 if __name__ == "__main__":

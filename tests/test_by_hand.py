@@ -130,7 +130,7 @@ def test_the_finite_difference_agrees_where_the_loss_is_smooth(activation):
         for parameter in everything_in(step)[1]:
             up, down = step.nudged(parameter)
             assert (up - down) / (2 * NUDGE) == pytest.approx(
-                parameter.of(step.gradients), abs=1e-5
+                step.value(parameter, step.gradients), abs=1e-5
             )
             assert "They agree" in working(step, Stage(7, 3), parameter)
 

@@ -24,7 +24,7 @@ LONGEST_LEAD = np.sinh(127 / LEAD_STEPS)  # in units
 class Picture(msgspec.Struct, frozen=True):
     """Each map lists its rows from the top of the plane down."""
 
-    leads: bytes  # int8, a map a class: how far its logit is above the best of the others
+    leads: bytes  # int8, a map a class: its logit less the best other. Of two, the first's only
     lead_unit: float
     surfaces: bytes  # uint8, a map a class: its logit, from the lowest of `spans` to the highest
     spans: list[tuple[float, float]]
@@ -48,7 +48,7 @@ def picture(model: Model) -> Picture:
     hidden = [p.outputs[block.name] for block in model.blocks[:-1]]
     logits = np.nan_to_num(logits.astype(np.float64), posinf=1e38, neginf=-1e38)
 
-    lead = leads(logits).T
+    lead = leads(logits).T if logits.shape[1] > 2 else logits[:, :1] - logits[:, 1:]
     unit = min(1.0, float(np.abs(lead).max() / LONGEST_LEAD)) or 1.0
     surfaces = _maps(logits, SURFACE_SIDE)
     low, high = surfaces.min(axis=1, keepdims=True), surfaces.max(axis=1, keepdims=True)

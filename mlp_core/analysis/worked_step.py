@@ -16,6 +16,7 @@ from mlp_core.models.architecture import Architecture
 from mlp_core.models.arrays import Weights
 from mlp_core.models.layers.chain import Chain
 from mlp_core.models.layers.layer import Pass
+from mlp_core.models.layers.linear import Linear
 from mlp_core.models.network import blocks_of, body_of, initial_weights
 from mlp_core.models.tasks import Classification, softmax
 
@@ -35,16 +36,14 @@ class Parameter(NamedTuple):
     unit: int
     source: int | None = None
 
-    @property
-    def name(self) -> str:
-        return f"linear{self.layer}.{'bias' if self.source is None else 'weight'}"
+    def array_in(self, architecture: Architecture) -> str:
+        """The name of the array that holds it."""
+        matrix, biases = body_of(architecture).all(Linear)[self.layer - 1].names
+        return biases if self.source is None else matrix
 
     @property
     def place(self) -> tuple[int, ...]:
         return (self.unit,) if self.source is None else (self.unit, self.source)
-
-    def of(self, weights: Weights) -> float:
-        return float(weights[self.name][self.place])
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,6 +67,11 @@ class WorkedStep:
         """A unit's weights, and then its bias."""
         sources = [*range(self.architecture.sizes[layer - 1]), None]
         return [Parameter(layer, unit, source) for source in sources]
+
+    def value(self, parameter: Parameter, arrays: Weights | None = None) -> float:
+        """In this step's weights, or else in its `gradients` or `updated`."""
+        name = parameter.array_in(self.architecture)
+        return float((arrays or self.weights)[name][parameter.place])
 
     def sums(self, layer: int) -> np.ndarray:
         """z"""
@@ -118,9 +122,10 @@ class WorkedStep:
         return not all(np.abs(a).max() < LARGEST for a in arrays)
 
     def _moved(self, parameter: Parameter, by: float) -> Weights:
-        array = self.weights[parameter.name].copy()
+        name = parameter.array_in(self.architecture)
+        array = self.weights[name].copy()
         array[parameter.place] += by
-        return self.weights | {parameter.name: array}
+        return self.weights | {name: array}
 
     def _block(self, layer: int) -> Chain:
         return blocks_of(self.architecture)[layer - 1]

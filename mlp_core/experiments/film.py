@@ -18,8 +18,9 @@ from mlp_core.analysis.plane import Picture, picture
 from mlp_core.data.datasets import load_split
 from mlp_core.errors import LabError
 from mlp_core.models.architecture import Architecture
+from mlp_core.models.layers.linear import Linear
 from mlp_core.models.model import Model
-from mlp_core.models.network import parameters_of
+from mlp_core.models.network import body_of, parameters_of
 from mlp_core.models.tasks import Score
 from mlp_core.runs.checkpoints import Saved
 from mlp_core.training.batches import training_set
@@ -59,17 +60,18 @@ class Edit(NamedTuple):
             raise LabError("The network has no such weight.")
         if not abs(self.value) <= MAX_WEIGHT:
             raise LabError(f"A weight can be set from −{MAX_WEIGHT:,} to {MAX_WEIGHT:,}.")
-        if self.value < 0 and parameters_of(architecture)[self.name].non_negative:
+        if self.value < 0 and parameters_of(architecture)[self._array(architecture)].non_negative:
             raise LabError("A convex network has no negative weight after its first layer.")
 
-    @property
-    def name(self) -> str:
-        return f"linear{self.layer}.{'weight' if self.source else 'bias'}"
-
     def applied_to(self, model: Model) -> Model:
-        values = model.weights[self.name].copy()
+        name = self._array(model.architecture)
+        values = model.weights[name].copy()
         values[(self.unit - 1, self.source - 1) if self.source else self.unit - 1] = self.value
-        return replace(model, weights=model.weights | {self.name: values})
+        return replace(model, weights=model.weights | {name: values})
+
+    def _array(self, architecture: Architecture) -> str:
+        matrix, biases = body_of(architecture).all(Linear)[self.layer - 1].names
+        return matrix if self.source else biases
 
 
 class Frame(msgspec.Struct, frozen=True):

@@ -55,9 +55,12 @@ class Choose(Action):
 class Pause(Action):
     setup: str
     frame: int | None  # None plays on
+    edit: Edit | None = None  # one that was typed just before, and may not have arrived
 
     def carry_out(self) -> None:
         if self.setup == name_of(choices.setup().recipes):
+            if self.edit:
+                Weigh(self.setup, self.edit).carry_out()
             address.put(frame=self.frame)
 
 
@@ -82,7 +85,7 @@ class Weigh(Action):
 class Keep(Action):
     setup: str
     frame: int
-    edit: Edit | None = None  # one that was typed just before, and may not have arrived
+    edit: Edit | None = None  # as in Pause
 
     def carry_out(self) -> None:
         if self.edit:

@@ -117,7 +117,7 @@ def _box(step: WorkedStep, stage: Stage, at: Unit, picked: object, x: float, y: 
 
 
 def _edge(step: WorkedStep, parameter: Parameter, picked: object, path: str) -> Html:
-    weight = parameter.of(step.weights)
+    weight = step.value(parameter)
     return tag(
         "path.edge.picked" if parameter == picked else "path.edge",
         d=path,
@@ -134,11 +134,11 @@ def _pills(
     picked: object,
     places: list[tuple[float, float]],
 ) -> Html:
-    shown = [("g.weight", parameter.of(step.weights))]
+    shown = [("g.weight", step.value(parameter))]
     if stage.updated:
-        shown.append(("g.moved", parameter.of(step.updated)))
+        shown.append(("g.moved", step.value(parameter, step.updated)))
     elif stage.has_delta(parameter.layer):
-        shown.append(("g.gradient", parameter.of(step.gradients)))
+        shown.append(("g.gradient", step.value(parameter, step.gradients)))
     frame = {
         "x": -PILL_WIDTH / 2,
         "y": -PILL_HEIGHT / 2,

@@ -66,7 +66,7 @@ def parameter_name(step: WorkedStep, parameter: Parameter) -> str:
 
 def forward_lines(step: WorkedStep, layer: int, unit: int) -> list[Line]:
     """The unit's sum, and its activation or probability."""
-    *weights, bias = (p.of(step.weights) for p in step.parameters(layer, unit))
+    *weights, bias = (step.value(p) for p in step.parameters(layer, unit))
     z, output = step.sums(layer), step.outputs(layer)[unit]
     total = _weighted("z", weights, list(step.outputs(layer - 1)), z[unit], bias)
     if layer == step.last:
@@ -93,7 +93,7 @@ def backward_lines(step: WorkedStep, layer: int, unit: int) -> list[Line]:
         target = float(unit == step.label)
         return [_line("δ", "{0} − {1}", lambda p, t: p - t, [output, target], delta)]
     later = list(step.deltas(layer + 1))
-    weights = [Parameter(layer + 1, to, unit).of(step.weights) for to in range(len(later))]
+    weights = [step.value(Parameter(layer + 1, to, unit)) for to in range(len(later))]
     back, slope = step.returns(layer)[unit], step.slopes(layer)[unit]
     form = SLOPES[step.architecture.activation][bool(step.sums(layer)[unit] <= 0)]
     return [
@@ -107,7 +107,9 @@ def gradient_line(step: WorkedStep, parameter: Parameter) -> Line:
     """The chain rule's last link. A bias is a weight whose input is 1."""
     layer, unit, source = parameter
     given = 1 if source is None else step.outputs(layer - 1)[source]
-    return _product("∂L/∂w", [step.deltas(layer)[unit], given], parameter.of(step.gradients))
+    return _product(
+        "∂L/∂w", [step.deltas(layer)[unit], given], step.value(parameter, step.gradients)
+    )
 
 
 def check_line(step: WorkedStep, parameter: Parameter) -> Line:
@@ -120,8 +122,8 @@ def check_line(step: WorkedStep, parameter: Parameter) -> Line:
 
 
 def update_line(step: WorkedStep, parameter: Parameter) -> Line:
-    values = [parameter.of(step.weights), step.rate, parameter.of(step.gradients)]
-    new = parameter.of(step.updated)
+    values = [step.value(parameter), step.rate, step.value(parameter, step.gradients)]
+    new = step.value(parameter, step.updated)
     return _line("new w", "{0} − {1} × {2}", lambda w, rate, g: w - rate * g, values, new)
 
 

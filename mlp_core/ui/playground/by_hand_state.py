@@ -79,10 +79,10 @@ def parse_pick(step: WorkedStep, text: str | None) -> Parameter | Unit | None:
     return next((each for each in known if pick_text(each) == text), None)
 
 
-def link_to(wish: ByHand) -> dict[str, str]:
+def link_to(asked: ByHand) -> dict[str, str]:
     return {
         "view": VIEW,
-        "hand_activation": wish.activation,
-        "hand_layers": "2-2" if wish.deep else "2",
-        "hand_start": "zero" if wish.zero else "1",
+        "hand_activation": asked.activation,
+        "hand_layers": "2-2" if asked.deep else "2",
+        "hand_start": "zero" if asked.zero else "1",
     }

@@ -107,7 +107,7 @@ def _of_weight(step: WorkedStep, stage: Stage, parameter: Parameter) -> list[Htm
         given = f"a of {given}" if layer > 1 else f"the input {given}"
     rule = f"∂L/∂w = ∂L/∂z × ∂z/∂w = δ of {unit_name(step, layer, unit)} × {given}"
     up, down = step.nudged(parameter)
-    agrees = abs((up - down) / (2 * NUDGE) - parameter.of(step.gradients)) < AGREEMENT
+    agrees = abs((up - down) / (2 * NUDGE) - step.value(parameter, step.gradients)) < AGREEMENT
     verdict = "They agree." if agrees else "They differ, since the loss bends within the nudge."
     parts = [
         tag("h3", f"The {parameter_name(step, parameter)}"),

@@ -25,7 +25,8 @@ const mapsOf = (frame, field, side, Numbers = Int8Array) => listsOf(frame, field
 
 function leadsOf(frame, scene) {
   const lead = Float32Array.from({ length: 256 }, (_, code) => frame.lead_unit * Math.sinh((code - 128) / scene.leadSteps));
-  return mapsOf(frame, "leads", scene.regionSide).map((codes) => new Float32Array(codes).map((code) => lead[code + 128]));
+  const leads = mapsOf(frame, "leads", scene.regionSide).map((codes) => new Float32Array(codes).map((code) => lead[code + 128]));
+  return leads.length > 1 ? leads : [leads[0], leads[0].map((value) => -value)];
 }
 
 // How to colour the unit at this place in the frame's list: by sign or, for an output, by class.

@@ -172,7 +172,7 @@ class Stage {
 
   // For the address, so that a link opens at this moment.
   reportPause() {
-    this.act("pause", { setup: this.scene.setup, frame: this.playing ? null : this.now });
+    this.act("pause", { setup: this.scene.setup, frame: this.playing ? null : this.now, edit: this.edit });
   }
 
   weigh(edit) {
