@@ -10,8 +10,8 @@ from mlp_core.data.sources.shipped import MNIST
 from mlp_core.data.splits import TRAIN
 
 # Enough to remind a network of what it knows, and few enough for one's own drawings to count.
-STARTER_SIZES = (1000, 500, 500)  # training, validation, test
-STARTER_BLOCKS = 7  # of synthetic digits, for the styles that MNIST lacks
+STARTER_SIZES = (3000, 500, 500)  # training, validation, test
+STARTER_BLOCKS = 10  # of synthetic digits, for the styles that MNIST lacks
 
 
 def starter_name(dataset: Dataset) -> str:
