@@ -253,3 +253,21 @@ def test_real_tables_import_as_they_are_distributed(need):
     houses = found["housePrices_train.csv"]
     place, pool = next((p, c) for p, c in enumerate(houses.dataset.columns) if c.name == "PoolQC")
     assert (houses.stored[:, place] == pool.categories.index("NA")).sum() == 1453
+
+
+def test_an_opendocument_workbook_is_read():
+    space = "urn:oasis:names:tc:opendocument:xmlns"
+    names = "".join(f' xmlns:{n}="{space}:{n}:1.0"' for n in ("office", "table", "text"))
+    word = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
+    number = '<table:table-cell office:value-type="float" office:value="{}"/>'
+    lines = [word.format("size"), number.format(1.234), number.format(950)]
+    rows = "".join(f"<table:table-row>{line}</table:table-row>" for line in lines)
+    body = (
+        f'<office:spreadsheet><table:table table:name="A">{rows}</table:table></office:spreadsheet>'
+    )
+    with zipfile.ZipFile(content := io.BytesIO(), "w") as file:
+        file.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        file.writestr("META-INF/manifest.xml", "<manifest/>")
+        root = "office:document-content"
+        file.writestr("content.xml", f"<{root}{names}><office:body>{body}</office:body></{root}>")
+    assert read_sheet(content.getvalue()).find("size").known.tolist() == [1.234, 950]

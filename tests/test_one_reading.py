@@ -166,5 +166,6 @@ def test_an_array_keeps_every_column_and_can_be_passed_again():
     np.testing.assert_array_equal(collection.stored, x)
     np.testing.assert_allclose(table.as_inputs(dataset, x), inputs, rtol=1e-6)
     assert read_data((x, np.eye(2)[[0, 1] * 20])).collection.counts == [20, 20]
+    assert read_data((x > 5, [0, 1] * 20)).collection.stored[-1].tolist() == [1, 0, 0]
     with pytest.raises(LabError, match="40 rows, and y has 2"):
         read_data((x, [0, 1]))

@@ -97,7 +97,7 @@ def _read_pair(
             _only_classes(task)
             return images.from_found(find_in(array, pixels.as_label_array(y)), None, progress)
     if not given:
-        columns = array.reshape(len(array), -1).T
+        columns = (array.astype(int) if array.dtype == bool else array).reshape(len(array), -1).T
         given = list(zip(column_names([""] * len(columns)), columns, strict=True))
         if array.dtype != object:  # whoever made the array has chosen and cleaned its columns
             changes = {name: "as written" for name, _ in given}

@@ -130,7 +130,8 @@ def _with_columns(blank: Dataset, columns: list[Column], rows: int) -> Dataset:
     if not columns:
         raise LabError(
             f"No column is left to predict {blank.label_column!r} from. A network needs one of "
-            "numbers or categories: identifiers, dates and free text are left out."
+            "numbers or categories: identifiers, dates and free text are left out. To keep a "
+            "column that only looks like row numbers, end its name with [number]."
         )
     dataset = msgspec.structs.replace(blank, columns=tuple(columns))
     (size,) = shape_of(dataset)

@@ -129,5 +129,5 @@ def gives_away(values: np.ndarray, labels: np.ndarray, task: TaskName) -> bool:
         return False
     if task == "classify":  # each class has a range of its own
         return bool(changes.sum() < len(np.unique(labels)) and not (changes & ~steps).any())
-    ranks = [np.unique(both, return_inverse=True)[1] for both in (values, labels)]
-    return bool(abs(np.corrcoef(*ranks)[0, 1]) > SAME_ORDER)
+    ranks, others = (np.unique(both, return_inverse=True)[1] for both in (values, labels))
+    return bool(abs(np.corrcoef(ranks, others)[0, 1]) > SAME_ORDER)
