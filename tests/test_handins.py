@@ -110,6 +110,12 @@ def test_ticked_runs_give_the_table_the_plots_the_best_model_and_its_code(
         (tmp_path / name).write_bytes(content)
     runpy.run_path("train.py", run_name="__main__")
     assert float(capsys.readouterr().out.split()[-1][:-1]) > 100 * good.best.test_accuracy - 3
+    again = zipped(files | {"train-model.npz": (tmp_path / "train-model.npz").read_bytes()})
+    rows = Register(workspace).add([("a.zip", again)])
+    assert [(row.name, row.problem, row.misclaims) for row in rows] == [
+        (name, "", False) for name in ("a.zip", "a.zip/train-model.npz")
+    ]
+    assert_same_weights(only_model("a.zip", again), load_model(good.id))
     assert runpy.run_path("predict.py")["classes"] == list(dataset.classes)
 
 

@@ -16,7 +16,7 @@ from mlp_core.data.archives import is_hidden, open_zip
 from mlp_core.data.sources.images.files import File, in_upload, in_zip
 from mlp_core.errors import LabError
 from mlp_core.exports.handins.making import CLAIMS, MODEL, SUMMARY
-from mlp_core.exports.script.data_file import data_name
+from mlp_core.exports.script.data_file import data_name, model_name
 from mlp_core.models.files import ZIP_ENTRY, ZIP_START, from_bytes
 from mlp_core.models.model import Model
 from mlp_core.models.tasks import METRICS
@@ -49,6 +49,7 @@ class Found(NamedTuple):
     claims: Claims = (None, None)
     problem: str = ""  # why there is no model
     is_stray: bool = False  # a file that is no hand-in, and names no student
+    is_extra: bool = False  # a second model in one hand-in
 
 
 def find_models(uploads: Sequence[tuple[str, bytes]]) -> Iterator[Found]:
@@ -65,7 +66,7 @@ def only_model(name: str, content: bytes) -> Model:
     """The model in a file that is one, or is one hand-in."""
     file = in_upload(name, content)
     found = _Search().open(file.path, file, depth=0, is_students=True)
-    first, *others = islice((each for each in found if not each.is_stray), 2)
+    first, *others = islice((each for each in found if not (each.is_stray or each.is_extra)), 2)
     if others:
         raise LabError("The ZIP holds several models or hand-ins. Add one of them.")
     if not first.model:
@@ -106,8 +107,14 @@ class _Search:
         If it is known to be one student's, what lies beside their one model is theirs too.
         """
         here = {file.path[0]: file for file in files if len(file.path) == 1}
-        if MODEL in here:  # beside it may be the weights and the data of a train.py that was run
+        if MODEL in here:
             yield from self.open(path, here[MODEL], depth, here.get(SUMMARY))
+            for name in here:  # what its train.py saved, perhaps after an edit
+                if name.endswith(model_name("")):
+                    yield from (
+                        f._replace(is_extra=True)
+                        for f in self.open((*path, name), here[name], depth)
+                    )
             return
         entries = defaultdict(list)
         for file in files:

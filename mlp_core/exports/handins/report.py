@@ -50,7 +50,8 @@ def curve_charts(store: Store, entries: Sequence[Entry]) -> dict[str, Figure]:
     for name, runs in entries:
         style = Style(name, COLOURS[len(bundles)])
         curves = (Curve(style, r.recipe, store.history(r.id), r.id) for r in runs if r.recipe)
-        if bundle := [curve for curve in curves if curve.history.points]:
+        is_lost = bundles and any(run.diverged for run in runs)  # it would flatten the others
+        if not is_lost and (bundle := [curve for curve in curves if curve.history.points]):
             bundles.append(bundle)
         if len(bundles) == len(COLOURS):
             break

@@ -24,6 +24,10 @@ def data_name(stem: str) -> str:
     return f"{stem}-data.npz"
 
 
+def model_name(stem: str) -> str:
+    return f"{stem}-model.npz"
+
+
 def uses_synthetic_digits(recipe: Recipe) -> bool:
     return recipe.augmentation == "full" and recipe.dataset.synthetic_digits
 

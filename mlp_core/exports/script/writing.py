@@ -12,7 +12,7 @@ from mlp_core.data.kinds.ink import LIGHT_WARP
 from mlp_core.exports.script import program
 from mlp_core.exports.script.assembling import Constants, assemble
 from mlp_core.exports.script.course import Course
-from mlp_core.exports.script.data_file import data_name, uses_synthetic_digits
+from mlp_core.exports.script.data_file import data_name, model_name, uses_synthetic_digits
 from mlp_core.models.activations import ACTIVATIONS
 from mlp_core.models.layers.batchnorm import BatchNorm
 from mlp_core.models.layers.dropout import Dropout
@@ -99,7 +99,7 @@ def _constants(course: Course, stem: str) -> Constants:
         "SCORE": METRICS[recipe.metric].title.replace("²", "^2"),
         "ACTIVATIONS": [re.split(r"[.(]", module)[1] for module in bends],
         "DATA_FILE": data_name(stem),
-        "MODEL_FILE": f"{stem}-model.npz",
+        "MODEL_FILE": model_name(stem),
     }
 
 

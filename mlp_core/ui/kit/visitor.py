@@ -34,7 +34,8 @@ def admit() -> None:
     agreed = not state.get("visitor-offered")
     kept = token and cookie.for_browser() | {"token": token, "agreed": agreed}
     values = dict.fromkeys(("on_answer_change", "on_reconnected_change"), lambda: None)
-    reply = component("shell")(key="shell", data={"cookie": kept}, **values)
+    data = {"cookie": kept, "megabytes": st.get_option("server.maxUploadSize")}
+    reply = component("shell")(key="shell", data=data, **values)
     answer = reply.answer if isinstance(reply.answer, dict) else {}
     if not agreed:
         if not cookie.is_token(answer.get("token")):

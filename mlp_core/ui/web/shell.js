@@ -1,5 +1,6 @@
-// Runs once on every page: keeps the visitor's cookie, tells charts when the theme changes, and reruns
-// after a reconnect. On a phone, it closes the page list after a tap and brings a started run into view.
+// Runs once on every page: keeps the visitor's cookie, tells charts when the theme changes, names files
+// that are too large, and reruns after a reconnect.
+// On a phone, it closes the page list after a tap and brings a started run into view.
 
 const CLAIM_MS = 60_000; // long enough for every tab to see the cookie, which alone lasts
 const FRAMED = window !== top; // here a browser may refuse all cookies, and so the claim lasts too
@@ -54,6 +55,19 @@ function rerunAfterReconnect(app, setStateValue) {
   new MutationObserver(rerun).observe(app, { attributeFilter: ["data-test-connection-state"] });
 }
 
+// A box that empties itself after taking several files would take the reason for a refusal along.
+function nameOversizeFiles(event, megabytes) {
+  if (!event.target.closest('[data-testid="stFileUploader"]')) return;
+  const files = [...((event.dataTransfer ?? event.target).files ?? [])];
+  const names = files.filter(({ size }) => size > megabytes * 1e6).map(({ name }) => name);
+  document.querySelector(".lab-oversize")?.remove();
+  if (files.length < 2 || !names.length) return;
+  const note = document.querySelector(".stApp").appendChild(document.createElement("div"));
+  Object.assign(note, { className: "lab-oversize", role: "alert" });
+  const close = Object.assign(document.createElement("button"), { textContent: "OK", onclick: () => note.remove() });
+  note.append(`Left out, as larger than ${megabytes} MB: ${names.join(", ")}`, close);
+}
+
 export default function ({ data, setStateValue }) {
   if (data.cookie) keepCookie(data.cookie, setStateValue);
   const app = document.querySelector(".stApp");
@@ -61,6 +75,7 @@ export default function ({ data, setStateValue }) {
     app.themeWatcher = new MutationObserver(() => window.dispatchEvent(new Event("lab-theme")));
     app.themeWatcher.observe(app, { attributeFilter: ["class"] });
     rerunAfterReconnect(app, setStateValue);
+    for (const name of ["change", "drop"]) app.addEventListener(name, (event) => nameOversizeFiles(event, data.megabytes), true);
     app.addEventListener("click", (event) => {
       if (event.target.closest('[data-testid="stSidebarNavLink"]')) closePageList();
       if (innerWidth <= 640 && event.target.closest(".st-key-start button")) {
