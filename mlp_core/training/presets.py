@@ -35,7 +35,7 @@ SPRINT = dict(optimiser="muon", batch_size=128, init_scale=0.2, bfloat16=True)
 QUICK_START = dict(batch_size=960, init_scale=0.3, init_beta=0.6)
 FEW_SYMBOLS = MUON | dict(activation="relu", init_scale=0.2)
 # One epoch, since validation cannot tell whether a correction has been learned yet.
-GOING_ON = dict(start_from=f"{MNIST.name}/bn-5", optimiser="muon", batch_size=512, repeats=20,
+GOING_ON = dict(start_from=f"{MNIST.name}/bn-5", optimiser="muon", batch_size=1024, repeats=20,
                 label_smoothing=0.03)
 WARPED = dict(augmentation="full")
 # With two inputs, a shallow network needs far larger weights than pixels call for.
@@ -50,7 +50,7 @@ RELU = dict(activation="relu")
 TABLE: dict[Preset, list[tuple[str, str, int, float, float, Settings]]] = {
     #    data              network        epochs  rate  decay  the rest
     "default": [
-        ("corrections",    "bn-5",          1, 0.001,  0,    GOING_ON),
+        ("corrections",    "bn-5",          1, 0.002,  0,    GOING_ON),
         ("much writing",   "bn-5",          6, 0.04,   0.02, MUON | QUICK_START | dict(label_smoothing=0)),
         ("little writing", "bn-5",          8, 0.02,   0.1,  FEW_SYMBOLS),
         ("ink",            "bn-5",          8, 0.02,   0.02, MUON),
