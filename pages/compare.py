@@ -3,7 +3,7 @@ from functools import partial
 import streamlit as st
 
 from mlp_core.data.datasets import is_available, require
-from mlp_core.ui.compare import figures, mistakes
+from mlp_core.ui.compare import figures, mistakes, summary, threshold
 from mlp_core.ui.kit import library
 from mlp_core.ui.kit.choosers import choose_models
 from mlp_core.ui.kit.cifar_offer import offer_download
@@ -32,16 +32,21 @@ if own != akin:
     )
 if not shipped + own:
     raise Untrained(f"This version of {dataset.title} has no model yet.")
-tabs = {
-    "Summary": figures.summary,
-    "Classes": figures.by_class,
-    "Confusions": mistakes.confusion,
-    "Galleries": mistakes.galleries,
-    "Confidence": figures.reliability,
-    "Robustness": figures.robustness,
+classify, is_table = bool(dataset.classes), dataset.kind == "table"
+tabs = {  # each with whether it applies, and what it needs
+    "Summary": (summary.view, True, ""),
+    "Confusions": (mistakes.confusion, classify, "classes"),
+    "Errors": (mistakes.errors, not classify, "amounts"),
+    "Threshold": (threshold.view, len(dataset.classes) == 2, "two classes"),
+    "Columns": (figures.columns, is_table, "a table"),
+    "Calibration": (figures.calibration, classify, "classes"),
+    "Galleries": (mistakes.galleries, classify, "classes"),
+    "Robustness": (figures.robustness, classify, "classes"),
 }
+if (asked := address.get("view")) in tabs and not tabs[asked][1]:
+    note(f"The {asked} tab is for {tabs[asked][2]}, and has no meaning for {dataset.title}.")
 if choices:
-    sections({title: partial(view, choices) for title, view in tabs.items()})
+    sections({title: partial(view, choices) for title, (view, fits, _) in tabs.items() if fits})
 else:
     note("Choose at least one model.")
 offer_download(

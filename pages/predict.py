@@ -14,6 +14,7 @@ from mlp_core.ui.kit.datasets import choose_dataset
 from mlp_core.ui.predict.answers import answers, warm_up
 from mlp_core.ui.predict.cards import explain_cards
 from mlp_core.ui.predict.correction import offer_correction
+from mlp_core.ui.predict.whole_table import offer_answered_table
 from mlp_core.ui.shell import open_page
 from mlp_core.ui.widgets import address
 from mlp_core.ui.widgets.components import web_file
@@ -47,6 +48,7 @@ with left, st.container(gap="xsmall"):
     if offer.source in (ink.DRAW, ink.UPLOAD):
         ink.centring_switch(dataset)
 invitation = f"{offer.source.invitation(dataset)}. The answers appear here."
-follow_input(dataset, offer, partial(answers, dataset, choices, invitation))
+view = partial(answers, dataset, choices, invitation)
+follow_input(dataset, offer, view, partial(offer_answered_table, dataset, choices, offer.source))
 offer_download(dataset, "The gallery shows the twenty samples that come with the app.")
 warm_up()

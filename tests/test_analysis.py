@@ -185,7 +185,7 @@ def test_the_interval_and_the_paired_test_match_scipy(a, b):
     first, both = np.arange(a + b) < a, np.ones(30, bool)
     reference = stats.binomtest(a, a + b)
     interval = reference.proportion_ci(method="wilson")
-    assert statistics.wilson_interval(first) == pytest.approx(tuple(interval), abs=1e-6)
+    assert statistics.wilson_interval(a, a + b) == pytest.approx(tuple(interval), abs=1e-6)
     test = statistics.mcnemar(np.r_[first, both, ~both], np.r_[~first, both, ~both])
     assert (test.only_first, test.only_second) == (a, b)
     assert test.p_value == pytest.approx(reference.pvalue)

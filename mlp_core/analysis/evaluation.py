@@ -4,11 +4,14 @@ import msgspec
 import numpy as np
 
 from mlp_core.analysis.perturb import ROBUSTNESS
-from mlp_core.analysis.statistics import Bin, confusion_matrix, reliability
+from mlp_core.analysis.statistics import Bin, class_scores, confusion_matrix, reliability
 from mlp_core.data.datasets import load_split
+from mlp_core.data.description import Split
+from mlp_core.data.sources.shipped import is_shipped
 from mlp_core.models.model import Model
-from mlp_core.models.tasks import softmax
+from mlp_core.models.tasks import Classification, Regression, softmax
 from mlp_core.paths import ASSETS
+from mlp_core.training.scoring import baseline
 
 ROBUSTNESS_IMAGES = 2000
 ATTACK = "attack"  # the name of a curve, beside those of perturb.ROBUSTNESS
@@ -26,6 +29,7 @@ class Evaluation(msgspec.Struct, frozen=True):
     reliability: list[Bin]
     robustness: dict[str, list[float]]  # accuracy at each of perturb.ROBUSTNESS's levels
     packed_correct: bytes  # a bit for each test image
+    train_balanced_accuracy: float | None = None  # model files 1 and 2 have none
 
     @property
     def correct(self) -> np.ndarray:
@@ -37,39 +41,86 @@ class Evaluation(msgspec.Struct, frozen=True):
         return float(self.correct.mean())
 
     @property
-    def class_accuracy(self) -> np.ndarray:
+    def recalls(self) -> np.ndarray:
         """NaN for a class with no test example."""
-        with np.errstate(invalid="ignore"):
-            return np.diag(self.confusion) / np.sum(self.confusion, axis=1)
+        return class_scores(np.array(self.confusion)).recall
+
+    @property
+    def balanced_accuracy(self) -> float:
+        return float(np.nanmean(self.recalls))
 
 
-def evaluate(model: Model) -> Evaluation:
+class Errors(msgspec.Struct, frozen=True):
+    """How far a regression's answers are from some labels."""
+
+    r2: float
+    rmse: float  # the root of the mean squared error, in the label's unit
+    mae: float  # the mean absolute error
+
+
+class RegressionEvaluation(msgspec.Struct, frozen=True):
+    train: Errors
+    validation: Errors
+    test: Errors
+    baseline: Errors  # on the test set, of always answering the training labels' mean
+
+
+def evaluate(model: Model) -> Evaluation | RegressionEvaluation:
+    test_logits = model.logits(load_split(model.dataset, "test").inputs)
+    if model.architecture.is_regression:
+        return score_regression(model, test_logits)
     changes = ROBUSTNESS if model.dataset.is_pictures else {}
     curves = {change: robustness(model, change) for change in changes}
-    test_logits = model.logits(load_split(model.dataset, "test").inputs)
     return msgspec.structs.replace(score(model, test_logits), robustness=curves)
 
 
 def score(model: Model, test_logits: np.ndarray, most: int | None = None) -> Evaluation:
     """All but the robustness. `most` limits the training and the validation examples."""
-    dataset = model.dataset
-    size = model.card.recipe.get("train_size")
-    size = size if isinstance(size, int) and size > 0 else dataset.train_size
-    train = load_split(dataset, "train").take(slice(size)).take(slice(most))
-    validation, test = load_split(dataset, "validation"), load_split(dataset, "test")
-    validation, train_logits = validation.take(slice(most)), model.logits(train.inputs)
-    answers = test_logits.argmax(axis=1)
+    (train, validation, test), classes = _splits(model, most), model.dataset.out_size
+    train_logits, answers = model.logits(train.inputs), test_logits.argmax(axis=1)
+    trained = confusion_matrix(train.labels, train_logits.argmax(axis=1), classes)
     correct = answers == test.labels
     return Evaluation(
-        train_loss=model.task.score(train_logits, train.labels).loss,
-        train_accuracy=float((train_logits.argmax(axis=1) == train.labels).mean()),
-        val_loss=model.score(*validation).loss,
-        test_loss=model.task.score(test_logits, test.labels).loss,
-        confusion=confusion_matrix(test.labels, answers, dataset.out_size).tolist(),
+        train_loss=_cross_entropy(train_logits, train.labels),
+        train_accuracy=float(trained.trace() / trained.sum()),
+        train_balanced_accuracy=float(np.nanmean(class_scores(trained).recall)),
+        val_loss=_cross_entropy(model.logits(validation.inputs), validation.labels),
+        test_loss=_cross_entropy(test_logits, test.labels),
+        confusion=confusion_matrix(test.labels, answers, classes).tolist(),
         reliability=reliability(softmax(test_logits).max(axis=1), correct),
         robustness={},
         packed_correct=np.packbits(correct).tobytes(),
     )
+
+
+def score_regression(
+    model: Model, test_outputs: np.ndarray, most: int | None = None
+) -> RegressionEvaluation:
+    train, validation, test = _splits(model, most)
+    mean = load_split(model.dataset, "train").labels.mean()
+    return RegressionEvaluation(
+        train=errors(model.predict(train.inputs), train.labels),
+        validation=errors(model.predict(validation.inputs), validation.labels),
+        test=errors(test_outputs[:, 0], test.labels),
+        baseline=errors(np.full(len(test.labels), mean), test.labels),
+    )
+
+
+def errors(answers: np.ndarray, labels: np.ndarray) -> Errors:
+    residuals, spread = labels - answers, float(labels.std()) or 1.0
+    r2 = Regression(spread).score(answers[:, None], labels).value
+    return Errors(r2, float(np.sqrt((residuals**2).mean())), float(np.abs(residuals).mean()))
+
+
+def baseline_of(model: Model) -> float | None:
+    """What guessing scores in its test, by its metric. None where that cannot be known."""
+    metrics, dataset = model.card.metrics, model.dataset
+    if metrics.baseline_score is not None:
+        return metrics.baseline_score
+    if is_shipped(dataset) and (stored := stored_evaluation(model)):
+        counts = np.sum(stored.confusion, axis=1)  # the commonest is so in training too
+        return float(counts.max() / counts.sum())
+    return baseline(dataset, metrics.metric)
 
 
 def robustness(model: Model, change: str, count: int = ROBUSTNESS_IMAGES) -> list[float]:
@@ -85,5 +136,19 @@ def stored_attacks() -> dict[str, list[float]]:
 
 
 def stored_evaluation(model: Model) -> Evaluation | None:
+    """Of a classifier."""
     stored = model.card.evaluation
-    return msgspec.convert(stored, Evaluation) if stored else None
+    return msgspec.convert(stored, Evaluation) if stored and model.dataset.classes else None
+
+
+def _splits(model: Model, most: int | None) -> tuple[Split, Split, Split]:
+    """Of the training examples, only those that it trained on."""
+    dataset, size = model.dataset, model.card.recipe.get("train_size")
+    size = size if isinstance(size, int) and size > 0 else dataset.train_size
+    train = load_split(dataset, "train").take(slice(size)).take(slice(most))
+    return train, load_split(dataset, "validation").take(slice(most)), load_split(dataset, "test")
+
+
+def _cross_entropy(logits: np.ndarray, labels: np.ndarray) -> float:
+    """Whichever loss it trained with, so that models can be compared."""
+    return Classification(logits.shape[1]).score(logits, labels).loss

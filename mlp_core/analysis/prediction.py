@@ -17,6 +17,7 @@ from mlp_core.data.kinds.ink.symbols import WHOLE, Symbol, read_symbols, text_of
 from mlp_core.errors import LabError
 from mlp_core.models.model import Model
 from mlp_core.models.tasks import softmax
+from mlp_core.numbers import amount
 from mlp_core.runs.run import LOCAL
 
 INPUTS_AT_ONCE = 200
@@ -25,13 +26,17 @@ T = TypeVar("T")
 
 
 class Prediction(NamedTuple):
-    """A model's answer for one input. For a number, `label` and `probabilities` are None."""
+    """A model's answer for one input. For a number, `label` and `probabilities` are None.
 
-    text: str  # the class name, or all digits and signs in reading order
+    They are for a regression too, which has a `value`, and NaN for its `confidence`.
+    """
+
+    text: str  # the class name, all digits and signs in reading order, or an amount with its unit
     label: int | None
     probabilities: np.ndarray | None
     confidence: float  # the probability of `text`: of several digits, the product of theirs
     unfamiliar: bool  # it, or one of its digits, is unlike the training data; or it is no number
+    value: float | None = None  # in the label's unit
 
 
 class Answered(NamedTuple):
@@ -52,9 +57,11 @@ def predict_file(models: Sequence[Model], path: Path, drawings: bool = False) ->
     """Each input of a picture, a table or a drawings file, in order. A bad one stops no other."""
     if drawings and any(model.dataset.kind != "ink" for model in models):
         raise LabError("Only a model of ink reads drawings.")
-    # A model of digits has a number split for it, and a model of other symbols has it whole.
-    groups = [[m for m in models if m.dataset.is_digits is split] for split in (True, False)]
-    groups = [group for group in groups if group]
+    # A model of digits has a number split for it, and each model of a table fills gaps its own way.
+    ways = [(model.dataset.is_digits, model.dataset.columns) for model in models]
+    groups = [
+        [m for m, w in zip(models, ways, strict=True) if w == way] for way in dict.fromkeys(ways)
+    ]
     order = [model for group in groups for model in group]
     places = [order.index(model) for model in models]
     for answers in zip(*(_answer(group, path, drawings) for group in groups), strict=True):
@@ -80,7 +87,7 @@ def _answer(models: list[Model], path: Path, drawings: bool) -> Iterator[Answere
         for model in models if parts else []:
             if (dataset := datasets[model]) not in verdicts:
                 verdicts[dataset] = unfamiliar(dataset, inputs, model).tolist()
-            columns.append(_predictions(model, inputs, verdicts[dataset]))
+            columns.append(predictions_for(model, inputs, verdicts[dataset]))
         start = 0
         for place, own, truth, error in batch:
             rows = slice(start, start := start + len(own))
@@ -88,8 +95,13 @@ def _answer(models: list[Model], path: Path, drawings: bool) -> Iterator[Answere
             yield Answered(place, truth, joined, error)
 
 
-def _predictions(model: Model, inputs: np.ndarray, verdicts: list[bool]) -> list[Prediction]:
-    p = softmax(model.unchecked_logits(inputs).astype(np.float64))
+def predictions_for(model: Model, inputs: np.ndarray, verdicts: list[bool]) -> list[Prediction]:
+    """`verdicts` says which inputs are unfamiliar."""
+    outputs, unit = model.unchecked_logits(inputs).astype(np.float64), model.dataset.label_unit
+    if model.architecture.is_regression:
+        pairs = zip(outputs[:, 0].tolist(), verdicts, strict=True)
+        return [Prediction(amount(v, unit), None, None, math.nan, odd, v) for v, odd in pairs]
+    p = softmax(outputs)
     labels, confidences = p.argmax(axis=1).tolist(), p.max(axis=1).tolist()
     texts = (model.dataset.classes[label] for label in labels)
     return list(map(Prediction, texts, labels, p, confidences, verdicts))

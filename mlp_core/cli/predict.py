@@ -4,12 +4,12 @@ import atexit
 import gc
 import sys
 from argparse import Namespace
-from collections import Counter
 from pathlib import Path
 
 from threadpoolctl import threadpool_limits
 
 from mlp_core.analysis.familiarity import memory_if_any
+from mlp_core.analysis.marking import marks
 from mlp_core.analysis.prediction import Prediction, predict_file, with_examples
 from mlp_core.cli.output import print_json
 from mlp_core.data.sources.shipped import MNIST, is_shipped
@@ -34,7 +34,12 @@ def run(args: Namespace) -> int:
     if bool(args.files) == bool(args.drawings):
         raise LabError("Give either pictures or tables, or --drawings FILE.")
     models = _models(args)
-    status, labelled, right = 0, 0, Counter[str]()
+    first, status = next(iter(models.values())).dataset, 0
+    labelled: dict[str, list[tuple[Prediction, str]]] = {
+        model_id: []
+        for model_id, model in models.items()  # the labels are read for the first
+        if (model.dataset.task, model.dataset.label_column) == (first.task, first.label_column)
+    }
     for file in args.files or [args.drawings]:
         answers = predict_file(list(models.values()), Path(file), bool(args.drawings))
         for place, truth, predictions, error in answers:
@@ -43,13 +48,13 @@ def run(args: Namespace) -> int:
                 status = 2
                 _print_error(name, error, args.json)
                 continue
-            labelled += truth is not None
             for model_id, prediction in zip(models, predictions, strict=True):
-                right[model_id] += prediction.text == truth
+                if truth is not None and model_id in labelled and not args.json:
+                    labelled[model_id].append((prediction, truth))
                 _print_answer(name, model_id, prediction, args.json)
-    if labelled and not args.json:
-        for model_id, count in right.items():
-            print(f"{model_id}: {count:,} of {labelled:,} right ({percent(count / labelled, 2)})")
+    for model_id, model in models.items():
+        if pairs := labelled.get(model_id):
+            print(f"{model_id}: {marks(model, with_examples(model.dataset), pairs)}")
     return status
 
 
@@ -79,10 +84,12 @@ def _print_answer(name: str, model_id: str, answer: Prediction, as_json: bool) -
     if as_json:
         p = None if answer.probabilities is None else answer.probabilities.tolist()
         record = {"input": name, "model": model_id, "label": answer.label, "text": answer.text}
-        print_json({**record, "probabilities": p, "unfamiliar": answer.unfamiliar})
+        value = {} if answer.value is None else {"value": answer.value}
+        print_json({**record, **value, "probabilities": p, "unfamiliar": answer.unfamiliar})
     else:
+        sure = f"  {percent(answer.confidence)}" * (answer.value is None)
         mark = "  unfamiliar" * answer.unfamiliar
-        print(f"{_shown(name)}  {model_id:20}  {answer.text}  {percent(answer.confidence)}{mark}")
+        print(f"{_shown(name)}  {model_id:20}  {answer.text}{sure}{mark}")
 
 
 def _print_error(name: str, error: str, as_json: bool) -> None:

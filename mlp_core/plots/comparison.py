@@ -2,26 +2,30 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from mlp_core.analysis.adversarial import strengths_for
 from mlp_core.analysis.evaluation import ATTACK, Evaluation
 from mlp_core.analysis.perturb import ROBUSTNESS
 from mlp_core.data.description import Dataset
-from mlp_core.numbers import percent
+from mlp_core.models.tasks import Metric
 from mlp_core.plots.base import (
     GREY,
     Figure,
     Style,
+    Trace,
     as_text,
     axis,
     bars,
+    dots,
     dotted_line,
     figure,
+    guide,
     line,
     percent_axis,
 )
 
-Evaluated = Sequence[tuple[Style, Evaluation]]
-
+LONGEST_TICK = 22  # letters
 LEVEL_TITLES = {
     "shift": "shift to the right (pixels)",
     "rotation": "rotation (degrees)",
@@ -29,26 +33,52 @@ LEVEL_TITLES = {
 }
 
 
-def class_accuracy(models: Evaluated, classes: Sequence[str]) -> Figure:
-    labelled = {"textangle": -90, "textfont": {"color": "white"}}
-    traces = [
-        bars(
-            list(map(as_text, classes)),
-            e.class_accuracy,
-            *style,
-            text=list(map(percent, e.class_accuracy)),
-        )
-        | labelled
-        for style, e in models
-    ]
-    return figure(
-        traces,
-        axis("class", type="category"),
-        percent_axis("accuracy"),
-        height=330,
-        uniformtext={"minsize": 10, "mode": "hide"},
-        showlegend=True,
+def importance(
+    models: Sequence[tuple[Style, np.ndarray]], columns: Sequence[str], metric: Metric
+) -> Figure:
+    """Each model's falls are (columns, shuffles). The first column is on top."""
+    places, traces = list(range(len(columns))), []
+    for style, falls in models:
+        mean = falls.mean(axis=1)
+        whiskers: dict[str, object] = {
+            "array": falls.max(axis=1) - mean,
+            "arrayminus": mean - falls.min(axis=1),
+        }
+        whiskers |= {"color": "rgba(138,143,163,.8)", "thickness": 1, "width": 0}
+        named = {"hovertext": list(map(as_text, columns)), "hoverinfo": "x+text+name"}
+        traces.append(bars(mean, places, *style, orientation="h", error_x=whiskers, **named))
+    short = [as_text(name[:LONGEST_TICK] + "…" * (len(name) > LONGEST_TICK)) for name in columns]
+    y = axis(
+        "",
+        tickvals=places,
+        ticktext=short,
+        range=[len(places) - 0.5, -0.5],
+        showgrid=False,
+        zeroline=False,
     )
+    x = (percent_axis if metric.is_share else axis)(f"fall in {metric.title}")
+    height = 110 + len(columns) * max(22, 8 + 7 * len(models))
+    return figure(traces, x, y, height=height, showlegend=True)
+
+
+def predicted_against_true(
+    style: Style, answers: np.ndarray, labels: np.ndarray, what: str
+) -> Figure:
+    ends = [min(answers.min(), labels.min()), max(answers.max(), labels.max())]
+    traces = [line(ends, ends, "exactly right", GREY, "dash", 1), _cloud(labels, answers, style)]
+    return figure(traces, f"true {as_text(what)}", "predicted", height=300, showlegend=False)
+
+
+def residuals(style: Style, answers: np.ndarray, labels: np.ndarray, what: str) -> Figure:
+    traces, zero = [_cloud(answers, labels - answers, style)], [guide(0, "y")]
+    x = f"predicted {as_text(what)}"
+    return figure(traces, x, "true − predicted", height=300, showlegend=False, shapes=zero)
+
+
+def _cloud(x: np.ndarray, y: np.ndarray, style: Style) -> Trace:
+    trace = dots(x, y, *style, size=6 if len(x) < 500 else 4, hoverinfo="x+y")
+    trace["marker"]["opacity"] = 0.6
+    return trace
 
 
 def reliability_diagram(style: Style, evaluation: Evaluation) -> Figure:

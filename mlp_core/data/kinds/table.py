@@ -18,7 +18,6 @@ from mlp_core.data.description import Column, Dataset
 from mlp_core.data.kinds import Reader
 from mlp_core.data.tables import frames
 from mlp_core.data.tables.formats import read_file
-from mlp_core.data.tables.layout import NO_NUMBERS
 from mlp_core.data.tables.reading import encode_rows
 from mlp_core.data.tables.rows import read_labels, read_rows
 from mlp_core.data.tables.sheet import read_sheet, sheet_of
@@ -140,8 +139,7 @@ def row_readers(dataset: Dataset, content: bytes) -> dict[int, Reader]:
         return _refuse(faults[row]) if row in faults else (inputs[row], labels[row])
 
     readers: dict[int, Reader] = {n: partial(read_row, row) for row, n in enumerate(sheet.lines)}
-    unread = sheet.ragged + [(line, why) for line, why in sheet.extras if why == NO_NUMBERS]
-    readers |= {n: partial(_refuse, f"The line cannot be read: {why}.") for n, why in unread}
+    readers |= {n: partial(_refuse, f"The line cannot be read: {why}.") for n, why in sheet.unread}
     return dict(sorted(readers.items()))
 
 

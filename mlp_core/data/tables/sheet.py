@@ -9,7 +9,7 @@ import numpy as np
 
 from mlp_core.data.tables import formats
 from mlp_core.data.tables.cells import Cells
-from mlp_core.data.tables.layout import Lines, find_table
+from mlp_core.data.tables.layout import NO_NUMBERS, Lines, find_table
 from mlp_core.data.tables.limits import check_bytes, check_size
 from mlp_core.data.tables.numbers import parse_number
 from mlp_core.data.tables.reading import as_text
@@ -47,6 +47,11 @@ class Sheet:
     @cached_property
     def names(self) -> list[str]:
         return [cells.name for cells in self.columns]
+
+    @property
+    def unread(self) -> Lines:
+        """Lines that may have been meant for rows."""
+        return self.ragged + [(line, why) for line, why in self.extras if why == NO_NUMBERS]
 
     def find(self, name: str) -> Cells | None:
         place = place_of(name, self.names)

@@ -4,6 +4,7 @@ from typing import Annotated, NamedTuple
 
 import msgspec
 
+from mlp_core.analysis.threshold import threshold_of
 from mlp_core.data.description import Dataset
 from mlp_core.errors import LabError
 from mlp_core.models.model import Metrics, Model
@@ -39,6 +40,8 @@ def course_of_model(model: Model, dataset: Dataset, finished: bool = False) -> C
 
     A file does not say how long its run went on, so unless `finished`, it ends at the file's step.
     """
+    if threshold_of(model):
+        raise LabError("This model was not trained, but made by giving another one a threshold.")
     settings = {name: value for name, value in model.card.recipe.items() if name != "dataset"}
     try:
         changes = msgspec.convert(settings.pop("rate_changes", []), RateChanges)

@@ -1,33 +1,24 @@
-"""The Compare page's tables and charts."""
+"""The Compare page's charts of all models at once."""
 
-from collections.abc import Callable
-from itertools import combinations
-from typing import TypeVar
+from functools import partial
 
+import numpy as np
 import streamlit as st
 
 from mlp_core.analysis.adversarial import EXAMPLES_ATTACKED
-from mlp_core.analysis.evaluation import (
-    ATTACK,
-    ROBUSTNESS_IMAGES,
-    Evaluation,
-)
-from mlp_core.analysis.statistics import mcnemar, wilson_interval
-from mlp_core.numbers import duration, percent
+from mlp_core.analysis.evaluation import ATTACK, ROBUSTNESS_IMAGES, baseline_of
+from mlp_core.analysis.statistics import Bin, calibration_error
+from mlp_core.models.tasks import METRICS
+from mlp_core.numbers import part_of, percent, probability
 from mlp_core.plots import comparison as plots
-from mlp_core.ui.compare.measures import (
-    SAMPLE,
-    SAMPLE_FOR_CURVES,
-    curve,
-    evaluation_of,
-    is_sampled,
-    prediction_seconds,
-)
+from mlp_core.training.scoring import baseline, metric_for
+from mlp_core.ui.compare import measures
+from mlp_core.ui.compare.measures import SAMPLE_FOR_CURVES, curve, each, evaluation_of, on_samples
 from mlp_core.ui.kit.library import Choice
 from mlp_core.ui.widgets.components import chart
-from mlp_core.ui.widgets.markup import literal, named, table, tag, text
+from mlp_core.ui.widgets.markup import tag, text
 
-SIGNIFICANT = 0.05
+MOST_COLUMNS = 15
 MOST_ACROSS = 5
 MARKS = "●■◆▲✖"  # plots.base.SYMBOLS, as text
 CURVES = {
@@ -37,113 +28,50 @@ CURVES = {
     ATTACK: ("Aimed noise", "Made to fool each network, a little noise is enough."),
 }
 
-T = TypeVar("T")
 
-
-def each(choices: list[Choice], measure: Callable[[Choice], T]) -> list[T]:
-    """A large network takes some seconds the first time, so the page says which it waits for."""
-    results = []
-    with st.container(key="testing"):
-        for choice in choices:
-            with st.spinner(f"Testing {literal(choice.style.name)}"):
-                results.append(measure(choice))
-    return results
-
-
-def summary(choices: list[Choice]) -> None:
-    results = list(zip(choices, each(choices, evaluation_of), strict=True))
-    header = (
-        "Model",
-        "Test accuracy",
-        "95% interval",
-        "Training loss",
-        "Validation loss",
-        "Test loss",
-        "Generalisation gap",
-        "Parameters",
-        "Training time",
-        "Prediction time",
-    )
-    table(header, [_row(*result) for result in results])
+def calibration(choices: list[Choice]) -> None:
     text(
-        "The interval says how far the accuracy could move with another test set of this size. "
-        "Loss is the mean of −log(probability given to the right class). The gap is training "
-        "accuracy less test accuracy: a large one means overfitting. Prediction time is for one "
-        "input on this computer."
-        + _on_samples(choices, f"the training and validation figures use {SAMPLE:,} examples each"),
-        muted=True,
+        "Is “90% sure” right nine times in ten? Dots below the diagonal are overconfident, and "
+        "dots above it too modest. Larger dots hold more examples. The calibration error is their "
+        "mean distance from the diagonal."
     )
-    if len(results) < 2:
-        return
-    st.subheader("Is the difference more than noise?", anchor=False)
-    pairs = list(combinations(sorted(results, key=lambda result: -result[1].accuracy), 2))
-    rows = []
-    for (a, first), (b, second) in pairs:
-        test = mcnemar(first.correct, second.correct)
-        p = min(1.0, test.p_value * len(pairs))
-        verdict = tag("b", "Yes") if p < SIGNIFICANT else "No: it could be chance"
-        lead = f"{100 * (first.accuracy - second.accuracy):.2f} points"
-        rows.append(
-            (
-                named(a.style),
-                named(b.style),
-                verdict,
-                lead,
-                f"{test.only_first:,}",
-                f"{test.only_second:,}",
-                "< 0.001" if p < 0.001 else f"{p:.3f}",
-            )
-        )
-    table(
-        (
-            "Model",
-            "Against",
-            "More than noise?",
-            "Lead",
-            "Only the first is right",
-            "Only the second",
-            "p",
-        ),
-        rows,
-    )
-    text(
-        "McNemar's paired test looks at the examples that just one of the two gets right. p is how "
-        "often a coin would split them so unevenly, times the number of pairs tested. It speaks "
-        "of these weights; another seed would give others.",
-        muted=True,
-    )
-
-
-def by_class(choices: list[Choice]) -> None:
-    figure = plots.class_accuracy(_evaluated(choices), choices[0].model.dataset.classes)
-    chart(
-        figure,
-        "classes",
-        "Accuracy by class",
-        "Do the networks find the same classes hard? Drag to zoom in.",
-    )
-
-
-def reliability(choices: list[Choice]) -> None:
-    text(
-        "Of the answers given with 80% confidence, are 80% right? Dots below the diagonal are "
-        "overconfident, and dots above it too modest. Larger dots hold more examples."
-    )
-    evaluated = _evaluated(choices)
+    evaluations = each(choices, evaluation_of)
     with st.grid(min(max(len(choices), 3), MOST_ACROSS), min_column_width=210):
-        for place, (style, evaluation) in enumerate(evaluated):
-            lead = sum((b.confidence - b.accuracy) * b.count for b in evaluation.reliability) / len(
-                evaluation.correct
-            )
-            words = (
-                f"On average {100 * abs(lead):.1f} points too {'sure' if lead > 0 else 'modest'}."
-            )
-            chart(
-                plots.reliability_diagram(style, evaluation),
-                f"reliability-{place}",
-                style.name,
-                words,
-            )
+        for place, (choice, e) in enumerate(zip(choices, evaluations, strict=True)):
+            figure = plots.reliability_diagram(choice.style, e)
+            chart(figure, f"reliability-{place}", choice.style.name, _how_sure(e.reliability))
+
+
+def _how_sure(bins: list[Bin]) -> str:
+    usual, error = max(bins, key=lambda b: b.count), 100 * calibration_error(bins)
+    return (
+        f"Most often about {probability(usual.confidence)} sure, and then "
+        f"{percent(usual.accuracy)} right. Calibration error: {error:.1f} points."
+    )
+
+
+def columns(choices: list[Choice]) -> None:
+    dataset, everyone = choices[0].dataset, measures.with_linear(choices)
+    rows, shuffles = measures.shuffling(dataset, choices)
+    falls = np.array(each(everyone, partial(measures.importance, rows=rows, shuffles=shuffles)))
+    shown = np.argsort(-falls.mean(axis=2).max(axis=0), stable=True)[:MOST_COLUMNS]
+    metric, names = METRICS[metric_for(dataset)], [dataset.columns[i].name for i in shown]
+    models = [(choice.style, own[shown]) for choice, own in zip(everyone, falls, strict=True)]
+    chart(
+        plots.importance(models, names, metric),
+        "columns",
+        "Which columns matter?",
+        f"How far the {metric.title} falls when one column's values are shuffled among the rows.",
+    )
+    text(
+        f"Measured on {part_of(rows, dataset.sizes[1])} validation rows. ",
+        f"The whiskers span {shuffles} shuffles. " * (shuffles > 1),
+        f"These are the {len(shown)} largest of {len(dataset.columns):,} columns. "
+        * (len(shown) < len(dataset.columns)),
+        "A model can do without either of two columns that say the same, so both may look small. "
+        "What a model relies on need not be a cause.",
+        muted=True,
+    )
 
 
 def robustness(choices: list[Choice]) -> None:
@@ -166,30 +94,10 @@ def robustness(choices: list[Choice]) -> None:
     )
     if dataset.is_pictures:
         words += f" The other changes are made to the first {min(ROBUSTNESS_IMAGES, tested):,}."
-        words += _on_samples(choices, f"they are made to the first {SAMPLE_FOR_CURVES}")
+        words += on_samples(choices, f"they are made to the first {SAMPLE_FOR_CURVES}")
     else:
         words += f" Shifting and turning have no meaning for {dataset.noun}s."
-    text(words, muted=True)
-
-
-def _on_samples(choices: list[Choice], what: str) -> str:
-    names = [choice.style.name for choice in choices if is_sampled(choice)]
-    return f" To save time with {', '.join(names)}, {what}." if names else ""
-
-
-def _evaluated(choices: list[Choice]) -> plots.Evaluated:
-    return each(choices, lambda choice: (choice.style, evaluation_of(choice)))
-
-
-def _row(choice: Choice, e: Evaluation) -> tuple[object, ...]:
-    model, (low, high) = choice.model, wilson_interval(e.correct)
-    return (
-        named(choice.style),
-        tag("b", percent(e.accuracy, 2)),
-        f"{percent(low)} to {percent(high)}",
-        *(f"{loss:.3f}" for loss in (e.train_loss, e.val_loss, e.test_loss)),
-        f"{100 * (e.train_accuracy - e.accuracy):z.1f} points",
-        f"{model.architecture.parameter_count:,}",
-        duration(model.card.metrics.train_seconds),
-        f"{1000 * prediction_seconds(choice):.2f} ms",
+    guessed = percent(
+        baseline(dataset, "accuracy") if choices[0].run else baseline_of(choices[0].model)
     )
+    text(f"{words} The curves show plain accuracy, in which guessing scores {guessed}.", muted=True)

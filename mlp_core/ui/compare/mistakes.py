@@ -1,34 +1,40 @@
-"""The Compare page's views of single test examples: confusions and galleries."""
+"""The Compare page's views of single test examples: confusions, residuals and galleries."""
 
 import numpy as np
 import streamlit as st
 
-from mlp_core.analysis.statistics import confusion_matrix
+from mlp_core.analysis.statistics import class_scores, confusion_matrix
 from mlp_core.data.datasets import examples, is_available
 from mlp_core.data.description import Dataset
-from mlp_core.numbers import probability
-from mlp_core.ui.compare.figures import each
-from mlp_core.ui.compare.measures import evaluation_of, probabilities
-from mlp_core.ui.inputs import gallery, look_of
+from mlp_core.numbers import part_of, percent, probability
+from mlp_core.plots import comparison as plots
+from mlp_core.ui.compare.measures import (
+    amounts,
+    choose_one,
+    each,
+    evaluation_of,
+    probabilities,
+    with_linear,
+)
+from mlp_core.ui.inputs import gallery, label_text, look_of
 from mlp_core.ui.kit.library import Choice
 from mlp_core.ui.widgets import address, controls
-from mlp_core.ui.widgets.components import clickable
-from mlp_core.ui.widgets.markup import Html, named, note, tag, text
+from mlp_core.ui.widgets.components import chart, clickable
+from mlp_core.ui.widgets.markup import Html, named, note, table, tag, text
 from mlp_core.ui.widgets.paging import page_of
 from mlp_core.ui.widgets.pictures import thumbnail, verdict
 
 SHOWN, IN_A_CELL, ROWS_IN_A_CELL = 30, 32, 6  # at a time
 LARGEST_MATRIX = 16  # classes
+MOST_DOTS = 3000
+SCORES = "Precision", "Recall", "F1"
 OPEN_HINT = "Click one to open it on the Predict page; the inspection pages then show it too."
 
 
 def confusion(choices: list[Choice]) -> None:
-    left, right = st.columns(2, gap="medium")
+    left, right = st.columns([4, 3], gap="medium")
     with right:
-        labelled = {choice.id: choice.label for choice in choices}
-        look = {"width": 380, "label_visibility": "collapsed"}
-        chosen = controls.select("Model", "model", labelled, choices[0].id, **look)
-        choice = choices[list(labelled).index(chosen)]
+        choice = choose_one(choices)
         answers = each([choice], probabilities)[0].argmax(axis=1)
     dataset = choice.dataset
     classes, (images, labels) = dataset.classes, examples(dataset)
@@ -42,11 +48,16 @@ def confusion(choices: list[Choice]) -> None:
     with left:
         matrix = _matrix(counts, classes, cell, choice.style.colour)
         clickable(matrix, "matrix", lambda value: address.put(cell=value, part=None))
+        if len(classes) > LARGEST_MATRIX:
+            text(
+                f"Of so many classes, these are the commonest mistakes, up to {SHOWN}.", muted=True
+            )
+            table(["Class", *SCORES], zip(classes, *_scores(counts), strict=True))
         text(
-            "Rows are true classes and columns are answers, so everything off the diagonal is a "
-            "mistake. Click a cell."
-            if len(classes) <= LARGEST_MATRIX
-            else f"With so many classes, only the commonest mistakes are listed, up to {SHOWN}.",
+            "Rows are true classes and columns are answers. Click a cell to see its examples. "
+            * (len(classes) <= LARGEST_MATRIX),
+            "Precision is the share of a class's answers that are right, recall the share of its "
+            "examples that are found, and F1 their harmonic mean.",
             muted=True,
         )
     with right:
@@ -57,6 +68,37 @@ def confusion(choices: list[Choice]) -> None:
             note(f"The twenty samples on this computer hold {len(rows)} of them.")
         part = page_of(len(rows), ROWS_IN_A_CELL if dataset.noun == "row" else IN_A_CELL, "part")
         _openable([_cell(dataset, images, row) for row in rows[part].tolist()], [choice], 3.4)
+
+
+def errors(choices: list[Choice]) -> None:
+    """Of a regression."""
+    choice = choose_one(with_linear(choices))
+    dataset, answers = choice.dataset, each([choice], amounts)[0]
+    inputs, labels = examples(dataset)
+    what = (dataset.label_column or "label") + f" ({dataset.label_unit})" * bool(dataset.label_unit)
+    worst = np.argsort(-np.abs(answers - labels), stable=True)
+    drawn = np.union1d(worst[: MOST_DOTS // 10], np.arange(min(len(labels), MOST_DOTS)))
+    charted = choice.style, answers[drawn], labels[drawn], what
+    with st.grid(2, min_column_width=300):
+        words = "The nearer a dot lies to the diagonal, the better the answer."
+        chart(plots.predicted_against_true(*charted), "predicted", "Predicted against true", words)
+        words = "A bend is something that the model missed. A funnel is an error that grows."
+        chart(plots.residuals(*charted), "residuals", "Residuals", words)
+    if len(drawn) < len(labels):
+        sample = f"{part_of(len(drawn), len(labels))} test {dataset.noun}s"
+        text(f"The charts show {sample}, with all the largest errors.", muted=True)
+    text(tag("b", "The largest errors"))
+    cells = [
+        _cell(
+            dataset,
+            inputs,
+            row,
+            tag("b", f"true: {label_text(dataset, labels[row])}"),
+            f"said: {label_text(dataset, answers[row])}",
+        )
+        for row in worst[:ROWS_IN_A_CELL].tolist()
+    ]
+    _openable(cells, [choice] if choice.run else choices, 9)
 
 
 def galleries(choices: list[Choice]) -> None:
@@ -114,6 +156,10 @@ def _openable(cells: list[Html], choices: list[Choice], cell_rem: float) -> None
         text(OPEN_HINT, muted=True)
 
 
+def _scores(counts: np.ndarray) -> list[list[str]]:
+    return [list(map(percent, values.tolist())) for values in class_scores(counts)]
+
+
 def _commonest(counts: np.ndarray, classes: tuple[str, ...], chosen: int) -> Html:
     wrong = (counts - np.diag(np.diag(counts))).ravel()
     buttons = (
@@ -134,6 +180,8 @@ def _matrix(counts: np.ndarray, classes: tuple[str, ...], chosen: int, colour: s
     if len(classes) > LARGEST_MATRIX:
         return _commonest(counts, classes, chosen)
     cells = [tag("span"), *(tag("b.long" if len(name) > 1 else "b", name) for name in classes)]
+    cells += [tag("b.score", title) for title in SCORES]
+    scores = _scores(counts)
     shades = 0.8 * np.log1p(counts) ** 2 / np.log1p(counts.max()) ** 2
     for (label, answer), count in np.ndenumerate(counts):
         cell = label * len(classes) + answer
@@ -152,4 +200,6 @@ def _matrix(counts: np.ndarray, classes: tuple[str, ...], chosen: int, colour: s
                 aria_pressed=str(cell == chosen).lower(),
             )
         )
-    return tag("div.lab-matrix", *cells, style=f"--colour:{colour};--classes:{len(classes)}")
+        if answer == len(classes) - 1:
+            cells += [tag("span.score", values[label]) for values in scores]
+    return tag("div.lab-matrix.scored", *cells, style=f"--colour:{colour};--classes:{len(classes)}")

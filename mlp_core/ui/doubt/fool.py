@@ -8,6 +8,7 @@ import streamlit as st
 from mlp_core.analysis.adversarial import Goal, fool, least_strength, strengths_for
 from mlp_core.caching import remembered
 from mlp_core.data.description import Dataset
+from mlp_core.data.versions import class_names
 from mlp_core.errors import LabError
 from mlp_core.models.model import Model
 from mlp_core.models.tasks import softmax
@@ -28,7 +29,7 @@ FOOLED = "Yes"
 
 def view(dataset: Dataset, victim: Choice, given: Input) -> None:
     model, most = victim.model, strengths_for(dataset).most
-    classes, values = model.dataset.classes, given.values
+    classes, values = class_names(model.dataset, dataset), given.values
     answer = int(model.unchecked_logits(values[None]).argmax())
     with toolbar():
         targets = {ANY_OTHER: "Any other class"} | dict(enumerate(classes))
@@ -44,7 +45,8 @@ def view(dataset: Dataset, victim: Choice, given: Input) -> None:
         )
     result = fool(model, values, Goal(np.array([label]), towards), strength, least)
     answers = {
-        choice: _answers(choice.model, values, result) for choice in networks(dataset, victim)
+        choice: _answers(dataset, choice.model, values, result)
+        for choice in networks(dataset, victim)
     }
     wanted = None if target == ANY_OTHER else classes[target]
     truth = given.label if given.label in classes else None
@@ -94,10 +96,13 @@ def networks(dataset: Dataset, victim: Choice) -> list[Choice]:
     return found
 
 
-def _answers(model: Model, values: np.ndarray, result: np.ndarray) -> list[Answer]:
+def _answers(
+    dataset: Dataset, model: Model, values: np.ndarray, result: np.ndarray
+) -> list[Answer]:
     """One at a time, as `attack` saw them: in a batch, a near tie could round the other way."""
     logits = (model.unchecked_logits(x[None])[0].astype(np.float64) for x in (values, result))
-    return [(model.dataset.classes[z.argmax()], float(softmax(z).max())) for z in logits]
+    classes = class_names(model.dataset, dataset)
+    return [(classes[z.argmax()], float(softmax(z).max())) for z in logits]
 
 
 def _verdict(pair: list[Answer], wanted: str | None, truth: str | None) -> str:

@@ -6,7 +6,7 @@ import streamlit as st
 from mlp_core.analysis.familiarity import memory_of, nearest_examples, unfamiliar
 from mlp_core.data.description import Dataset, Split
 from mlp_core.models.model import Model
-from mlp_core.ui.inputs import look_of
+from mlp_core.ui.inputs import label_text, look_of
 from mlp_core.ui.widgets.components import web_file
 from mlp_core.ui.widgets.markup import Html, tag
 
@@ -26,7 +26,9 @@ def notice(dataset: Dataset, values: np.ndarray, model: Model | None = None) -> 
     words = tag(
         "div",
         tag("b", f"This is unlike any {dataset.noun} that the networks trained on."),
-        " They must still pick a class, so even a sure answer means little.",
+        " They must still pick a class, so even a sure answer means little."
+        if dataset.classes
+        else " Their answers may be much further off than usual.",
     )
     shown = _rows if _is_table(dataset) else _faces
     examples = [shown(dataset, values, nearest)] if len(nearest.labels) else []
@@ -50,7 +52,7 @@ def _is_table(dataset: Dataset) -> bool:
 def _faces(dataset: Dataset, values: np.ndarray, nearest: Split) -> Html:
     cells = []
     for example, label in zip(*nearest, strict=True):
-        name = dataset.classes[label]
+        name = label_text(dataset, label)
         face = look_of(dataset).face(dataset, example, f"A training example of {name}")
         cells.append(tag("figure", face, tag("figcaption", name, title=name)))
     return tag("div.nearest", tag("span", "Nearest in training"), *cells)
@@ -71,5 +73,7 @@ def _rows(dataset: Dataset, values: np.ndarray, nearest: Split) -> Html:
 
     names = (dataset.columns[place].name for place in widest)
     head = tag("tr", tag("th", "Differs most in"), *(tag("th", n, title=n) for n in names))
-    known = (line(f"Nearest: {dataset.classes[c]}", row) for row, c in zip(*nearest, strict=True))
+    known = (
+        line(f"Nearest: {label_text(dataset, c)}", row) for row, c in zip(*nearest, strict=True)
+    )
     return tag("table", head, line("This row", values), *known)

@@ -41,9 +41,12 @@ def offer_source(dataset: Dataset) -> Offer:
     return Offer(source, place)
 
 
-def follow_input(dataset: Dataset, offer: Offer, view: View) -> None:
+def follow_input(
+    dataset: Dataset, offer: Offer, view: View, below: Callable[[], None] = lambda: None
+) -> None:
     """Keep the page's slots filled with what `view` gives for the input.
 
+    `below` adds to the source's controls, and is run again with them.
     Call it outside any columns: Streamlit copies all containers round a fragment for each rerun.
     """
 
@@ -56,6 +59,7 @@ def follow_input(dataset: Dataset, offer: Offer, view: View) -> None:
     @st.fragment  # a new input reruns only this
     def answer() -> None:
         fill_slots(_parts(read, view))
+        below()
 
     if offer.source is DRAW:
         answer_pen(partial(_parts_for_drawing, drawing_reader(dataset), view))

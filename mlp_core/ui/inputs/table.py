@@ -98,6 +98,12 @@ def _field(name: str, column: Column) -> float:
     return value
 
 
+def uploaded(dataset: Dataset) -> tuple[str, bytes] | None:
+    """The name and the content of the table that was given under Upload."""
+    made_for, name, content, _ = st.session_state.get("rows", (None, "", b"", []))
+    return (name, content) if made_for == dataset else None
+
+
 def _file(dataset: Dataset) -> Input | None:
     """The rows are kept in the session, so that they outlive a change of page."""
     state = st.session_state
@@ -107,12 +113,12 @@ def _file(dataset: Dataset) -> Input | None:
         address.put(row=None)
 
     file = st.file_uploader("A table with the same columns", key="upload-rows", on_change=forget)
-    made_for, name, readers = state.get("rows", (None, "", []))
+    made_for, name, _, readers = state.get("rows", (None, "", b"", []))
     if made_for != dataset:
         if not file:
             return None
         name, readers = file.name, list(row_readers(dataset, file.getvalue()).items())
-        state["rows"] = dataset, name, readers
+        state["rows"] = dataset, name, file.getvalue(), readers
     row = controls.number(f"Row, of {len(readers):,}", "row", (1, len(readers), 1), 1)
     line, read = readers[row - 1]
     values, label = read()
@@ -124,5 +130,5 @@ def _file(dataset: Dataset) -> Input | None:
 SOURCES = {
     "Form": Source(_form, lambda _: "Fill in the form", recall=_typed),
     "Gallery": GALLERY,
-    "Upload": Source(_file, lambda _: "Upload a table, and choose one of its rows"),
+    "Upload": Source(_file, lambda _: "Upload a table to have all its rows answered"),
 }

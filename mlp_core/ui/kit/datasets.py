@@ -39,7 +39,7 @@ def is_akin(first: Dataset, second: Dataset) -> bool:
     """Versions of one data set, whose models can be given the same input."""
     if first.cloud or second.cloud:  # other points are another task, not an edit
         return first == second
-    return first.name == second.name and first.reads_like(second)
+    return (first.name, first.task) == (second.name, second.task) and first.reads_like(second)
 
 
 def choose_dataset(keep: Sequence[str] = (), exact: bool = False) -> Dataset:

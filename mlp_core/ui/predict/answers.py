@@ -12,13 +12,13 @@ from mlp_core.data.kinds.ink.strokes import drawing_to_digit
 from mlp_core.data.sources.shipped import MNIST
 from mlp_core.errors import LabError
 from mlp_core.ui.doubt.notice import no_number_notice, notice
-from mlp_core.ui.inputs import Input, look_of
+from mlp_core.ui.inputs import Input, label_text, look_of
 from mlp_core.ui.inputs.current import received
 from mlp_core.ui.inputs.pen import Parts
 from mlp_core.ui.kit.library import Choice, shipped
 from mlp_core.ui.predict.cards import Answer, answer_of, card, silent_card
 from mlp_core.ui.predict.correction import checksum
-from mlp_core.ui.predict.words import NOT_SURE, summarise
+from mlp_core.ui.predict.words import NOT_SURE, summarise, summarise_amounts
 from mlp_core.ui.widgets.markup import Html, tag
 
 FACE = 60  # pixels
@@ -28,13 +28,13 @@ SHORT_NAME = 3  # letters of a class's name that the phone's strip shows large
 def answers(
     dataset: Dataset, choices: list[Choice], invitation: str, chosen: Input | None
 ) -> Parts:
-    given, cards = _ask_all(choices, chosen)
+    given, cards = _ask_all(dataset, choices, chosen)
     if not given:
         return {"answers": cards}
     if chosen is None:
         return {"answers": tag("div", tag("div.lab-heading", _summary(invitation)), cards)}
     doubt = Html() if chosen.moving else _doubt(dataset, given, chosen)
-    verdict = doubt or _summary(_sentence(given, chosen))
+    verdict = doubt or _summary(_sentence(dataset, given, chosen))
     heading = tag("div.lab-heading", received(chosen, dataset, FACE, choosing=True), verdict)
     strip = _strip(dataset, given, chosen, bool(doubt))
     return {"answers": tag("div", heading, cards, strip, data_input=checksum(chosen))}
@@ -49,12 +49,14 @@ def warm_up() -> None:
     gc.freeze()  # or the collector would walk through all of PyTorch now and then, mid-stroke
 
 
-def _ask_all(choices: list[Choice], chosen: Input | None) -> tuple[list[Answer], Html]:
+def _ask_all(
+    dataset: Dataset, choices: list[Choice], chosen: Input | None
+) -> tuple[list[Answer], Html]:
     """A run that is gone, damaged or still without weights says so on its own card."""
     given, cards = [], []
     for choice in choices:
         try:
-            given.append(answer_of(choice, chosen))
+            given.append(answer_of(dataset, choice, chosen))
             cards.append(card(given[-1], chosen))
         except LabError as error:
             cards.append(silent_card(choice, str(error)))
@@ -65,16 +67,22 @@ def _summary(sentence: str) -> Html:
     return tag("div.lab-note.lab-summary", sentence, role="status")
 
 
-def _sentence(given: list[Answer], chosen: Input) -> str:
+def _sentence(dataset: Dataset, given: list[Answer], chosen: Input) -> str:
     readings = [answer.reading for answer in given]
-    if chosen.number:
+    if not dataset.classes:
+        sentence = summarise_amounts([answer.value or 0 for answer in given], dataset.label_unit)
+    elif chosen.number:
         sentence = summarise(readings, 0, "read")
         sentence += " Click a digit to see it on the cards." * (len(chosen.number.symbols) > 1)
     else:
         sentence = summarise(readings, sum(answer.sureness == NOT_SURE for answer in given))
     if chosen.label is not None:
-        sentence += f" The true label is {chosen.label}."
+        sentence += f" The true label is {_truth(dataset, chosen.label)}."
     return f"So far, {sentence[0].lower()}{sentence[1:]}" if chosen.moving else sentence
+
+
+def _truth(dataset: Dataset, label: str) -> str:
+    return label if dataset.classes else label_text(dataset, float(label))
 
 
 def _doubt(dataset: Dataset, given: list[Answer], chosen: Input) -> Html:
@@ -96,12 +104,13 @@ def _strip(dataset: Dataset, given: list[Answer], chosen: Input, doubtful: bool)
     """For phones, where the cards lie below the input."""
     cells = [look_of(dataset).face(dataset, chosen.values)] * (dataset.noun != "row")
     if chosen.label is not None:
-        cells.append(tag("div", tag("b", chosen.label), "true label"))
+        cells.append(tag("div", tag("b", _truth(dataset, chosen.label)), "true label"))
     for answer in given:
-        wrong = chosen.label not in (None, answer.reading)
+        wrong = answer.is_right is False
         said = tag("b.lab-wrong" if wrong else "b", answer.reading)
         colour = f"--colour:{answer.choice.style.colour}"
         cells.append(tag("div.network", said, "✗ " * wrong, answer.name.short, style=colour))
     doubt = tag("p.lab-doubt", f"Unlike any training {dataset.noun}: these answers mean little.")
-    kind = "div.lab-strip" + ".words" * (max(map(len, dataset.classes)) > SHORT_NAME)
+    is_short = dataset.classes and max(map(len, dataset.classes)) <= SHORT_NAME
+    kind = "div.lab-strip" if is_short else "div.lab-strip.words"
     return tag(kind, *[doubt] * doubtful, *cells, aria_hidden="true")

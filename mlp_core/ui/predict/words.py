@@ -6,8 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mlp_core.analysis.evaluation import baseline_of
+from mlp_core.analysis.threshold import probability_of, threshold_of
 from mlp_core.models.model import Model
-from mlp_core.numbers import probability
+from mlp_core.models.tasks import METRICS
+from mlp_core.numbers import amount, percent, probability
 from mlp_core.ui.kit.library import Choice
 from mlp_core.ui.kit.names import ceiling, describe
 
@@ -32,11 +35,29 @@ class Name(NamedTuple):
 
 def name_of(choice: Choice, model: Model) -> Name:
     if choice.run:
-        return Name(choice.style.name, choice.style.name, describe(model.architecture))
+        short = f"#{choice.run.number}" + " last" * choice.id.endswith("/last")
+        return Name(short, choice.style.name, describe(model.architecture) + _threshold(model))
     adjective, about = SHIPPED[choice.id]
     if (highest := ceiling(model.architecture)) < 1:
         about = f"{about} Its bars stop at {probability(highest)}."
     return Name(adjective, f"{adjective} network", about)
+
+
+def _threshold(model: Model) -> str:
+    if not (kept := threshold_of(model)):
+        return ""
+    name, threshold = model.dataset.classes[kept[0]], percent(probability_of(kept[1]))
+    return f" Its threshold for {name} is {threshold}, which its bars show as 50%."
+
+
+def score_in_test(model: Model) -> str:
+    """By its metric, beside what guessing scores. Empty until it has been tested."""
+    metrics, guessed = model.card.metrics, baseline_of(model)
+    if metrics.test_score is None:
+        return ""
+    metric = METRICS[metrics.metric]
+    beside = "" if guessed is None else f" (guessing: {metric.show(guessed)})"
+    return f"test {metric.title} {metric.show(metrics.test_score)}{beside}"
 
 
 def sureness(model: Model, p: np.ndarray) -> str:
@@ -61,6 +82,13 @@ def summarise(answers: Sequence[str], unsure: int, verb: str = "say") -> str:
     elif unsure:
         sentence += f" {_count(unsure).capitalize()} {'is' if unsure == 1 else 'are'} not sure."
     return sentence
+
+
+def summarise_amounts(values: Sequence[float], unit: str) -> str:
+    low, high = amount(min(values), unit), amount(max(values), unit)
+    if low == high:
+        return summarise([low] * len(values), 0)
+    return f"The networks say from {low} to {high}."
 
 
 def _count(number: int) -> str:

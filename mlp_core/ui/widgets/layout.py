@@ -25,7 +25,8 @@ def sections(views: dict[str, Callable[[], None]]) -> None:
     """Tabs, of which only the open one is computed."""
     titles, state = list(views), st.session_state
     shown = address.get("view") if address.get("view") in views else titles[0]
-    if f"{state['page']}-view" not in state:  # another default would make them other tabs
+    # Another default would make them other tabs.
+    if f"{state['page']}-view" not in state or state["first-tab"] not in views:
         state["first-tab"] = shown
     tabs = st.tabs(titles, default=state["first-tab"], **bind("view", shown))
     for tab, view in zip(tabs, views.values(), strict=True):

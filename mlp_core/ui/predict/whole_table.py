@@ -1,0 +1,51 @@
+"""Every row of an uploaded table is answered, and the table can be taken home."""
+
+from pathlib import PurePath
+
+import streamlit as st
+
+from mlp_core.caching import remembered
+from mlp_core.data.description import Dataset
+from mlp_core.exports.answers import AnsweredTable, answer_table
+from mlp_core.ui.inputs import Source, table
+from mlp_core.ui.kit.effort import ModelKey
+from mlp_core.ui.kit.library import Choice
+from mlp_core.ui.kit.names import slug
+from mlp_core.ui.predict.words import name_of
+from mlp_core.ui.widgets.errors import explained
+from mlp_core.ui.widgets.markup import tag, text
+
+
+@explained()
+def offer_answered_table(dataset: Dataset, choices: list[Choice], source: Source) -> None:
+    if source is not table.SOURCES["Upload"] or not (file := table.uploaded(dataset)):
+        return
+    name, content = file
+    with st.spinner("Answering every row"):
+        answered, scores = _answered(dataset, tuple(map(ModelKey.of, choices)), content)
+    st.download_button(
+        "Download all the answers",
+        answered.to_csv,
+        f"{slug(PurePath(name).stem)}-answered.csv",
+        "text/csv",
+        icon=":material/download:",
+        on_click="ignore",
+        width="stretch",
+    )
+    count, unread = len(answered.sheet.lines), len(answered.sheet.unread)
+    words = f"Your table as a CSV, with answers for {count - len(answered.faults):,} of its "
+    words += f"{count + unread:,} rows." + " Its last column says why not for the others." * bool(
+        answered.faults or unread
+    )
+    text(words, muted=True)
+    for model, score in scores.items():
+        text(tag("b", f"{model}: "), score, muted=True)
+
+
+@remembered
+def _answered(
+    dataset: Dataset, keys: tuple[ModelKey, ...], content: bytes
+) -> tuple[AnsweredTable, dict[str, str]]:
+    models = {name_of(key.choice, key.model).short: key.model for key in keys}
+    answered = answer_table(dataset, models, content)
+    return answered, answered.scores()
