@@ -8,10 +8,9 @@ from itertools import product
 
 import msgspec
 
-from mlp_core.experiments.label_noise import Trial, file_name, sweeps, trial_of
+from mlp_core.experiments.label_noise import Trial, file_name, over_seeds, sweeps, trial_of
 from mlp_core.experiments.search.plan import Plan, begin
 from mlp_core.paths import ASSETS, write_atomically
-from mlp_core.plots.results import noise_values, shares_of
 from mlp_core.runs.crew import train_search
 from mlp_core.runs.store import Store
 from mlp_core.runs.workspace import Workspace
@@ -34,13 +33,17 @@ def main() -> None:
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("--wide", action="store_true", help="three layers of 800, with BatchNorm")
     wide = parser.parse_args().wide
-    measured = [sweep(Workspace(Store()), plan) for plan in sweeps(wide)]
+    plans = sweeps(wide)
+    measured, shares = [sweep(Workspace(Store()), p) for p in plans], plans[0].varied["label_noise"]
     everything = [trial for trials in measured for trial in trials]
     write_atomically(ASSETS / "results" / file_name(wide), msgspec.json.encode(everything))
-    print("mean % for convex / free, at p =", *shares_of(everything))
+    print("mean % for convex / free, at p =", *shares)
     for trials, metric in product(measured, METRICS):
-        convex, free = (100 * noise_values(trials, metric, c).mean(axis=1) for c in (True, False))
-        cells = (f"{a:.1f} / {b:.1f}" for a, b in zip(convex, free, strict=True))
+        pairs = ([{"convex": c, "label_noise": p} for c in (True, False)] for p in shares)
+        cells = (
+            " / ".join(f"{100 * over_seeds(trials, metric, each).mean:.1f}" for each in pair)
+            for pair in pairs
+        )
         print(trials[0].recipe["dataset"], metric, *cells, sep=" | ")
 
 

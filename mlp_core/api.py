@@ -115,7 +115,7 @@ def start(
     workspace: Workspace, recipe: Recipe, name: str | None = None, status: Status = "queued"
 ) -> Run:
     """A queued run is a worker's to train. A paused one is left for `train`."""
-    name = name or f"{recipe.dataset.name} {recipe.architecture.model}"
+    name = name or f"{recipe.dataset.name} {recipe.architecture.name}"
     return workspace.start([(name, recipe)], status=status)[0]
 
 

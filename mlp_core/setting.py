@@ -1,6 +1,7 @@
 """How a setting is declared: once, beside its field, for the checks, the pages and the messages."""
 
 import functools
+from collections.abc import Callable
 from typing import Any, NamedTuple, get_args, get_type_hints
 
 import msgspec
@@ -15,6 +16,7 @@ class Setting(NamedTuple):
     span: tuple[Any, Any, Any] | None  # for a number: lowest, highest and step
     options: tuple[str, ...]
     kind: object  # its type
+    applies: Callable[[Any], object]  # given the struct that has it: whether it changes anything
 
     @property
     def allowed(self) -> str:
@@ -29,11 +31,15 @@ class Setting(NamedTuple):
 
 
 def setting(
-    group: str, label: str, help: str, span: tuple[float, float, float] | None = None
+    group: str,
+    label: str,
+    help: str,
+    span: tuple[float, float, float] | None = None,
+    applies: Callable[[Any], object] = lambda struct: True,
 ) -> msgspec.Meta:
     """For `Annotated`. msgspec holds a number to its span."""
     low, high, _ = span or (None, None, None)
-    extra = {"group": group, "span": span}
+    extra = {"group": group, "span": span, "applies": applies}
     return msgspec.Meta(ge=low, le=high, title=label, description=help, extra=extra)
 
 
@@ -54,7 +60,5 @@ def settings_of(struct: type[msgspec.Struct]) -> dict[str, Setting]:
         kind, *notes = get_args(hint) or (hint,)
         if notes and isinstance(meta := notes[0], msgspec.Meta) and meta.extra:
             label, help = str(meta.title), str(meta.description)
-            found[name] = Setting(
-                label, help, meta.extra["group"], meta.extra["span"], get_args(kind), kind
-            )
+            found[name] = Setting(label, help, options=get_args(kind), kind=kind, **meta.extra)
     return found

@@ -90,7 +90,7 @@ def test_stored_groups_open_and_a_stored_search_goes_on_to_a_winner(expected):
         student.resume(search)
         drain(student.store)
         best = winner(combinations(student.entry(search)))
-        assert (best.settings, len(best.scores)) == ({"learning_rate": 0.1}, 2)
+        assert (best.settings, len(best.ranked_runs)) == ({"learning_rate": 0.1}, 2)
         assert not any(run.message for run in student.runs())
 
 

@@ -132,7 +132,9 @@ def test_a_search_gives_its_heat_map_and_tests_only_its_winner(workspace):
     }
     assert tested == {ranked[0].best_run.id: str(model.accuracy(*load_split(SPIRAL, "test")))}
     first = rows_of(files["combinations.csv"])[0]
-    assert float(first["val_accuracy"]) == pytest.approx(np.mean(ranked[0].scores), abs=1e-6)
+    assert float(first["val_accuracy"]) == pytest.approx(
+        np.mean([run.best.val_accuracy for run in ranked[0].runs]), abs=1e-6
+    )
     words = [note["text"] for note in charts_in(files)[0][1]["annotations"]]
     assert len(words) == 6 and "diverged" in words
     assert any(f"{ranked[0].validation.mean:.2%} ★" in each for each in words)

@@ -16,6 +16,7 @@ from mlp_core.data.datasets import load_split
 from mlp_core.data.sources.shipped import MNIST
 from mlp_core.experiments.search import results
 from mlp_core.experiments.search.plan import begin, make_plan, split_list
+from mlp_core.experiments.search.tables import runs_csv
 from mlp_core.models.model import Metrics
 from mlp_core.runs import job as jobs
 from mlp_core.runs import queue
@@ -76,7 +77,7 @@ def test_a_search_trains_every_combination_and_tests_the_winner_alone(workspace)
     tests = [load_model(r.id).accuracy(*load_split(MNIST, "test")) for r in ranked[0].runs]
     tested = results.score_on_test_set(workspace.store, results.winner(ranked))
     assert tested.mean == pytest.approx(statistics.mean(tests))
-    rows = list(csv.DictReader(io.StringIO(results.runs_csv(runs).decode("utf-8-sig"))))
+    rows = list(csv.DictReader(io.StringIO(runs_csv(workspace.store, runs).decode("utf-8-sig"))))
     assert [(r["run"], float(r["val_accuracy"]), int(r["batch_size"])) for r in rows] == [
         (run.id, run.best.val_accuracy, run.recipe.batch_size) for run in runs
     ]
@@ -139,6 +140,8 @@ def test_the_command_survives_a_kill_and_prints_the_best_first(workspace):
     assert best["val_accuracy"] == pytest.approx(np.mean(scores))
     assert best["val_accuracy_sd"] == pytest.approx(np.std(scores, ddof=1))
     assert best["test_accuracy"] > 0.5 and other["test_accuracy"] is None
+    assert (best["metric"], best["baseline_score"]) == ("accuracy", pytest.approx(0.1135))
+    assert (best["val_score"], best["test_score"]) == (best["val_accuracy"], best["test_accuracy"])
 
 
 @pytest.mark.parametrize(

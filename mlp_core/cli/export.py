@@ -53,8 +53,7 @@ def _model(args: Namespace, workspace: Workspace) -> None:
 
 def _metrics(args: Namespace, workspace: Workspace) -> None:
     run = workspace.get(args.id)
-    metric = run.recipe.metric if run.recipe else run.best.metric
-    save(args.file, metrics_csv(workspace.store.history(run.id), metric).encode())
+    save(args.file, metrics_csv(workspace.store.history(run.id), run.metric_name).encode())
 
 
 def _script(args: Namespace, workspace: Workspace) -> None:

@@ -25,7 +25,7 @@ def print_runs(runs: Sequence[Run], as_json: bool) -> None:
     rows: list[Sequence[str]] = [head]
     for run in runs:
         scores = run.best.val_score, run.best.test_score, run.baseline()
-        facts = run.id, f"{run.dataset.name}/{run.model}", run.state, f"{run.seconds:.1f}"
+        facts = run.id, f"{run.dataset.name}/{run.network}", run.state, f"{run.seconds:.1f}"
         rows.append((*facts, run.metric.title, *(run.metric.show(s, 2) for s in scores), run.name))
     print_table(rows)
 
@@ -44,7 +44,7 @@ def _record(run: Run) -> dict[str, object]:
         "test_accuracy": run.best.test_accuracy,
         "last_val_accuracy": last.val_accuracy,
         "last_test_accuracy": last.test_accuracy,
-        "metric": run.recipe.metric if run.recipe else run.best.metric,
+        "metric": run.metric_name,
         "val_score": run.best.val_score,
         "test_score": run.best.test_score,
         "baseline_score": run.baseline(),

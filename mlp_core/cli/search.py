@@ -9,6 +9,8 @@ from mlp_core.cli.recipes import pairs
 from mlp_core.errors import LabError
 from mlp_core.experiments.search import results
 from mlp_core.experiments.search.plan import begin, describe, split_list
+from mlp_core.experiments.search.tables import records
+from mlp_core.models.tasks import Metric
 from mlp_core.numbers import roughly
 from mlp_core.runs.own_data import OwnData
 from mlp_core.runs.run import Run
@@ -55,26 +57,16 @@ def _start(workspace: Workspace, args: Namespace) -> list[Run]:
 def _report(store: Store, runs: list[Run], as_json: bool) -> int:
     ranked = results.combinations(runs)
     winner = results.winner(ranked)
-    tested = winner and results.score_on_test_set(store, winner)
     if as_json:
-        for cell in ranked:
-            mean, sd = cell.validation or (None, None)
-            print_json(
-                {
-                    "settings": cell.settings,
-                    "runs": [run.id for run in cell.runs],
-                    "val_accuracy": mean,
-                    "val_accuracy_sd": sd,
-                    "test_accuracy": tested.mean if tested and cell is winner else None,
-                    "status": cell.state,
-                    "message": cell.problem
-                    or next((r.message for r in cell.runs if r.message), ""),
-                }
-            )
+        for record in records(store, runs):
+            print_json(record)
     else:
-        print_table([(*ranked[0].settings, "validation", "best run"), *map(_row, ranked)])
+        metric = runs[0].metric
+        head = *ranked[0].settings, f"validation {metric.title}", "best run"
+        print_table([head, *(_row(cell, metric) for cell in ranked)])
         if winner:
-            print(f"\nWinner: {describe(winner.settings)}. Test accuracy: {tested}.")
+            print(f"\nWinner: {describe(winner.settings)}. {results.outcome(store, winner)}")
+            print(f"The baseline is the score of {metric.baseline}.")
             print(*filter(None, (results.verdict(ranked), results.WHY_ONE_TEST)), sep="\n")
     if not winner:
         faults = (run.message for run in runs if run.status == "failed" and not run.diverged)
@@ -84,6 +76,7 @@ def _report(store: Store, runs: list[Run], as_json: bool) -> int:
     return 0 if winner else 1
 
 
-def _row(cell: results.Combination) -> tuple[str, ...]:
-    outcome = str(cell.validation or cell.state), cell.best_run.id if cell.runs else cell.problem
-    return *map(as_text, cell.settings.values()), *outcome
+def _row(cell: results.Combination, metric: Metric) -> tuple[str, ...]:
+    score = cell.validation.show(metric) if cell.validation else cell.state
+    run = cell.best_run.id if cell.runs else cell.problem
+    return *map(as_text, cell.settings.values()), score, run

@@ -49,5 +49,5 @@ def _start(workspace: Workspace, args: Namespace) -> Run:
     settings = changes | pairs("--set", args.set, "depth=3")
     dataset, preset = OwnData(workspace).find(args.dataset), args.preset or "default"
     recipe = make_recipe(dataset, args.model, preset, **settings)
-    name = args.name or f"{recipe.architecture.model} {preset}"
+    name = args.name or f"{recipe.architecture.name} {preset}"
     return api.start(workspace, recipe, name, status="paused")

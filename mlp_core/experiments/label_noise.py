@@ -1,5 +1,6 @@
 """A convex network against its free twin, with a share of the training labels drawn at random."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import msgspec
@@ -8,6 +9,7 @@ from mlp_core.data.datasets import load_split
 from mlp_core.data.description import Dataset
 from mlp_core.data.sources.shipped import CIFAR10, SHIPPED
 from mlp_core.experiments.search.plan import Plan, make_plan
+from mlp_core.experiments.search.results import Spread, spread
 from mlp_core.runs.registry import run_model
 from mlp_core.runs.run import Run
 from mlp_core.runs.store import Store
@@ -43,6 +45,13 @@ def trial_of(store: Store, run: Run) -> Trial:
     last, test = run_model(store, run, "last"), load_split(run.dataset, "test")
     shown, best = last.accuracy(*training_set(run.recipe)), run_model(store, run, "best")
     return Trial(run.recipe.settings, shown, last.accuracy(*test), best.accuracy(*test))
+
+
+def over_seeds(trials: Sequence[Trial], measure: str, settings: dict[str, Any]) -> Spread:
+    """One measure of the trials that have these settings."""
+    found = spread(getattr(t, measure) for t in trials if settings.items() <= t.recipe.items())
+    assert found is not None
+    return found
 
 
 def file_name(wide: bool) -> str:

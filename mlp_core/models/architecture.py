@@ -2,7 +2,7 @@
 
 from functools import partial
 from itertools import pairwise
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import msgspec
 import numpy as np
@@ -18,6 +18,7 @@ MAX_DEPTH, MAX_WIDTH, MAX_MEMBERS = 10, 2048, 32
 MAX_PARAMETERS = 12_000_000  # in float32. They take 48 MB, so the file can be uploaded again
 
 _setting = partial(setting, NETWORK)
+_of_hidden_layers = partial(_setting, applies=lambda net: net.depth)
 
 
 class Architecture(
@@ -35,17 +36,23 @@ class Architecture(
         int, _setting("Hidden layers", "The layers between input and output.", (0, MAX_DEPTH, 1))
     ]
     width: Annotated[
-        int, _setting("Units a layer", "Each sums up the layer before it.", (1, MAX_WIDTH, 8))
+        int,
+        _of_hidden_layers("Units a layer", "Each sums up the layer before it.", (1, MAX_WIDTH, 8)),
     ]
     widths: Annotated[
         str, _setting("Units, layer by layer", "Such as 8-4-2, in place of the two above.")
     ] = ""
     activation: Annotated[
         ActivationName,
-        _setting("Activation", "The bend after each sum. Without one, any depth is one layer."),
+        _setting(
+            "Activation",
+            "The bend after each sum. Without one, any depth is one layer.",
+            applies=lambda net: net.active_layers,
+        ),
     ]
     batchnorm: Annotated[
-        bool, _setting("BatchNorm", "Brings each sum to mean 0 and variance 1 over the batch.")
+        bool,
+        _of_hidden_layers("BatchNorm", "Brings each sum to mean 0 and variance 1 over the batch."),
     ] = False
     batchnorm_momentum: Annotated[
         float,
@@ -54,24 +61,38 @@ class Architecture(
             "BatchNorm momentum",
             "How far the running statistics move towards each batch's own.",
             (0.001, 1.0, 0.05),
+            applies=lambda net: net.batchnorm,
         ),
     ] = 0.1
     layernorm: Annotated[
-        bool, _setting("LayerNorm", "Like BatchNorm, but over the units of each example alone.")
+        bool,
+        _setting(
+            "LayerNorm",
+            "Like BatchNorm, but over the units of each example alone.",
+            applies=lambda net: net.depth and not net.convex,
+        ),
     ] = False
     residual: Annotated[
         bool,
-        _setting("Residual", "A layer as wide as the one before adds its output to that one's."),
+        _setting(
+            "Residual",
+            "A layer as wide as the one before adds its output to that one's.",
+            applies=lambda net: net.depth > 1,
+        ),
     ] = False
     convex: Annotated[
-        bool, _setting("Convex", "No negative weight after the first layer: every logit is convex.")
+        bool,
+        _of_hidden_layers(
+            "Convex", "No negative weight after the first layer: every logit is convex."
+        ),
     ] = False
     constraint: Annotated[
         Constraint,
         setting(
-            EXPERT,
+            NETWORK,
             "Constraint",
             "What a convex network's negative weight w becomes: exp(w − 5), 0, or |w|.",
+            applies=lambda net: net.convex,
         ),
     ] = "exp"
     members: Annotated[
@@ -86,6 +107,22 @@ class Architecture(
     def __post_init__(self) -> None:
         if self.widths and (self.depth, self.width) != (len(self.hidden), max(self.hidden)):
             raise ValueError("`depth` and `width` do not agree with `widths`")
+
+    @property
+    def name(self) -> str:
+        """`bn-5` and the others for their own layers alone. Any other is as "MLP 3×40 convex"."""
+        usual = Architecture(model=self.model, in_size=0, out_size=0, **NETWORKS[self.model])
+        name = self.model if self._layers == usual._layers else self._layers
+        return name + f" of {self.members} members" * (self.members > 1)
+
+    @property
+    def _layers(self) -> str:
+        units = "-".join(map(str, self.hidden)) or "with no hidden layer"
+        if self.depth > 1 and len(set(self.hidden)) == 1:
+            units = f"{self.depth}×{self.width}"
+        traits = {"BatchNorm": self.batchnorm, "LayerNorm": self.layernorm}
+        traits |= {"residual": self.residual, "convex": self.convex, "NumPy": self.uses_numpy}
+        return " ".join(["MLP", units, *filter(traits.get, traits)])
 
     @property
     def hidden(self) -> list[int]:
@@ -170,7 +207,18 @@ def parse_widths(text: str) -> list[int]:
     return [int(part) for part in parts]
 
 
-NETWORKS: dict[ModelName, dict[str, object]] = {
+# The settings that a network's name tells.
+IN_THE_NAME = (
+    "depth",
+    "width",
+    "widths",
+    "batchnorm",
+    "layernorm",
+    "residual",
+    "convex",
+    "members",
+)
+NETWORKS: dict[ModelName, dict[str, Any]] = {
     "single-layer": {"depth": 0, "width": 64, "activation": "tanh"},
     "bn-5": {"depth": 5, "width": 100, "activation": "tanh", "batchnorm": True},
     "ioc-nn": {"depth": 1, "width": 64, "activation": "elu", "convex": True},

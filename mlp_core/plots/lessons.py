@@ -17,19 +17,18 @@ def lesson_figure(
     lesson: Lesson, curves: Sequence[Curve], quantity: Quantity, figures: Figures
 ) -> Figure:
     """`figures` is empty until the runs end. The page names the runs, so there is no legend."""
-    figure = overlay_figure(
-        [[curve] for curve in curves], quantity, lesson.highest_loss is None, lesson.draws_training
-    )
+    quoted = [figures[name] for name in lesson.quotes if name.endswith(quantity) and figures]
+    lowest = 0.0
+    if quantity == "accuracy" and lesson.lowest_accuracy:
+        lowest = min([lesson.lowest_accuracy, *(value - MARGIN for value in quoted)])
+    bundles, log = [[curve] for curve in curves], lesson.highest_loss is None
+    figure = overlay_figure(bundles, quantity, log, lesson.draws_training, lowest)
     layout = figure["layout"]
     layout |= {"height": HEIGHT, "showlegend": False}
     solid = [trace for trace in figure["data"] if "marker" in trace]
     for place, trace in enumerate(reversed(solid)):  # so that equal curves do not hide each other
         trace["line"]["width"] = THINNEST + place * WIDER
-    quoted = [figures[name] for name in lesson.quotes if name.endswith(quantity) and figures]
-    if quantity == "accuracy" and lesson.lowest_accuracy:
-        lowest = min([lesson.lowest_accuracy, *(value - MARGIN for value in quoted)])
-        layout["yaxis"]["range"] = [lowest, 1 + MARGIN * (1 - lowest)]
-    elif quantity == "loss" and lesson.highest_loss:
+    if quantity == "loss" and lesson.highest_loss:
         highest = max([lesson.highest_loss, *(value * (1 + MARGIN) for value in quoted)])
         layout["yaxis"]["range"] = [-MARGIN * highest, highest]
     return figure

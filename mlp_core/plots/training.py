@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Sequence
 from functools import reduce
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from mlp_core.analysis.curves import smooth, thin
+from mlp_core.models.tasks import METRICS, Metric, Score
 from mlp_core.plots.base import (
     DASHES,
     GREY,
@@ -16,6 +17,7 @@ from mlp_core.plots.base import (
     axis,
     dots,
     figure,
+    guide,
     line,
     log_axis,
     percent_axis,
@@ -23,8 +25,12 @@ from mlp_core.plots.base import (
 from mlp_core.runs.run import History, Quantity
 from mlp_core.training.recipe import Recipe
 from mlp_core.training.reports import Point
+from mlp_core.training.scoring import baseline
 
 Series = tuple[np.ndarray, np.ndarray]
+
+HEIGHT = 270
+LOWEST_R2 = -0.25  # the first steps can score far lower, which would flatten the rest
 
 
 class Curve(NamedTuple):
@@ -48,16 +54,18 @@ def loss_figure(curve: Curve, log: bool) -> Figure:
         line(watched[0][index], smoothed, "validation", colour, legendgroup="validation"),
         _epoch_ends(curve, "loss"),
     ]
-    return _over_epochs(traces, [curve], log_axis("loss", log), f"{curve.uid}{log}", 330)
+    return _over_epochs(traces, [curve], log_axis("loss", log), f"{curve.uid}{log}", HEIGHT)
 
 
-def accuracy_figure(curve: Curve) -> Figure:
+def score_figure(curve: Curve) -> Figure:
     traces = [
         line(*_training(curve, "accuracy"), "training", GREY),
         line(*_points(curve, lambda p: p.watched.value), "validation", curve.style.colour),
         _epoch_ends(curve, "accuracy"),
     ]
-    return _over_epochs(traces, [curve], percent_axis("accuracy"), curve.uid, 330)
+    metric = METRICS[curve.recipe.metric]
+    chart = _over_epochs(traces, [curve], score_axis(metric.title, metric), curve.uid, HEIGHT)
+    return _as_scores(chart, [curve])
 
 
 def rate_figure(curve: Curve) -> Figure:
@@ -66,9 +74,16 @@ def rate_figure(curve: Curve) -> Figure:
 
 
 def overlay_figure(
-    bundles: Sequence[Sequence[Curve]], quantity: Quantity, log: bool, training: bool
+    bundles: Sequence[Sequence[Curve]],
+    quantity: Quantity,
+    log: bool,
+    training: bool,
+    lowest: float = 0,
 ) -> Figure:
-    """Validation curves and, if asked, training curves, dotted. A bundle is drawn as its mean."""
+    """Validation curves and, if asked, training curves, dotted. A bundle is drawn as its mean.
+
+    The runs share a metric, which "accuracy" stands for. With `lowest`, its axis starts there.
+    """
     traces, curves = [], [bundle[0] for bundle in bundles]
     for place, (curve, bundle) in enumerate(zip(curves, bundles, strict=True)):
         name, colour = curve.style
@@ -84,11 +99,35 @@ def overlay_figure(
             x, y, *_ = _averaged(bundle, quantity, "train")
             dotted = line(x, y, f"{name}, training", colour, "dot", 1.5)
             traces.append(dotted | shared | {"uid": f"t{curve.uid}", "showlegend": False})
-    title = f"{quantity} (dotted: training)" if training else f"validation {quantity}"
-    scale = log_axis(title, log) if quantity == "loss" else percent_axis(title)
+    metric = METRICS[curves[0].recipe.metric]
+    what = "loss" if quantity == "loss" else metric.title
+    title = f"{what} (dotted: training)" if training else f"validation {what}"
+    scale = log_axis(title, log) if quantity == "loss" else score_axis(title, metric)
+    scale |= {"range": [lowest, 1 + 0.02 * (1 - lowest)]} if lowest else {}
     result = _over_epochs(traces, curves, scale, f"{quantity}{log}", 280)
     result["layout"]["showlegend"] = True
-    return result
+    return result if quantity == "loss" else _as_scores(result, curves)
+
+
+def score_axis(title: str, metric: Metric) -> dict[str, Any]:
+    return percent_axis(title) if metric.is_share else axis(title, hoverformat=".3f")
+
+
+def mark_baseline(chart: Figure, metric: Metric, value: float | None) -> Figure:
+    """A dashed line and its value. Far below the scores, where it would flatten them, no line."""
+    layout, scores = chart["layout"], _all_values(chart)
+    if value is None or not len(scores):
+        return chart
+    lowest, _ = layout["yaxis"].get("range", (scores.min() - np.ptp(scores), None))
+    label = {"x": 1, "xref": "paper", "xanchor": "right", "yanchor": "bottom", "showarrow": False}
+    words = f"baseline {metric.show(value)}"
+    if value >= lowest:
+        layout["shapes"] = [guide(value, "y")]
+        label |= {"y": value, "text": words}
+    else:
+        label |= {"y": 0, "yref": "paper", "text": f"{words} ↓"}
+    layout["annotations"] = [*layout.get("annotations", ()), label | {"font": {"size": 12}}]
+    return chart
 
 
 def band(x: np.ndarray, mean: np.ndarray, sd: np.ndarray, colour: str) -> list[Trace]:
@@ -126,6 +165,24 @@ def _averaged(
     return x[kept], mean[kept], sd[kept], sizes[kept].tolist()
 
 
+def _as_scores(chart: Figure, curves: Sequence[Curve]) -> Figure:
+    """With the baseline, unless the runs have different ones."""
+    metric = METRICS[curves[0].recipe.metric]
+    if _all_values(chart).max(initial=0) > 0:
+        chart["layout"]["yaxis"]["autorangeoptions"] = {"clipmin": LOWEST_R2}
+    first, *others = {baseline(c.recipe.dataset, c.recipe.metric, "validation") for c in curves}
+    return mark_baseline(chart, metric, None if others else first)
+
+
+def _all_values(chart: Figure) -> np.ndarray:
+    values = np.concatenate([np.asarray(trace["y"], float) for trace in chart["data"]])
+    return values[np.isfinite(values)]
+
+
+def _read(score: Score, quantity: Quantity) -> float:
+    return score.loss if quantity == "loss" else score.value
+
+
 def _over_epochs(
     traces: list[Trace], curves: Sequence[Curve], y: dict[str, object], revision: str, height: int
 ) -> Figure:
@@ -158,7 +215,7 @@ def _by_epoch(
     ]
     rows.sort(key=lambda row: row[0])
     x = np.array([step for step, _, _ in rows]) / curve.recipe.steps_per_epoch
-    y = np.array([getattr(score, quantity) for _, score, _ in rows])
+    y = np.array([_read(score, quantity) for _, score, _ in rows])
     return x, y, [size for _, _, size in rows]
 
 
@@ -170,8 +227,8 @@ def _training(curve: Curve, quantity: Quantity) -> Series:
 
 
 def _epoch_ends(curve: Curve, quantity: Quantity) -> Trace:
-    ends = [point for point in curve.history.points if point.validation]
-    x = [point.step / curve.recipe.steps_per_epoch for point in ends]
-    y = [getattr(point.validation, quantity) for point in ends]
+    ends = {point.step: point.validation for point in curve.history.points if point.validation}
+    x = [step / curve.recipe.steps_per_epoch for step in ends]
+    y = [_read(score, quantity) for score in ends.values()]
     size = 7 if curve.recipe.epochs <= 30 else 3
     return dots(x, y, "epoch end", curve.style.colour, "diamond", size)

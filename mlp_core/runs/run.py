@@ -10,7 +10,7 @@ from mlp_core.data.description import Dataset, Part
 from mlp_core.data.sources.shipped import SHIPPED
 from mlp_core.models.architecture import ModelName
 from mlp_core.models.model import Metrics
-from mlp_core.models.tasks import METRICS, Metric, Score
+from mlp_core.models.tasks import METRICS, Metric, MetricName, Score
 from mlp_core.training.recipe import Device, Recipe, parse_recipe
 from mlp_core.training.reports import DIVERGED, Point
 from mlp_core.training.scoring import baseline
@@ -84,15 +84,24 @@ class Run(msgspec.Struct, frozen=True, kw_only=True):
         return self.checkpoints.get("best") or self.checkpoints.get("last") or Metrics()
 
     @property
+    def metric_name(self) -> MetricName:
+        return self.recipe.metric if self.recipe else self.best.metric
+
+    @property
     def metric(self) -> Metric:
         """What its scores are, and how they are shown."""
-        return METRICS[self.recipe.metric if self.recipe else self.best.metric]
+        return METRICS[self.metric_name]
 
     def baseline(self, part: Part = "test") -> float | None:
         """What guessing scores. None if that was never measured and the examples are gone."""
         if part == "test" and self.best.baseline_score is not None:
             return self.best.baseline_score
-        return baseline(self.dataset, self.recipe.metric if self.recipe else self.best.metric, part)
+        return baseline(self.dataset, self.metric_name, part)
+
+    @property
+    def network(self) -> str:
+        """Its network's name. An upload's layers are known to its file alone."""
+        return self.recipe.architecture.name if self.recipe else "uploaded model"
 
     @property
     def lesson(self) -> str:
@@ -120,6 +129,18 @@ class Run(msgspec.Struct, frozen=True, kw_only=True):
     @property
     def progress(self) -> float:
         return self.step / self.recipe.total_steps if self.recipe else 1.0
+
+    @property
+    def rates(self) -> list[float]:
+        """The learning rates that it has trained with: its recipe's, then any set by hand."""
+        is_replaced = any(step == 0 for step, _ in self.rate_changes)
+        first = [self.recipe.learning_rate] if self.recipe and not is_replaced else []
+        return first + [rate for _, rate in self.rate_changes]
+
+    @property
+    def steering(self) -> str:
+        """The changes of its learning rate, in words."""
+        return ", ".join(f"{rate:g} after step {step:,}" for step, rate in self.rate_changes)
 
     @property
     def peak_rate(self) -> float:

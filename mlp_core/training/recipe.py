@@ -4,6 +4,7 @@ import difflib
 import math
 import re
 from collections.abc import Mapping
+from functools import partial
 from typing import Annotated, Any, Literal
 
 import msgspec
@@ -37,6 +38,9 @@ OWN_TO_A_RUN = (
     "init_beta",
 )
 
+_for_classes = partial(setting, applies=lambda recipe: recipe.dataset.classes)
+_for_pytorch = partial(setting, applies=lambda recipe: not recipe.architecture.uses_numpy)
+
 
 class Recipe(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     """A data set, a network and how to train it. On one CPU, a recipe gives the same weights."""
@@ -54,6 +58,7 @@ class Recipe(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
             "Initial scale",
             "At 1, a layer's sums start out about as large as its inputs.",
             (0.0, 100.0, 0.1),
+            applies=lambda recipe: not recipe.start_from,
         ),
     ] = 1.0
     init_beta: Annotated[
@@ -64,15 +69,16 @@ class Recipe(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
             "Where BatchNorm's shift starts. tanh is nearly straight at 0, and learns sooner "
             "from a start in its bend.",
             (-2.0, 2.0, 0.1),
+            applies=lambda recipe: recipe.architecture.batchnorm or recipe.architecture.layernorm,
         ),
     ] = 0.0
     loss: Annotated[
         LossName,
-        setting(
+        _for_classes(
             LEARNING,
             "Loss",
-            "What training makes small. Amounts take the squared error. Classes can too, but a "
-            "sure and wrong answer is then corrected slowly.",
+            "What training makes small. Under the squared error, a sure and wrong answer is "
+            "corrected slowly.",
         ),
     ] = "cross-entropy"
     optimiser: Annotated[
@@ -142,11 +148,12 @@ class Recipe(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
             "Dropout",
             "The share of hidden units that are switched off at each step.",
             (0.0, 0.9, 0.1),
+            applies=lambda recipe: recipe.architecture.depth,
         ),
     ] = 0.0
     label_smoothing: Annotated[
         float,
-        setting(
+        _for_classes(
             EXPERT,
             "Label smoothing",
             "Spreads this share of each label over all classes, against overconfidence.",
@@ -161,7 +168,9 @@ class Recipe(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
     ]
     balance: Annotated[
         bool,
-        setting(DATA, "Balance the classes", "Shows each class equally often, however rare it is."),
+        _for_classes(
+            DATA, "Balance the classes", "Shows each class equally often, however rare it is."
+        ),
     ] = False
     augmentation: Annotated[
         Augmentation,
@@ -170,6 +179,7 @@ class Recipe(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
             "Augmentation",
             "Random changes that keep the class. Writing is warped, and on MNIST full adds "
             "synthetic digits. Photos are shifted and, where that keeps the class, mirrored.",
+            applies=lambda recipe: recipe.dataset.is_pictures,
         ),
     ] = "none"
     mixup: Annotated[
@@ -212,7 +222,7 @@ class Recipe(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
     ] = 0
     device: Annotated[
         Device,
-        setting(LEARNING, "Device", "auto takes a GPU if one works and the run is long enough."),
+        _for_pytorch(EXPERT, "Device", "auto takes a GPU if one works and the run is long enough."),
     ] = "auto"
     threads: Annotated[
         int, setting("", "Threads", "They decide the order of the sums.", (1, 16, 1))
@@ -222,7 +232,7 @@ class Recipe(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
     ] = True
     bfloat16: Annotated[
         bool,
-        setting(
+        _for_pytorch(
             EXPERT, "16-bit sums", "Quicker where the device has bfloat16. Weights stay in 32 bits."
         ),
     ] = False
@@ -242,6 +252,11 @@ class Recipe(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
     @property
     def task(self) -> Task:
         return make_task(self.dataset.out_size, self.metric, self.loss)
+
+    def applies(self, name: str) -> bool:
+        """Whether a setting has a meaning for this data and this network."""
+        struct = self.architecture if name in Architecture.__struct_fields__ else self
+        return bool(SETTINGS[name].applies(struct))
 
     def changed(self, changes: Mapping[str, object]) -> "Recipe":
         settings = {name: value for name, value in self.settings.items() if name != "dataset"}

@@ -1,5 +1,6 @@
 """What a data set's models are judged by, and what guessing would score."""
 
+from contextlib import suppress
 from functools import lru_cache
 
 import msgspec
@@ -8,6 +9,7 @@ import numpy as np
 from mlp_core.data.datasets import is_available, load_split
 from mlp_core.data.description import PARTS, Dataset, Part
 from mlp_core.data.sources.shipped import is_shipped
+from mlp_core.errors import LabError
 from mlp_core.models.model import Metrics, Model
 from mlp_core.models.tasks import MetricName, Regression, make_task
 
@@ -23,7 +25,9 @@ def metric_for(dataset: Dataset) -> MetricName:
 
 def baseline(dataset: Dataset, metric: MetricName, part: Part = "test") -> float | None:
     """The score of the training split's commonest class, or mean. None without the examples."""
-    return _baseline(dataset, metric, part) if is_available(dataset) else None
+    with suppress(LabError):  # a damaged file must not hide the scores that are stored
+        return _baseline(dataset, metric, part) if is_available(dataset) else None
+    return None
 
 
 def with_test_scores(model: Model) -> Metrics:

@@ -1,11 +1,10 @@
 """A search on the Train page, and in the table of runs."""
 
-import re
-
+import pandas as pd
 from playwright.sync_api import expect
 
 from mlp_core.experiments.search.results import combinations
-from tests.browser.driver import enter, press, settle
+from tests.browser.driver import choose, enter, press, settle
 
 SMALL = "train?preset=original&depth=1&batchnorm=false&train_size=640&epochs=2&width=8"
 
@@ -30,19 +29,27 @@ def test_search_read_the_results_and_find_them_among_the_runs(visit, runs):
     expect(page.get_by_text("Only the winner is tested")).to_be_visible()
     ranked = combinations(runs.runs())
     first_column = page.locator(".lab-sheet td:first-child")
-    outcomes = [str(cell.validation) for cell in ranked[:2]] + ["diverged"] + ["impossible"] * 3
+    outcomes = [cell.validation.show(cell.best_run.metric) for cell in ranked[:2]]
+    outcomes += ["diverged"] + ["impossible"] * 3
     expect(first_column).to_have_text(outcomes)
     expect(page.locator(".annotation", has_text="impossible")).to_have_count(3)
+    expect(page.locator(".legendtext")).to_have_text(["32", "1000"])
+    choose(page, "What to plot", "Training loss, last epoch")
+    expect(page.locator(".ytitle")).to_have_text("training loss")
+    choose(page, "Chart of", "Heat map")
+    expect(page.locator(".annotation", has_text="★")).to_have_count(1)
     page.locator(".lab-sheet").get_by_role("button", name="Learning rate").click()
     expect(first_column.first).to_have_text("diverged")
     page.reload()
     expect(first_column.first).to_have_text("diverged")
     with page.expect_download() as download:
         press(page, "Table (CSV)")
-    assert len(download.value.path().read_bytes().splitlines()) == 10
+    table = pd.read_csv(download.value.path())
+    assert (len(table), set(table.learning_rate[table.test_score.notna()])) == (9, {0.1})
 
     press(page, "Curves")
-    expect(page.locator(".legendtext")).to_have_text([re.compile("3 seeds")] * 3)
+    expect(page.locator(".legendtext", has_text="3 seeds")).to_have_count(2)
+    expect(page.locator(".legendtext", has_text="diverged")).to_have_count(3)
     expect(page.locator(".lab-sheet tbody tr")).to_have_count(10)
     page.get_by_text("Average over seeds").click()
     expect(page.get_by_text("the 8 best of 9")).to_be_visible()

@@ -1,1 +1,1 @@
-"""A search over settings: `plan` lays the runs out, and `results` reads them."""
+"""A search over settings: `plan` lays the runs out, and `results` ranks them."""

@@ -33,7 +33,7 @@ class Plan(NamedTuple):
         named = [(describe(each), self.basis.changed(each)) for each in grid(self.varied)]
         seeds = range(self.basis.seed, self.basis.seed + self.seeds)
         return [
-            (f"{recipe.architecture.model} {name} seed={seed}", recipe.changed({"seed": seed}))
+            (f"{recipe.architecture.name} {name} seed={seed}", recipe.changed({"seed": seed}))
             for seed in seeds
             for name, recipe in named
             if not recipe.problems()
@@ -74,7 +74,7 @@ def make_plan(
 
 def begin(workspace: Workspace, plan: Plan) -> list[Run]:
     over = ", ".join(SETTINGS[name].label.lower() for name in plan.varied)
-    title = f"{plan.basis.architecture.model} search over {over}"
+    title = f"{plan.basis.architecture.name} search over {over}"
     group = Group(id=new_id(), kind="search", title=title, varied=plan.varied, seeds=plan.seeds)
     return workspace.start(plan.runs(), group)
 

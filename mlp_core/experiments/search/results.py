@@ -1,25 +1,28 @@
 """What a search has found so far. It is ranked on validation, and only its winner is tested."""
 
-import csv
-import io
 import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from statistics import fmean, stdev
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from mlp_core.caching import remembered
-from mlp_core.data.datasets import is_available, load_split
-from mlp_core.data.sources.tables.writing import escaped
+from mlp_core.data.datasets import is_available
+from mlp_core.experiments.search.measures import measured
 from mlp_core.experiments.search.plan import Settings, describe, grid
-from mlp_core.numbers import percent
+from mlp_core.models.model import Metrics
+from mlp_core.models.tasks import Metric
 from mlp_core.runs.registry import run_model
 from mlp_core.runs.run import ACTIVE, RESUMABLE, Run
 from mlp_core.runs.store import Store
+from mlp_core.runs.workspace import Workspace
 from mlp_core.setting import as_text
-from mlp_core.training.recipe import SETTINGS
+from mlp_core.training.scoring import with_test_scores
 
+HANDICAPS = ("label_noise", "train_size")  # they make the task harder, so the easiest value wins
 WHY_ONE_TEST = (
     "Only the winner is tested. Choosing among many test scores would pick the luckiest, and the "
     "test set would no longer say how the network does on new examples."
@@ -30,8 +33,9 @@ class Spread(NamedTuple):
     mean: float
     sd: float | None  # the sample standard deviation over the seeds, which one seed lacks
 
-    def __str__(self) -> str:
-        return percent(self.mean, 2) + ("" if self.sd is None else f" ± {100 * self.sd:.2f}")
+    def show(self, metric: Metric) -> str:
+        deviation = "" if self.sd is None else f" ± {_difference(self.sd, metric)}"
+        return metric.show(self.mean, 2) + deviation
 
 
 class Combination(NamedTuple):
@@ -40,29 +44,45 @@ class Combination(NamedTuple):
     problem: str = ""  # why it cannot be trained
 
     @property
-    def scores(self) -> list[float]:
-        """Of the runs that have finished, each at its best epoch."""
-        finished = (run.best.val_accuracy for run in self.runs if run.status == "finished")
-        return [score for score in finished if score is not None]
+    def ranked_runs(self) -> list[Run]:
+        """Those that finished with these settings.
+
+        None if any seed diverged: the mean of the lucky ones would flatter it.
+        """
+        finished = [run for run in self._unsteered if run.status == "finished"]
+        return [] if self.state == "diverged" else finished
 
     @property
     def validation(self) -> Spread | None:
-        """None if any seed diverged: the mean of the lucky ones would flatter it."""
-        return None if self.state == "diverged" else spread(self.scores)
+        """By the search's metric, with each run at its best epoch."""
+        return spread(run.best.val_score for run in self.ranked_runs)
+
+    def measure(self, store: Store, name: str) -> Spread | None:
+        return spread(measured(store, run, name) for run in self.ranked_runs)
 
     @property
     def state(self) -> str:
-        if not self.runs:
-            return "impossible" if self.problem else "deleted"
-        return "diverged" if any(run.diverged for run in self.runs) else state_of(self.runs)
+        if not (runs := self._unsteered):
+            return "rate changed" if self.runs else "impossible" if self.problem else "deleted"
+        return "diverged" if any(run.diverged for run in runs) else state_of(runs)
 
     @property
     def best_run(self) -> Run:
-        return max(self.runs, key=lambda run: run.best.val_accuracy or 0)
+        return max(self.ranked_runs or self.runs, key=standing)
+
+    @property
+    def _unsteered(self) -> list[Run]:
+        return [run for run in self.runs if not run.rate_changes]
 
 
-def spread(values: Sequence[float]) -> Spread | None:
-    return Spread(fmean(values), stdev(values) if len(values) > 1 else None) if values else None
+def standing(run: Run) -> float:
+    """What runs are ordered by. R² can be below 0, and no score is lower still."""
+    return -math.inf if run.best.val_score is None else run.best.val_score
+
+
+def spread(values: Iterable[float | None]) -> Spread | None:
+    known = [value for value in values if value is not None]
+    return Spread(fmean(known), stdev(known) if len(known) > 1 else None) if known else None
 
 
 def state_of(runs: Sequence[Run]) -> str:
@@ -85,7 +105,7 @@ def combinations(runs: Sequence[Run]) -> list[Combination]:
         mine = found[tuple(settings.values())]
         problems = [] if mine else basis.changed(settings).problems()
         cells.append(Combination(settings, mine, " ".join(problems)))
-    return sorted(cells, key=lambda c: (-(c.validation or (-1,))[0], not c.runs))
+    return sorted(cells, key=lambda c: (-(c.validation or (-math.inf,))[0], not c.runs))
 
 
 def winner(ranked: Sequence[Combination]) -> Combination | None:
@@ -94,10 +114,46 @@ def winner(ranked: Sequence[Combination]) -> Combination | None:
     return ranked[0] if state_of(runs) == "finished" and ranked[0].validation else None
 
 
+def tested(store: Store, chosen: Combination) -> list[Metrics]:
+    """For the winner: those of each seed. None if the data set is no longer here."""
+    runs = (run for run in chosen.ranked_runs if is_available(run.dataset))
+    return [_tested(store.folder, run.id) for run in runs]
+
+
 def score_on_test_set(store: Store, chosen: Combination) -> Spread | None:
-    """For the winner. None if the data set is no longer here."""
-    runs = [run for run in chosen.runs if is_available(run.dataset)]
-    return spread([_test_accuracy(store.folder, run.id) for run in runs])
+    return spread(metrics.test_score for metrics in tested(store, chosen))
+
+
+def with_winners_tested(workspace: Workspace, runs: Sequence[Run]) -> list[Run]:
+    """The runs, of which those that won their search now have their test scores."""
+    found: dict[str, Metrics] = {}
+    for search_id in {run.entry for run in runs if run.search}:
+        if chosen := winner(combinations(workspace.entry(search_id))):
+            ids = (run.id for run in chosen.ranked_runs)
+            found |= zip(ids, tested(workspace.store, chosen), strict=False)
+    return [
+        replace(run, checkpoints=run.checkpoints | {"best": found[run.id]})
+        if run.id in found
+        else run
+        for run in runs
+    ]
+
+
+def outcome(store: Store, chosen: Combination) -> str:
+    """The winner's scores, each beside its baseline."""
+    run = chosen.best_run
+    scores = {
+        "on validation": chosen.validation,
+        "on the test set": score_on_test_set(store, chosen),
+    }
+    said = [
+        f"{score.show(run.metric)} {where} (baseline {run.metric.show(guessed, 2)})"
+        for (where, score), guessed in zip(
+            scores.items(), (run.baseline("validation"), run.baseline()), strict=True
+        )
+        if score
+    ]
+    return f"Its {run.metric.title} is {' and '.join(said)}."
 
 
 def too_close(ranked: Sequence[Combination]) -> list[Combination]:
@@ -115,10 +171,14 @@ def verdict(ranked: Sequence[Combination]) -> str:
     scores = [score for cell in ranked if (score := cell.validation)]
     if len(scores) < 2:
         return ""
-    lead = f"It leads by {100 * (scores[0].mean - scores[1].mean):.2f} points"
+    if unequal := _like_with_like(ranked):
+        return unequal
+    metric = ranked[0].best_run.metric
+    lead = f"It leads by {_difference(scores[0].mean - scores[1].mean, metric)}"
+    lead += " points" * metric.is_share
     if scores[0].sd is None:
         return f"{lead}. With one seed, nothing says how much of that is luck."
-    seeds = f"the seeds differ (± {100 * _pooled(scores[0], scores[1]):.2f})"
+    seeds = f"the seeds differ (± {_difference(_pooled(scores[0], scores[1]), metric)})"
     close = too_close(ranked)
     if ranked[1] not in close:
         return f"{lead}, which is more than {seeds}."
@@ -126,18 +186,29 @@ def verdict(ranked: Sequence[Combination]) -> str:
     return f"{lead}, no more than {seeds}, so {rivals} may be as good."
 
 
-def runs_csv(runs: Sequence[Run]) -> bytes:
-    """A row for each run, with all its settings. The byte-order mark is for Excel."""
-    file = io.StringIO()
-    writer = csv.writer(file)
-    facts = ["run", "name", "dataset", "model", "status", "val_accuracy", "test_accuracy"]
-    writer.writerow([*facts, "best_step", "train_seconds", *SETTINGS])
-    for run in runs:
-        words = escaped(run.name), escaped(run.dataset.name), run.model, run.state
-        scores = run.best.val_accuracy, run.best.test_accuracy, run.best.step, round(run.seconds, 3)
-        settings = [as_text(run.recipe.settings[name]) for name in SETTINGS] if run.recipe else []
-        writer.writerow([run.id, *words, *scores, *(settings or [""] * len(SETTINGS))])
-    return file.getvalue().encode("utf-8-sig")
+def _like_with_like(ranked: Sequence[Combination]) -> str:
+    """Where the combinations had different tasks: the best at each. Otherwise empty."""
+    names = [n for n in HANDICAPS if len({cell.settings.get(n) for cell in ranked}) > 1]
+    if not names:
+        return ""
+    best: dict[tuple[object, ...], Settings] = {}
+    for cell in ranked:
+        rest = {name: value for name, value in cell.settings.items() if name not in names}
+        if rest and cell.validation:
+            best.setdefault(tuple(cell.settings[name] for name in names), rest)
+    wins = defaultdict(list)
+    for task in sorted(best):
+        wins[describe(best[task])].append("/".join(map(as_text, task)))
+    varied = "/".join(names)
+    said = "; ".join(f"{rest} is best at {varied}={', '.join(at)}" for rest, at in wins.items())
+    return (
+        f"But {varied} changes the task itself, so compare like with like{': ' * bool(said)}{said}."
+    )
+
+
+def _difference(value: float, metric: Metric) -> str:
+    """That of two shares is in percentage points."""
+    return f"{100 * value:.2f}" if metric.is_share else metric.show(value, 2)
 
 
 def _pooled(first: Spread, second: Spread) -> float:
@@ -145,8 +216,7 @@ def _pooled(first: Spread, second: Spread) -> float:
 
 
 @remembered
-def _test_accuracy(folder: Path, run_id: str) -> float:
+def _tested(folder: Path, run_id: str) -> Metrics:
     """Of a finished run, whose weights no longer change."""
     store = Store(folder)
-    run = store.get(run_id)
-    return run_model(store, run).accuracy(*load_split(run.dataset, "test"))
+    return with_test_scores(run_model(store, store.get(run_id)))

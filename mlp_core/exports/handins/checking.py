@@ -124,8 +124,7 @@ class Register:
         row = Row(
             name,
             one_line(model.dataset.title, MAX_LABEL_LENGTH),
-            f"{net.model}, {'-'.join(map(str, net.sizes))}, {net.activation}"
-            + f", {net.members} members" * (net.members > 1),
+            f"{net.name}, {'-'.join(map(str, net.sizes))}, {net.activation}",
             net.parameter_count,
             model.card.metrics.metric,
             found.claims,

@@ -2,7 +2,6 @@
 
 import csv
 import io
-import math
 import zipfile
 from collections.abc import Sequence
 
@@ -11,7 +10,8 @@ from msgspec.structs import replace
 from mlp_core.data.datasets import is_available
 from mlp_core.errors import LabError
 from mlp_core.experiments.search.plan import describe
-from mlp_core.experiments.search.results import Combination, combinations, runs_csv, verdict
+from mlp_core.experiments.search.results import Combination, combinations, standing, verdict
+from mlp_core.experiments.search.tables import runs_csv
 from mlp_core.exports import export_model, loading_code
 from mlp_core.exports.handins.report import Entry, curve_charts, search_chart, web_page
 from mlp_core.exports.script.course import course_of_run
@@ -70,19 +70,21 @@ def hand_in(store: Store, runs: Sequence[Run]) -> bytes:
     files: dict[str, str | bytes] = {}
     if search and ranked[0].validation:
         chosen = ranked[0].best_run
-        entries: list[Entry] = [(describe(c.settings), c.runs) for c in ranked if c.runs]
+        entries: list[Entry] = [
+            (describe(c.settings), c.ranked_runs or c.runs[:1]) for c in ranked if c.runs
+        ]
         choice = f"{describe(ranked[0].settings)} has the best mean on validation"
-        choice += f", {ranked[0].validation}. {verdict(ranked)}"
+        choice += f", {ranked[0].validation.show(chosen.metric)}. {verdict(ranked)}"
         files["combinations.csv"] = _combinations_csv(ranked, chosen.best.metric)
-        charts = search_chart(search, ranked)
+        charts = search_chart(store, ranked)
     else:
         charts = {}
-        ordered = sorted(runs, key=_rank)
+        ordered = sorted(runs, key=standing, reverse=True)
         chosen, entries = ordered[0], [(f"#{run.number} {run.name}", [run]) for run in ordered]
         choice = f"It is the best of {len(runs)} runs on validation." * (len(runs) > 1)
     model = _tested(run_model(store, chosen))
     files["runs.csv"] = runs_csv(
-        [_scored(run, model if run.id == chosen.id else None) for run in runs]
+        store, [_scored(run, model if run.id == chosen.id else None) for run in runs]
     )
     headline = _headline(chosen, model, choice)
     if charts := charts | curve_charts(store, entries):
@@ -97,10 +99,6 @@ def hand_in(store: Store, runs: Sequence[Run]) -> bytes:
         for name, file in files.items():
             archive.writestr(name, file)
     return content.getvalue()
-
-
-def _rank(run: Run) -> float:
-    return math.inf if run.best.val_score is None else -run.best.val_score
 
 
 def _tested(model: Model) -> Model:
@@ -125,7 +123,7 @@ def _combinations_csv(ranked: Sequence[Combination], metric: MetricName) -> byte
         if cell.state != "deleted":
             scores = [x and round(x, DECIMALS) for x in cell.validation or (None, None)]
             writer.writerow(
-                [*map(as_text, cell.settings.values()), cell.state, len(cell.scores), *scores]
+                [*map(as_text, cell.settings.values()), cell.state, len(cell.ranked_runs), *scores]
             )
     return file.getvalue().encode("utf-8-sig")
 
@@ -151,7 +149,7 @@ def _headline(run: Run, model: Model, choice: str) -> str:
         ours, guessed = amount(found.test_rmse, unit), amount(found.baseline_rmse, unit)
         claims.append(f"Test RMSE: {ours}, and {guessed} for the baseline")
     paragraphs = [
-        f"A hand-in from MLP Lab: {run.model} on {run.dataset.title}",
+        f"A hand-in from MLP Lab: {model.architecture.name} on {run.dataset.title}",
         f"The chosen run is #{run.number}, {run.name}\n{choice}".strip(),
         "\n".join(claims),
     ]

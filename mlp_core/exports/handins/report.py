@@ -8,9 +8,9 @@ from plotly.io import to_html
 
 from mlp_core.experiments.search.results import Combination
 from mlp_core.plots.base import MODEL_COLOURS, RUN_COLOURS, Figure, Style
-from mlp_core.plots.search import heat_map, line_figure
+from mlp_core.plots.search import heat_map, line_figure, plotted
 from mlp_core.plots.training import Curve, overlay_figure
-from mlp_core.runs.run import Group, Quantity, Run
+from mlp_core.runs.run import Quantity, Run
 from mlp_core.runs.store import Store
 
 COLOURS = (*RUN_COLOURS, MODEL_COLOURS["ioc-nn"], MODEL_COLOURS["numpy-mlp"])
@@ -32,16 +32,13 @@ connection, open runs.csv for the scores.</p>
 Entry = tuple[str, Sequence[Run]]  # a name, and the runs that its curve averages
 
 
-def search_chart(search: Group, ranked: Sequence[Combination]) -> dict[str, Figure]:
-    """By title. It is over the one or two settings that have the most values."""
-    first, *rest = sorted(search.varied, key=lambda name: -len(search.varied[name]))
-    rest = [name for name in rest if len(search.varied[name]) > 1]
-    title = "The search, on validation"
-    title += f". A cell shows its best {' and '.join(rest[1:])}" * (len(rest) > 1)
-    figure = (
-        heat_map(search, ranked, first, rest[0]) if rest else line_figure(search, ranked, first)
-    )
-    return {title: figure}
+def search_chart(store: Store, ranked: Sequence[Combination]) -> dict[str, Figure]:
+    """By title. It is over the first one or two of the settings that differ."""
+    shown = plotted(store, ranked)
+    rest = " and ".join(shown.names[2:])
+    title = "The search, on validation" + f". A cell shows its best {rest}" * bool(rest)
+    draw = heat_map if len(shown.names) > 1 else line_figure
+    return {title: draw(shown, *shown.names[:2])}
 
 
 def curve_charts(store: Store, entries: Sequence[Entry]) -> dict[str, Figure]:

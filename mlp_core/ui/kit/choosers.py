@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
+import streamlit as st
+
 from mlp_core.data.description import Dataset
 from mlp_core.errors import LabError
 from mlp_core.models.architecture import Architecture
@@ -32,6 +34,8 @@ def choose_model(
     if default not in (choice.id for choice in options):  # nothing ships for this data set
         alike = (choice for choice in options if choice.run and choice.run.model == default)
         address.put(**{name: address.get(name) or next(alike, options[0]).id})
+        if name == "model":  # one that stands beside it stays
+            _keep_up(name, dataset, options, limit=1)
     return choose_among(label, name, options, default, **more)
 
 
@@ -47,9 +51,12 @@ def choose_among(label: str, name: str, options: list[Choice], default: str, **m
 def choose_models(
     label: str, name: str, options: list[Choice], default: list[Choice], limit: int
 ) -> list[Choice]:
-    choices, asked = {choice.id: choice for choice in options}, address.get_list(name)
-    if asked is None and any(choice.run for choice in default):
-        address.put(**{name: [choice.id for choice in default]})  # later runs would change it
+    choices = {choice.id: choice for choice in options}
+    if address.get(name) is None and any(choice.run for choice in default):
+        address.put(**{name: [choice.id for choice in default]})  # a link keeps these
+    if options:
+        _keep_up(name, options[0].dataset, options, limit)
+    asked = address.get_list(name)
     asked = [choice.id for choice in default] if asked is None else asked[:limit]
     present = [model_id for model_id in asked if model_id in choices]
     if options:
@@ -64,6 +71,21 @@ def choose_models(
             _ = choices[model_id].model
             sound.append(choices[model_id])
     return sound
+
+
+def _keep_up(name: str, dataset: Dataset, options: list[Choice], limit: int) -> None:
+    """Where own runs are chosen, one trained since the last look goes before them.
+
+    A choice that was made since, by a click or a link, stays as it is.
+    """
+    key = f"looked-{st.session_state['page']}-{dataset.name}-{name}"
+    trained, asked = [choice.id for choice in library.newest(options)], address.get_list(name) or []
+    known, before = st.session_state.get(key, (trained, asked))
+    fresh = [model_id for model_id in trained if model_id not in known]
+    if fresh and asked == before and any(c.run and c.id in asked for c in options):
+        asked = list(dict.fromkeys(fresh + asked))[:limit]
+        address.put(**{name: asked})
+    st.session_state[key] = {*known, *trained}, asked
 
 
 def _suits(choice: Choice, suits: Callable[[Architecture], bool]) -> bool:

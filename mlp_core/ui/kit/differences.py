@@ -8,18 +8,22 @@ from mlp_core.setting import as_text
 from mlp_core.training.recipe import SETTINGS, Recipe
 from mlp_core.ui.widgets.markup import table, text
 
-LABELS = {"dataset": "Data set", "model": "Network"} | {n: s.label for n, s in SETTINGS.items()}
-
+LABELS = {name: setting.label for name, setting in SETTINGS.items()}
+UNUSED = "–"  # a setting that does not apply differs from no other
 CLOUD_LABELS = {"classes": "Classes", "count": "Points", "noise": "Noise"}
 CLOUD_LABELS |= {"train_share": "Training share", "seed": "Seed of the points"}
 
 
 def differences(named: Sequence[tuple[str, Recipe]], runs: Sequence[Run] = ()) -> None:
     """`runs` add what a recipe does not say: where they trained, and how they were steered."""
-    columns = {
-        label: [as_text(recipe.settings[setting]) for _, recipe in named]
-        for setting, label in LABELS.items()
-    }
+    columns = {"Data set": [recipe.dataset.name for _, recipe in named]}
+    if len({recipe.architecture.model for _, recipe in named}) > 1:
+        columns["Network"] = [recipe.architecture.name for _, recipe in named]
+    for setting, label in LABELS.items():
+        columns[label] = [
+            as_text(recipe.settings[setting]) if recipe.applies(setting) else UNUSED
+            for _, recipe in named
+        ]
     del columns[LABELS["widths"]]  # one column says both
     columns[LABELS["width"]] = [_units(recipe) for _, recipe in named]
     clouds = _clouds([recipe.dataset for _, recipe in named])
@@ -28,11 +32,10 @@ def differences(named: Sequence[tuple[str, Recipe]], runs: Sequence[Run] = ()) -
         columns["Version of the data"] = [recipe.dataset.fingerprint[:4] for _, recipe in named]
     if runs and all(run.device for run in runs):
         columns[LABELS["device"]] = [str(run.device) for run in runs]
-    columns["Rate changes"] = [
-        ", ".join(f"{rate:g} after step {step:,}" for step, rate in run.rate_changes) or "none"
-        for run in runs
-    ]
-    differing = {label: values for label, values in columns.items() if len(set(values)) > 1}
+    columns["Rate changes"] = [run.steering or "none" for run in runs]
+    differing = {
+        label: values for label, values in columns.items() if len({*values} - {UNUSED}) > 1
+    }
     if differing:
         names = [name for name, _ in named]
         table(["Where they differ", *differing], zip(names, *differing.values(), strict=True))

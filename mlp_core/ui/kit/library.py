@@ -8,13 +8,13 @@ from pathlib import Path
 from mlp_core.caching import remembered
 from mlp_core.data.description import Dataset
 from mlp_core.errors import LabError
-from mlp_core.experiments.search.results import combinations
+from mlp_core.experiments.search.results import combinations, state_of
 from mlp_core.models.architecture import Architecture
 from mlp_core.models.model import Model
 from mlp_core.models.shipped import SHIPPED_NAMES, shipped_model
 from mlp_core.plots.base import MODEL_COLOURS, Style
 from mlp_core.runs.checkpoints import read_checkpoint
-from mlp_core.runs.run import Checkpoint, Run
+from mlp_core.runs.run import ACTIVE, Checkpoint, Run
 from mlp_core.runs.store import Store, StoreError
 from mlp_core.ui.kit.datasets import is_akin
 from mlp_core.ui.kit.names import run_style
@@ -83,26 +83,37 @@ def own(dataset: Dataset | None, wanted: Collection[str] = ()) -> list[Choice]:
         best: Checkpoint | None = "best" if "best" in saved else last
         earlier = ["earlier data"] * (dataset not in (None, run.dataset))
         if saved or run.diverged or run.id in wanted:
-            mark = "uploaded" if not run.recipe else "best" if best == "best" else "so far"
-            choices.append(_choice(run.id, run, best, [mark] * bool(saved) + earlier, runs))
+            mark = "best" if best == "best" else "so far"
+            choices.append(_choice(run.id, run, best, _marks(run, best, mark) + earlier, runs))
         settled = run.status == "finished" and saved.get("last", run.best).step == run.best.step
-        if (last and not settled) or last_id in wanted:
-            choices.append(_choice(last_id, run, last, ["last", *earlier], runs))
+        is_another = last != best or not run.diverged
+        if (last and is_another and not settled) or last_id in wanted:
+            choices.append(_choice(last_id, run, last, _marks(run, last, "last") + earlier, runs))
     return choices
 
 
+def _marks(run: Run, checkpoint: Checkpoint | None, usual: str) -> list[str]:
+    """A checkpoint is never written from broken weights, so a diverged run's looks healthy."""
+    if checkpoint is None:
+        return []
+    if run.diverged:
+        return [f"step {run.checkpoints[checkpoint].step:,}, before it diverged"]
+    return [usual if run.recipe else "uploaded"]
+
+
 def _worth_listing(runs: list[Run], wanted: Collection[str]) -> list[Run]:
-    """Of a search's many runs, only the best one of its leader."""
+    """Of a search's many runs, only the best one of its leader, once none of them trains."""
     searches: defaultdict[str, list[Run]] = defaultdict(list)
     for run in runs:
         searches[run.entry] += [run] * bool(run.search)
-    leaders = (combinations(members)[0] for members in searches.values() if members)
+    ended = (runs for runs in searches.values() if runs and state_of(runs) not in ACTIVE)
+    leaders = (combinations(members)[0] for members in ended)
     listed = {leader.best_run.id for leader in leaders if leader.validation}
     listed |= {model_id.partition("/")[0] for model_id in wanted}
     return [run for run in runs if not run.search or run.id in listed]
 
 
-def newest(choices: list[Choice], count: int) -> list[Choice]:
+def newest(choices: list[Choice], count: int | None = None) -> list[Choice]:
     """What a page starts with where no model ships: the best checkpoints of the latest runs."""
     return [c for c in choices if c.run and c.checkpoint and c.id == c.run.id][:count]
 

@@ -15,7 +15,9 @@ SHORT = 34  # characters that fit a dropdown on a phone, behind a run's number
 
 def run_style(run: Run, *marks: str, among: Sequence[Run] = ()) -> Style:
     """As in "#3 best · wide". With `among`, a long name is cut down to what tells it from those."""
-    mark = ", ".join([*marks, *["diverged"] * run.diverged])
+    is_said = any("diverged" in mark for mark in marks)
+    news = {"diverged": run.diverged and not is_said, "rate changed": run.rate_changes}
+    mark = ", ".join([*marks, *filter(news.get, news)])
     name = shortened(run.name, [other.name for other in among]) if among else run.name
     colour = RUN_COLOURS[(run.number - 1) % len(RUN_COLOURS)]
     return Style(f"#{run.number}{' ' * bool(mark)}{mark} · {name}", colour)
@@ -67,6 +69,9 @@ def describe(architecture: Architecture) -> str:
     )
     traits = {
         " BatchNorm keeps each unit's input at a steady size.": a.batchnorm,
+        " LayerNorm keeps each example's sums at a steady size.": a.layernorm,
+        " Residual: a layer adds its output to that of the one before.": a.residual,
+        f" The outputs of {a.members} such networks are averaged.": a.members > 1,
         " Convex: no negative weight after the first layer.": a.convex,
         " Plain NumPy, with backpropagation by hand.": a.uses_numpy,
     }

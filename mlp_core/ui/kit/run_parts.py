@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from mlp_core.experiments.search.results import runs_csv
-from mlp_core.numbers import percent
+from mlp_core.experiments.search.results import with_winners_tested
+from mlp_core.experiments.search.tables import runs_csv
+from mlp_core.numbers import amount
 from mlp_core.plots.training import Curve
 from mlp_core.runs.run import ACTIVE, Run
 from mlp_core.ui.kit.datasets import id_of
@@ -23,7 +24,7 @@ def curve_of(run: Run) -> Curve:
     return Curve(run_style(run), run.recipe, workspace().store.history(run.id), run.id)
 
 
-def status_line(run: Run, with_dataset: bool = True) -> Html:
+def status_line(run: Run, with_dataset: bool = True, more: str = "") -> Html:
     """The run's name, its state and a progress bar."""
     style, status = run_style(run), run.state
     if run.request and run.status in ACTIVE:
@@ -31,7 +32,7 @@ def status_line(run: Run, with_dataset: bool = True) -> Html:
     elif run.status == "queued" and (place := workspace().place_in_queue(run.id)):
         status = f"queued: place {place}"
     where = f" on {run.dataset.title}" + f", {str(run.device).upper()}" * bool(run.device)
-    dataset = tag("span.lab-muted", where * with_dataset, " ")
+    dataset = tag("span.lab-muted", where * with_dataset, more, " ")
     state = tag("span.lab-status", status, data_status=run.status, data_step=run.step)
     bar = tag("div.lab-progress", style=f"--colour:{style.colour};--p:{run.progress:.2%}")
     return tag("div.lab-text", tag("b", named(style)), dataset, state, bar)
@@ -48,9 +49,10 @@ def progress_of(runs: Sequence[Run]) -> float:
 
 
 def table_button(runs: Sequence[Run]) -> None:
+    own = workspace()  # the download is made on a thread that knows no visitor
     st.download_button(
         "Table (CSV)",
-        lambda: runs_csv(runs),
+        lambda: runs_csv(own.store, with_winners_tested(own, runs)),
         "runs.csv",
         "text/csv",
         icon=":material/download:",
@@ -60,13 +62,29 @@ def table_button(runs: Sequence[Run]) -> None:
 
 
 def show_results(run: Run) -> None:
-    names = {"best": "Best on validation", "last": "Last"}
-    rows = [
-        (names[which], f"{m.step:,}", percent(m.val_accuracy, 2), percent(m.test_accuracy, 2))
+    """Its checkpoints' scores, over the baseline's."""
+    best, metric, unit = run.best, run.metric, run.dataset.label_unit
+    names = {"best": "Best on validation", "last": "Last" + ", before it diverged" * run.diverged}
+    lines = [
+        (f"{names[which]}: step {m.step:,}", m.val_score, m.test_score, m.test_rmse)
         for which, m in sorted(run.checkpoints.items())
+        if which == "best" or m.step != best.step or "best" not in run.checkpoints
     ]
+    guessed = run.baseline("validation"), run.baseline(), best.baseline_rmse
+    lines.append((f"Baseline: {metric.baseline}", *guessed))
+    head = ["Checkpoint", f"Validation {metric.title}", f"Test {metric.title}", "Test RMSE"]
+    rows = [
+        [
+            name,
+            metric.show(val, 2),
+            metric.show(test, 2),
+            "–" if rmse is None else amount(rmse, unit),
+        ]
+        for name, val, test, rmse in lines
+    ]
+    width = 3 if best.test_rmse is None else 4
     label = "Draw for it" if run.dataset.kind == "ink" else "Try it"
     with st.container(horizontal=True, vertical_alignment="center"):
-        table(("Checkpoint", "Step", "Validation", "Test"), rows)
+        table(head[:width], (row[:width] for row in rows))
         if st.button(label, f"try-{run.id}", icon=":material/draw:"):
             address.go("predict", dataset=id_of(run.dataset, exact=False), also=run.id, input=None)

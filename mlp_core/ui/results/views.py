@@ -1,13 +1,19 @@
 """The tabs of the Results page, from the files in assets/results."""
 
+from operator import sub
+from statistics import fmean
+
 import msgspec
 import streamlit as st
 
-from mlp_core.experiments.label_noise import Trial, file_name, sweeps
+from mlp_core.experiments.label_noise import Trial, file_name, over_seeds, sweeps
 from mlp_core.experiments.reproduce import METRIC_NAMES, REPORTED, Figure, Reproduction
+from mlp_core.experiments.search.plan import grid
+from mlp_core.models.tasks import METRICS
 from mlp_core.numbers import percent
 from mlp_core.paths import ASSETS
-from mlp_core.plots.results import noise_figure, noise_values, original_loss_plot, shares_of
+from mlp_core.plots.results import original_loss_plot
+from mlp_core.plots.search import Plotted, Result, line_figure
 from mlp_core.training.presets import make_recipe
 from mlp_core.training.recipe import Recipe
 from mlp_core.ui.train.search_form import link_to_search
@@ -19,7 +25,7 @@ from mlp_core.ui.widgets.markup import note, table, text
 NOISE_CHARTS = {
     "train_accuracy": (
         "Training accuracy",
-        "On the labels it was shown. Staying high as p grows means learning noise by heart.",
+        "On the labels it was shown. To stay high is to learn the random ones by heart.",
     ),
     "last_test_accuracy": (
         "Test accuracy at the end",
@@ -94,19 +100,25 @@ def label_noise() -> None:
         plan, wide = offered[
             controls.segments("Sweep", "sweep", labels, next(iter(labels)), **hidden)
         ]
-        st.page_link("pages/train.py", label="Open as a search", query_params=link_to_search(plan))
+        query = link_to_search(plan) | {"plot": "last_train_score"}
+        st.page_link("pages/train.py", label="Run this search yourself", query_params=query)
     stored = msgspec.json.decode(
         (ASSETS / "results" / file_name(wide)).read_bytes(), type=list[Trial]
     )
     recipe = plan.basis
     trials = [trial for trial in stored if trial.recipe["dataset"] == recipe.dataset.name]
-    shares = shares_of(trials)
+    shares = plan.varied["label_noise"]
+
+    def twins(measure: str, share: float) -> list[float]:
+        each = ({"convex": convex, "label_noise": share} for convex in (True, False))
+        return [over_seeds(trials, measure, settings).mean for settings in each]
+
     leads = {
-        title: 100 * (noise_values(trials, m, True) - noise_values(trials, m, False)).mean(axis=1)
-        for m, (title, _) in NOISE_CHARTS.items()
+        title: [100 * sub(*twins(measure, share)) for share in shares]
+        for measure, (title, _) in NOISE_CHARTS.items()
     }
-    _, end, best = (lead[1:-1].mean() for lead in leads.values())
-    convex, free = (noise_values(trials, "train_accuracy", c)[-1].mean() for c in (True, False))
+    _, end, best = (fmean(lead[1:-1]) for lead in leads.values())
+    convex, free = twins("train_accuracy", shares[-1])
     note(
         "The IOC-NN paper claims that convex networks overfit less and tolerate wrong labels. "
         f"With every label random, the free twin learns {percent(free, 0)} of them by heart and "
@@ -115,15 +127,19 @@ def label_noise() -> None:
         f"{best:+.1f} at the best epoch."
     )
     with st.grid(3, min_column_width=300):
-        for metric, (title, look_for) in NOISE_CHARTS.items():
-            chart(noise_figure(trials, metric), metric, title, look_for)
+        for measure, (title, look_for) in NOISE_CHARTS.items():
+            found = [Result(each, over_seeds(trials, measure, each)) for each in grid(plan.varied)]
+            guessed = 1 / len(recipe.dataset.classes)
+            shown = Plotted(plan.varied, found, "accuracy", METRICS["accuracy"], guessed)
+            chart(line_figure(shown, *shown.names), measure, title, look_for)
     table(
-        ("Convex less free, in points", *(f"p = {p:g}" for p in shares)),
+        ("Convex less free, in points", *(f"{p:.0%} random" for p in shares)),
         [(title, *(f"{x:+z.1f}" for x in lead)) for title, lead in leads.items()],
     )
     text(
-        f"Both train for {recipe.epochs} epochs on {recipe.train_size:,} images. Bars are the "
-        f"standard deviation over {plan.seeds} seeds. One recipe promises nothing about others.",
+        f"Both train for {recipe.epochs} epochs on {recipe.train_size:,} images. Bands are the "
+        f"standard deviation over {plan.seeds} seeds, and the baseline is a guess at random. "
+        "One recipe promises nothing about others.",
         muted=True,
     )
 

@@ -1,5 +1,7 @@
 """The run or the search that was clicked in the table."""
 
+import time
+
 import streamlit as st
 
 from mlp_core.experiments.search.plan import Plan
@@ -32,14 +34,24 @@ def show_details(run: Run) -> None:
                     address.go("train", True, dataset=dataset, run=run.id, **link_to(run.recipe))
                 st.download_button(
                     "Metrics (CSV)",
-                    lambda: metrics_csv(store.history(run.id)),
+                    lambda: metrics_csv(store.history(run.id), run.metric_name),
                     file_stem(run, "metrics.csv"),
                     "text/csv",
                     icon=":material/download:",
                     on_click="ignore",
                 )
+            if (cloud := run.dataset.cloud) and cloud.painted:
+                query = {"shape": "painted", "classes": str(cloud.classes), "points_of": run.id}
+                label = "Its points in the Playground"
+                st.page_link("pages/playground.py", label=label, query_params=query)
             st.button("Close", icon=":material/close:", on_click=lambda: address.put(run=None))
-        text(f"#{run.number} has the id {run.id}, which the command line takes.", muted=True)
+        local = time.gmtime(run.created - 60 * (st.context.timezone_offset or 0))
+        text(
+            f"#{run.number}, {run.network} on {run.dataset.title}, is from "
+            f"{time.strftime('%Y-%m-%d %H:%M', local)}. The command line knows it as {run.id}.",
+            f" Its learning rate was set to {run.steering}." * bool(run.steering),
+            muted=True,
+        )
         if run.message:
             warn(run.message)
         if run.checkpoints:

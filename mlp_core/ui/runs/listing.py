@@ -12,7 +12,7 @@ from mlp_core.ui.kit.visitor import workspace
 from mlp_core.ui.runs.details import show_details, show_search_details
 from mlp_core.ui.runs.handin import hand_in_button
 from mlp_core.ui.runs.overlay import overlay
-from mlp_core.ui.runs.rows import by_entry, table_rows
+from mlp_core.ui.runs.rows import by_entry, explanation, table_rows
 from mlp_core.ui.widgets import address
 from mlp_core.ui.widgets.errors import attempt, explained, show_refusal
 from mlp_core.ui.widgets.layout import delete_or_keep, toolbar
@@ -28,7 +28,7 @@ def all_runs() -> None:
     _unreadable()
     if not runs:
         return note(NO_RUNS)
-    known, asked = {run.id: [run] for run in runs} | by_entry(runs), _asked(runs)
+    known, asked = {run.id: [run] for run in runs} | by_entry(runs), ticked_ids(runs)
     ticked = {each: known[each] for each in asked if each in known}
     follow_all(workspace().runs, lambda latest: _table(latest, list(ticked)), PACE)
     chosen = list({run.id: run for members in ticked.values() for run in members}.values())
@@ -46,13 +46,17 @@ def all_runs() -> None:
     return overlay([run for run in chosen if run.recipe], bar)
 
 
-def _asked(runs: list[Run]) -> list[str]:
-    """At first the newest few. A run started since the last look joins those of its data set."""
+def ticked_ids(runs: list[Run]) -> list[str]:
+    """At first the newest few.
+
+    A run started since the last look joins those of its data set, and Download goes on to it.
+    """
     newest, asked = runs[0], address.get_list("runs")
     alike = [run.id for run in runs if run.dataset.name == newest.dataset.name and not run.search]
     if asked is None:
         asked = [newest.entry] if newest.search else alike[:AT_FIRST]
     elif newest.number > st.session_state.get("ticked-up-to", newest.number):
+        address.put(download=newest.entry)
         asked = [newest.entry] + [each for each in asked if each in alike[1:] and not newest.search]
     st.session_state["ticked-up-to"] = newest.number
     address.put(runs=asked)
@@ -62,9 +66,12 @@ def _asked(runs: list[Run]) -> list[str]:
 def _table(runs: list[Run], ticked: list[str]) -> None:
     if not runs:
         st.rerun()  # the last one was deleted in another tab
-    clicked = sheet("runs", table_rows(runs, address.get("group"), address.get("run")), ticked)
+    with st.container(gap="xsmall"):
+        clicked = sheet("runs", table_rows(runs, address.get("group"), address.get("run")), ticked)
+        text(explanation(runs), muted=True)
     if clicked.ticked is not None:
-        address.put(runs=clicked.ticked)
+        added = (each for each in clicked.ticked if each not in ticked)
+        address.put(runs=clicked.ticked, download=next(added, None))
     elif not clicked.opened:
         return
     elif any(run.id == clicked.opened for run in runs):

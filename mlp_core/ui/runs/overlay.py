@@ -1,12 +1,13 @@
 """The ticked runs on one chart."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from statistics import fmean
-from typing import get_args
 
+import streamlit as st
 from msgspec.structs import replace
 
+from mlp_core.experiments.search.results import standing
 from mlp_core.plots.base import RUN_COLOURS, Style
 from mlp_core.plots.training import Curve, overlay_figure
 from mlp_core.runs.run import Quantity, Run
@@ -26,9 +27,11 @@ MOST_LINES = 8
 def overlay(runs: list[Run], toolbar: Container) -> None:
     if not runs:
         return
-    by_seed = _differing_in_seed_alone(runs)
+    by_seed = seeds_together(runs)
     with toolbar.container(horizontal=True, vertical_alignment="center", width="content"):
-        shown = get_args(Quantity)
+        titles = {run.metric.title for run in runs}
+        shown: dict[Quantity, str] = {"loss": "loss"}
+        shown["accuracy"] = titles.pop() if len(titles) == 1 else "score"
         quantity: Quantity = controls.segments(
             "Show", "show", shown, "loss", label_visibility="collapsed"
         )
@@ -44,8 +47,13 @@ def overlay(runs: list[Run], toolbar: Container) -> None:
     )
 
     def curves(_: list[Run]) -> None:
-        lines = [_curves(bundle, style) for bundle, style in zip(bundles, styles, strict=True)]
-        chart(overlay_figure(lines, quantity, log, training), "overlay")
+        charts: defaultdict[str, list[list[Curve]]] = defaultdict(list)  # one for each metric
+        for bundle, style in zip(bundles, styles, strict=True):
+            own = [curve_of(run)._replace(style=style) for run in bundle]
+            charts[bundle[0].metric_name].append(own)
+        with st.grid(len(charts), min_column_width=340):
+            for place, lines in enumerate(charts.values()):
+                chart(overlay_figure(lines, quantity, log, training), f"overlay{place or ''}")
         text(hint, muted=True)
 
     drawn = [run for bundle in bundles for run in bundle]
@@ -60,16 +68,20 @@ def overlay(runs: list[Run], toolbar: Container) -> None:
     differences(recipes, firsts)
 
 
-def _differing_in_seed_alone(runs: list[Run]) -> list[list[Run]]:
-    bundles = defaultdict(list)
+def seeds_together(runs: list[Run]) -> list[list[Run]]:
+    """Finished runs that differ in their seed alone form a bundle. Any other run is its own."""
+    bundles, repeats = defaultdict(list), Counter[object]()
     for run in runs:
         assert run.recipe is not None
-        bundles[replace(run.recipe, seed=0), tuple(run.rate_changes)].append(run)
+        is_whole = run.status == "finished" and not run.rate_changes
+        repeats[run.recipe] += is_whole  # a seed that was run twice is still one seed
+        key = (replace(run.recipe, seed=0), repeats[run.recipe]) if is_whole else run.id
+        bundles[key].append(run)
     return [sorted(bundle, key=lambda run: run.number) for bundle in bundles.values()]
 
 
 def _score(bundle: list[Run]) -> float:
-    return fmean(run.best.val_accuracy or 0 for run in bundle)
+    return fmean(map(standing, bundle))
 
 
 def _style(bundle: list[Run], place: int) -> Style:
@@ -77,9 +89,3 @@ def _style(bundle: list[Run], place: int) -> Style:
         return run_style(bundle[0])
     name = re.sub(r" seed=\d+$", "", bundle[0].name)
     return Style(f"{name}, {len(bundle)} seeds", RUN_COLOURS[place % len(RUN_COLOURS)])
-
-
-def _curves(bundle: list[Run], style: Style) -> list[Curve]:
-    """A seed that has yet to begin would leave the others nothing in common with it."""
-    curves = [curve_of(run)._replace(style=style) for run in bundle]
-    return [curve for curve in curves if curve.history.points] or curves[:1]

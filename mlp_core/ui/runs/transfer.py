@@ -18,12 +18,14 @@ from mlp_core.exports.script.saving import script_zip
 from mlp_core.exports.script.writing import training_script
 from mlp_core.models.model import Model
 from mlp_core.plots.base import Style
-from mlp_core.runs.run import Checkpoint
+from mlp_core.runs.run import Checkpoint, Run
+from mlp_core.runs.store import StoreError
 from mlp_core.ui.kit import library
 from mlp_core.ui.kit.choosers import choose_among
 from mlp_core.ui.kit.library import Choice
 from mlp_core.ui.kit.names import file_stem
 from mlp_core.ui.kit.visitor import workspace
+from mlp_core.ui.runs.listing import ticked_ids
 from mlp_core.ui.widgets import address, controls
 from mlp_core.ui.widgets.errors import attempt, explained, show_refusal
 from mlp_core.ui.widgets.layout import toolbar
@@ -33,9 +35,14 @@ CODE = "train.py"
 
 
 def download() -> None:
-    """It starts at the run that is open under Your runs, or else at the newest."""
+    """It starts at the run that was last trained, ticked or opened under Your runs."""
+    ticked = ticked_ids(runs) if (runs := _runs()) else []
     wanted = address.get("download") or address.get("run")
     own = library.own(None, [wanted or ""])
+    if not wanted or any(run.search and run.entry == wanted for run in runs):
+        entries = [wanted] if wanted else ticked  # a search stands for its leader's best run
+        found = (c for c in library.newest(own) if c.run and {c.id, c.run.entry} & {*entries})
+        wanted = next((choice.id for choice in found), None)
     options = own + [choice for dataset in SHIPPED.values() for choice in _shipped(dataset)]
     if own:
         address.put(download=wanted or own[0].id)
@@ -47,6 +54,13 @@ def download() -> None:
         _training_code(choice, f"{stem.replace('/', '-')}-code.zip")
     else:
         _model_file(choice.model, f"{stem.replace('/', '-')}.{kind}")
+
+
+def _runs() -> list[Run]:
+    try:
+        return workspace().runs()
+    except StoreError:
+        return []  # Your runs says why; the shipped models can still be had
 
 
 def _model_file(model: Model, file_name: str) -> None:

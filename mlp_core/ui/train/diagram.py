@@ -51,5 +51,5 @@ def network_diagram(architecture: Architecture) -> Html:
     )
     source = f"data:image/svg+xml;base64,{base64.b64encode(svg.encode()).decode()}"
     image = tag("img.lab-diagram", src=source, alt=f"Layers of {', '.join(map(str, sizes))} units")
-    count_text = tag("b", f"{architecture.parameter_count:,} parameters. ")
+    count_text = tag("b", f"{architecture.name}: {architecture.parameter_count:,} parameters. ")
     return tag("div", image, tag("p.lab-text.lab-muted", count_text, describe(architecture)))

@@ -29,7 +29,7 @@ def recipe_from_link(
     known: dict[str, Container[str]] = {"model": NETWORKS, "preset": PRESETS}
     ignored = [name for name, valid in known.items() if name in query and query[name] not in valid]
     # One thread: beside a server and a browser, two would spend their time waiting for each other.
-    given: dict[str, Any] = {"model": "bn-5", "preset": "default", "threads": 1}
+    given: dict[str, Any] = {"preset": "default", "threads": 1}
     given |= {name: query[name] for name in known if name in query and name not in ignored}
     for name in OFFERED.keys() & query.keys():
         trial: dict[str, Any] = given | {name: query[name]}

@@ -3,9 +3,11 @@
 import streamlit as st
 
 from mlp_core.data.datasets import is_available, load_split
-from mlp_core.numbers import duration, percent
-from mlp_core.plots.training import Curve, accuracy_figure, loss_figure, rate_figure
+from mlp_core.models.tasks import Regression, Score
+from mlp_core.numbers import amount, duration
+from mlp_core.plots.training import Curve, loss_figure, rate_figure, score_figure
 from mlp_core.runs.run import ACTIVE, RESUMABLE, Run
+from mlp_core.training.examples import label_statistics
 from mlp_core.training.recipe import MAX_LEARNING_RATE, MIN_LEARNING_RATE
 from mlp_core.training.reports import SHOWN_IMAGES, WATCHED_IMAGES, Point, watched_count
 from mlp_core.ui.inputs import gallery, thumbnail
@@ -19,6 +21,13 @@ from mlp_core.ui.widgets.errors import attempt, show_refusal
 from mlp_core.ui.widgets.layout import field_and_button
 from mlp_core.ui.widgets.markup import Html, note, tag, tiles, warn
 from mlp_core.ui.widgets.pictures import verdict
+
+SCORE_TITLES = {
+    "accuracy": "Accuracy: how often it is right",
+    "balanced_accuracy": "Balanced accuracy: every class counts alike",
+    "r2": "R²: the share of the variance that it explains",
+}
+AMOUNTS_SHOWN = 300
 
 
 def show_open_run() -> None:
@@ -44,7 +53,12 @@ def show_open_run() -> None:
 def show_run(run: Run) -> None:
     curve = curve_of(run)
     points = curve.history.points
-    st.html(tag("div", status_line(run), _figures(run, curve)))
+    is_tested = run.best.test_score is not None and run.status not in ACTIVE
+    has_results = is_tested or run.status == "finished"
+    if has_results:
+        st.html(status_line(run, more=f", {_epochs(run)} epochs in {duration(run.seconds)}"))
+    else:
+        st.html(tag("div", status_line(run), _figures(run, curve)))
     if run.search and st.button("Back to its search", icon=":material/arrow_back:"):
         address.put(search=True, group=run.entry)
         st.rerun()
@@ -56,8 +70,7 @@ def show_run(run: Run) -> None:
             warn(f"Training was cut off. Resume goes on from step {step:,}, as if unbroken.")
         elif run.message:
             warn(run.message)
-        is_tested = run.best.test_accuracy is not None and run.status not in ACTIVE
-        if is_tested or run.status == "finished":
+        if has_results:
             show_results(run)
     show_last_step(run)
     log = address.get("log") != "false"
@@ -68,43 +81,57 @@ def show_run(run: Run) -> None:
             "Loss: how wrong it is (thin lines: not smoothed)",
             "Validation rising while training falls means overfitting."
             if curve.recipe.augmentation == "none"
-            else "Both should fall. Training looks worse because augmentation makes its "
-            "images harder.",
+            else "Both should fall. Augmentation makes training's images harder.",
         )
         chart(
-            accuracy_figure(curve),
+            score_figure(curve),
             "accuracy",
-            "Accuracy: how often it is right",
+            SCORE_TITLES[run.metric_name],
             f"Validation {run.dataset.noun}s are never trained on."
             + f" Line: up to {WATCHED_IMAGES:,} of them. Dots: all."
             * (run.dataset.sizes[1] > watched_count(curve.recipe.trained_architecture)),
         )
         chart(rate_figure(curve), "rate", "Learning rate", "The size of each step.")
-        st.html(_guesses(run, points[-1] if points else None))
+        if points and is_available(run.dataset) and run.dataset.classes:
+            st.html(_guesses(run, points[-1]))
     controls.toggle("Loss on a log scale", "log", True)
 
 
+def _epochs(run: Run) -> str:
+    assert run.recipe is not None
+    return f"{round(run.step / run.recipe.steps_per_epoch, 1):g} of {run.recipe.epochs}"
+
+
 def _figures(run: Run, curve: Curve) -> Html:
-    recipe, points = curve.recipe, curve.history.points
-    figures = {"Epoch": f"{run.step / recipe.steps_per_epoch:.1f} of {recipe.epochs}"}
-    figures["Step"] = f"{run.step:,}"
+    """Each with a smaller one beside it."""
+    recipe, points, metric = curve.recipe, curve.history.points, run.metric
     speed = 0.0
     if len(points) > 1:
         first, last = points[max(0, len(points) - 15)], points[-1]
         speed = (last.step - first.step) / max(last.seconds - first.seconds, 1e-6)
+    pace = f"{speed * recipe.batch_size:,.0f} {run.dataset.noun}s/s" * bool(speed)
+    figures = {"Epoch": (_epochs(run), f"step {run.step:,}")}
     if run.status in ACTIVE:
-        figures["Time left"] = duration((recipe.total_steps - run.step) / speed) if speed else "–"
+        left = duration((recipe.total_steps - run.step) / speed) if speed else "–"
+        figures["Time left"] = left, pace
     else:
-        figures["Training time"] = duration(run.seconds)
-    figures[f"{run.dataset.noun.capitalize()}s a second"] = (
-        f"{speed * recipe.batch_size:,.0f}" if speed else "–"
+        figures["Training time"] = duration(run.seconds), pace
+    score = (points[-1].validation or points[-1].watched) if points and not run.diverged else None
+    shown = metric.show(score.value if score else None), metric.show(run.baseline("validation"))
+    figures[f"Validation {metric.title}"] = shown[0], f"baseline {shown[1]}"
+    if not run.dataset.classes and is_available(run.dataset):
+        figures["Validation RMSE"] = _errors(run, score)
+    return tiles(
+        {name: tag("span", big, " ", tag("small", small)) for name, (big, small) in figures.items()}
     )
-    saved = run.checkpoints.get("last")
-    if saved and saved.val_accuracy is not None and run.status not in (*ACTIVE, "interrupted"):
-        figures["Validation"] = percent(saved.val_accuracy)
-    else:
-        figures["Validation"] = percent(points[-1].watched.accuracy if points else None)
-    return tiles(figures)
+
+
+def _errors(run: Run, score: Score | None) -> tuple[str, str]:
+    """Its RMSE, and that of predicting the mean. Training's loss is in the labels' deviations."""
+    task, unit = Regression(label_statistics(run.dataset)[1]), run.dataset.label_unit
+    guessed = task.baseline(*(load_split(run.dataset, p).labels for p in ("train", "validation")))
+    own = amount(task.rmse(score), unit) if score else "–"
+    return own, f"baseline {amount(task.rmse(guessed), unit)}"
 
 
 def _controls(run: Run) -> None:
@@ -129,7 +156,8 @@ def _controls(run: Run) -> None:
                 on_click=attempt,
                 args=("run", steer, action, run.id),
             )
-        _rate_form(run)
+        if not run.search:  # it is ranked under its settings
+            _rate_form(run)
 
 
 def _rate_form(run: Run) -> None:
@@ -146,9 +174,7 @@ def _rate_form(run: Run) -> None:
         st.form_submit_button("Set", on_click=submitted)
 
 
-def _guesses(run: Run, point: Point | None) -> Html:
-    if point is None or not is_available(run.dataset):
-        return tag("div")
+def _guesses(run: Run, point: Point) -> Html:
     classes = run.dataset.classes
     images, labels = load_split(run.dataset, "validation").take(slice(SHOWN_IMAGES))
     cells = (

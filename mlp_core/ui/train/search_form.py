@@ -33,7 +33,8 @@ def read_plan(basis: Recipe) -> Plan | LabError:
 
 
 def show_search_form(basis: Recipe) -> None:
-    controls.several("Settings to vary", "vary", LABELS, varied(), max_selections=MOST_VARIED)
+    labels = {n: label for n, label in LABELS.items() if basis.applies(n) or n in varied()}
+    controls.several("Settings to vary", "vary", labels, varied(), max_selections=MOST_VARIED)
     for name in varied():
         text, hint = _list_of(name, basis), f"Each {OFFERED[name].allowed}, with commas between."
         bound = controls.bind(f"list.{name}", text, write=partial(_write_list, name), help=hint)

@@ -1,15 +1,17 @@
 """One search, live: its progress, its leader, a chart and a table."""
 
-from itertools import combinations
+from itertools import combinations, permutations
 
 import streamlit as st
 
 from mlp_core.experiments.search import results
+from mlp_core.experiments.search.measures import MEASURES, RANKED_BY
 from mlp_core.experiments.search.plan import describe
 from mlp_core.experiments.search.results import Combination
-from mlp_core.numbers import duration, percent
-from mlp_core.plots.search import heat_map, line_figure
-from mlp_core.runs.run import ACTIVE, Group, Run
+from mlp_core.models.tasks import Metric
+from mlp_core.numbers import duration
+from mlp_core.plots.search import Plotted, heat_map, line_figure, plotted
+from mlp_core.runs.run import ACTIVE, Run
 from mlp_core.setting import as_text
 from mlp_core.training.recipe import SETTINGS
 from mlp_core.ui.kit.datasets import id_of
@@ -47,8 +49,7 @@ def show_open_search() -> None:
 
 
 def show_search(runs: list[Run]) -> None:
-    search, ranked = runs[0].search, results.combinations(runs)
-    assert search is not None
+    ranked, metric = results.combinations(runs), runs[0].metric
     with st.container(horizontal=True, vertical_alignment="center"):
         _heading(runs)
         _stop_or_resume(runs)
@@ -56,9 +57,11 @@ def show_search(runs: list[Run]) -> None:
     with st.container():
         _findings(runs, ranked)
     with st.grid(2, min_column_width=380, gap="medium"):
-        with st.container():
-            _chart(search, ranked)
-        clicked = sheet("results", [_row(cell, cell is ranked[0]) for cell in ranked])
+        with st.container(gap="xsmall"):
+            _chart(ranked, metric)
+        with st.container(gap="xsmall"):
+            clicked = sheet("results", [_row(cell, metric, cell is ranked[0]) for cell in ranked])
+            text(_explanation(runs[0]), muted=True)
     _ways_onward(runs, ranked)
     with st.container():
         for problem in dict.fromkeys(cell.problem for cell in ranked if cell.problem):
@@ -85,13 +88,8 @@ def _heading(runs: list[Run]) -> None:
 def _findings(runs: list[Run], ranked: list[Combination]) -> None:
     state = results.state_of(runs)
     if winner := results.winner(ranked):
-        tested = results.score_on_test_set(workspace().store, winner)
-        scores = f": {winner.validation} on validation" + f", {tested} on the test set" * bool(
-            tested
-        )
-        name = tag("b", f"Winner: {describe(winner.settings)}")
-        why = tag("div.lab-muted", results.WHY_ONE_TEST)
-        note(name, f"{scores}. {results.verdict(ranked)}", why)
+        name = tag("b", f"Winner: {describe(winner.settings)}. ")
+        note(name, f"{results.outcome(workspace().store, winner)} {results.verdict(ranked)}")
     elif state == "finished":
         warn("Every combination diverged. Try lower learning rates.")
     elif state not in ACTIVE:
@@ -101,42 +99,61 @@ def _findings(runs: list[Run], ranked: list[Combination]) -> None:
         note("The ranking is on validation. When all runs have ended, the winner alone is tested.")
 
 
-def _chart(search: Group, ranked: list[Combination]) -> None:
-    names = [name for name, values in search.varied.items() if len(values) > 1]
-    names = names or list(search.varied)[:1]
-    title = "Validation accuracy" + f": mean ± standard deviation of {search.seeds} seeds" * (
-        search.seeds > 1
-    )
-    if len(names) == 1:
-        return chart(line_figure(search, ranked, names[0]), "search", title)
-    labels = {name: SETTINGS[name].label.lower() for name in names}
-    pairs = {f"{a},{b}": f"{labels[a]} and {labels[b]}" for a, b in combinations(names, 2)}
-    options, place = pairs | labels, st.container()
-    shown = controls.select("Chart of", "chart", options, next(iter(pairs))).split(",")
-    others = " and ".join(labels[name] for name in names if name not in shown)
-    figure = (
-        heat_map(search, ranked, *shown) if len(shown) == 2 else line_figure(search, ranked, *shown)
-    )
+def _chart(ranked: list[Combination], metric: Metric) -> None:
+    titles = {name: measure.title(metric) for name, measure in MEASURES.items()}
+    hidden = {"label_visibility": "collapsed"}
+    name = controls.select("What to plot", "plot", titles, RANKED_BY, **hidden)
+    shown, place = plotted(workspace().store, ranked, name), st.container()
+    if len(shown.names) == 1:
+        with place:
+            return chart(line_figure(shown, *shown.names), "search")
+    options = _charts_of(shown)
+    chosen = controls.select("Chart of", "chart", options, next(iter(options)), **hidden)
+    across, second, *lines = chosen.split(",")
+    draw, rest = line_figure if lines else heat_map, set(shown.names) - {across, second}
+    others = " and ".join(SETTINGS[name].label.lower() for name in shown.names if name in rest)
+    look_for = f"Each with the {others} that did best on validation." * bool(others)
     with place:
-        return chart(
-            figure, f"search-{len(shown)}", title, f"Each with its best {others}." * bool(others)
-        )
+        return chart(draw(shown, across, second), f"search-{len(lines)}", look_for=look_for)
 
 
-def _row(cell: Combination, leads: bool) -> Row:
+def _charts_of(shown: Plotted) -> dict[str, str]:
+    label = {name: SETTINGS[name].label.lower() for name in shown.names}
+    charts = {
+        f"{a},{b},lines": f"Against {label[a]}, a line for each value of {label[b]}"
+        for a, b in permutations(label, 2)
+    }
+    pairs = combinations(label, 2)
+    return charts | {f"{a},{b}": f"Heat map of {label[a]} and {label[b]}" for a, b in pairs}
+
+
+def _explanation(run: Run) -> str:
+    assert run.search is not None
+    seeds, metric = run.search.seeds, run.metric
+    over = f": mean ± standard deviation of {seeds} seeds" * (seeds > 1)
+    guessed = metric.show(run.baseline("validation"), 2)
+    return (
+        f"At the best epoch{over}. The baseline, {metric.baseline}, scores {guessed}. "
+        + results.WHY_ONE_TEST
+    )
+
+
+def _row(cell: Combination, metric: Metric, leads: bool) -> Row:
     score, state = cell.validation, cell.state
     shown: object = badge(state, progress_of(cell.runs), cell.problem)
     if score:
-        partly = f" ({len(cell.scores)} of {len(cell.runs)})" * (state != "finished")
-        shown = link(cell.best_run.id, f"{score}{partly}", title="Open its best run")
+        partly = f" ({len(cell.ranked_runs)} of {len(cell.runs)})" * (cell.ranked_runs != cell.runs)
+        shown = link(cell.best_run.id, score.show(metric) + partly, title="Open its best run")
     elif state == "diverged":
         wild = [run for run in cell.runs if run.diverged]
         words = "diverged" + f" in {len(wild)} of {len(cell.runs)}" * (wild != cell.runs)
         shown = link(wild[0].id, words, title="Open the run")
+    elif state == "rate changed":
+        shown = link(cell.runs[0].id, state, title="It did not train with these settings")
     elif live := [run.watched_score for run in cell.runs if run.watched_score is not None]:
-        shown = badge(f"{percent(live[0])} so far", progress_of(cell.runs))
+        shown = badge(f"{metric.show(live[0])} so far", progress_of(cell.runs))
     settings = {SETTINGS[n].label: Cell(as_text(v), v) for n, v in cell.settings.items()}
-    cells = {"Validation": Cell(shown, score and score.mean)} | settings
+    cells = {f"Validation {metric.title}": Cell(shown, score and score.mean)} | settings
     return Row(describe(cell.settings), cells, marked=leads and bool(score))
 
 

@@ -7,7 +7,7 @@ from typing import Any
 import streamlit as st
 
 from mlp_core.data.description import Dataset
-from mlp_core.models.architecture import NETWORKS
+from mlp_core.models.architecture import IN_THE_NAME, NETWORKS
 from mlp_core.setting import GROUPS
 from mlp_core.training.presets import DESCRIPTIONS, PRESETS, Preset
 from mlp_core.training.recipe import Recipe
@@ -26,9 +26,11 @@ def choose_starting_point(dataset: Dataset) -> tuple[Recipe, Preset]:
     ignored = [name for name in ignored if name not in TYPED]
     address.put(**dict.fromkeys(ignored))
     with st.container(horizontal=True, wrap=False):
-        controls.select("Network", "model", list(NETWORKS), "bn-5", write=partial(_reset, "model"))
+        model = recipe.architecture.model  # with none in the address, the one that suits the data
+        controls.dropdown("Network", "model", list(NETWORKS), model, write=partial(_reset, "model"))
         controls.select("Preset", "preset", PRESETS, "default", write=partial(_reset, "preset"))
-    st.caption(DESCRIPTIONS[preset])
+    going_on = f"Goes on from the weights of the shipped {recipe.architecture.name}."
+    st.caption(going_on if recipe.start_from else DESCRIPTIONS[preset])
     with st.container():
         if ignored:
             warn(f"An invalid value for {', '.join(ignored)} was left out.")
@@ -45,12 +47,12 @@ def mistyped(dataset: Dataset) -> list[str]:
 
 
 def show_settings(recipe: Recipe, varied: Collection[str] = ()) -> None:
-    values = recipe.settings
+    values, shown = recipe.settings, [name for name in OFFERED if _is_shown(recipe, name)]
     overruled = {*varied, *("depth", "width") * bool(values["widths"])}
     for title in GROUPS:
         with st.expander(title):
             fields = st.grid(2, min_column_width=105)
-            for name in (name for name, setting in OFFERED.items() if setting.group == title):
+            for name in (name for name in shown if OFFERED[name].group == title):
                 value = values[name]
                 with st.container() if isinstance(value, bool) else fields:
                     _control(name, value, name in overruled)
@@ -58,10 +60,19 @@ def show_settings(recipe: Recipe, varied: Collection[str] = ()) -> None:
 
 
 def run_name(recipe: Recipe, preset: Preset) -> str:
-    changed = [f"{name}={value}" for name, value in changes(recipe, preset).items()]
+    changed = [
+        f"{n}={value}" for n, value in changes(recipe, preset).items() if n not in IN_THE_NAME
+    ]
     return " ".join(
-        [recipe.architecture.model, *[preset] * (preset != "default" or not changed), *changed]
+        [recipe.architecture.name, *[preset] * (preset != "default" or not changed), *changed]
     )
+
+
+def _is_shown(recipe: Recipe, name: str) -> bool:
+    """One that does not apply stays while it is set or switched on, so that it can be undone."""
+    has_choice = name != "device" or len(devices()) > 2
+    is_set = address.get(name) is not None or recipe.settings[name] is True
+    return is_set or (has_choice and recipe.applies(name))
 
 
 def _reset(name: str, value: str) -> None:
@@ -69,7 +80,7 @@ def _reset(name: str, value: str) -> None:
 
 
 def _control(name: str, value: Any, disabled: bool) -> None:
-    label, help, _, span, options, kind = OFFERED[name]
+    label, help, _, span, options, kind, _ = OFFERED[name]
     if isinstance(value, bool):
         st.toggle(label, value, **controls.bind(name, value, help=help, disabled=disabled))
     elif kind is str:
