@@ -48,10 +48,11 @@ def test_a_beginner_goes_from_the_first_screen_through_a_guess_to_the_next_lesso
     press(page, "All three")
     expect(page).to_have_url(re.compile("guess=all"))
     assert runs.runs() == []
-    press(page, "Run the experiment")
+    page.get_by_role("button", name="Run the experiment").dblclick(delay=60)
     reading = page.locator(".lab-reading")
     expect(reading).to_contain_text("You guessed “All three”. The runs say: “The first and the")
     expect(page.get_by_alt_text("The decision regions of")).to_have_count(3)
+    assert len(runs.runs()) == 3
     page.reload()
     expect(reading).to_contain_text("You guessed “All three”")
     press(page, "Next")

@@ -5,6 +5,7 @@ const BUTTONS = ".stButton button, .stFormSubmitButton button, button[data-pick]
 const REPEATABLE = '[class*="-repeatable"] button'; // see controls.repeatable
 const MAIN = '[data-testid="stBaseButton-primary"], [data-stores]';
 const DOUBLE_TAP_MS = 300; // a phone may not count its taps
+const UNFOLDING_MS = 600; // until then, a box in a fold cannot take the focus
 const THOUSANDS = /^-?[1-9]\d*\.\d{3}$/;
 const COMMA_GROUPS = (10000).toLocaleString(navigator.language).includes(",");
 
@@ -70,12 +71,13 @@ function waitForNumbers() {
     if (!box) return;
     swallow(event); // at mousedown too, or an empty box would lose the focus and get its old number back
     if (event.type !== "click") return;
-    box.closest("details:not([open])")?.querySelector("summary").click();
-    requestAnimationFrame(() => {
+    const fold = box.closest("details:not([open])");
+    fold?.querySelector("summary").click();
+    setTimeout(() => {
       box.scrollIntoView({ block: "center" });
       box.setCustomValidity(box.value === "" ? "Type a number." : `Type a number from ${box.min} to ${box.max}.`);
       box.reportValidity();
-    });
+    }, fold ? UNFOLDING_MS : 0);
   };
   on("mousedown", check);
   on("click", check);
