@@ -13,7 +13,7 @@ from mlp_core.runs.run import Group
 from mlp_core.runs.store import Store
 from mlp_core.runs.workspace import Workspace, new_id
 from mlp_core.training.trainer import Trainer
-from mlp_core.ui.kit.visitor import COOKIE
+from mlp_core.ui.cookie import NAME as COOKIE
 from tests.browser.driver import choose, press, settle
 from tests.helpers import tiny
 
