@@ -18,7 +18,7 @@ open_page(
     "Convexity",
     "A logit is a network's raw score for one class. In an input-output convex network (IOC-NN) "
     "every logit is shaped like a bowl: between any two inputs it stays on or below the straight "
-    "line that joins its ends.",
+    "line that joins its ends. In a regression, the same holds for the answer.",
 )
 st.html(f"<style>{web_file('inspect.css')}</style>")
 with toolbar():

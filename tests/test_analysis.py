@@ -127,6 +127,13 @@ def test_reestimating_matches_a_training_pass_with_momentum_one():
         np.testing.assert_allclose(fresh.weights[name], value, atol=1e-3, rtol=1e-3)
 
 
+def test_one_batch_of_amounts_scores_the_same_in_any_order():
+    model = trained(brief(BUILT_IN["wave-curve"], depth=1, repeats=1))
+    pool = examples(model.dataset).take(slice(50))
+    mixed, alike = (normalisation.training_mode_score(model, pool, 32, a) for a in (False, True))
+    assert alike == pytest.approx(mixed, abs=1e-4)
+
+
 def test_training_mode_depends_on_the_batch():
     model = load_model("mnist/bn-5")
     expected = hooked(model, POOL.inputs[:8], training=True)[1][0].detach()

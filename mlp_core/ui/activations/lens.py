@@ -9,7 +9,7 @@ from mlp_core.analysis.layers import Block, Unit, activation_of, norm_of, weight
 from mlp_core.models.layers.residual import Residual
 from mlp_core.models.model import Model
 from mlp_core.plots.activations import incoming_weights
-from mlp_core.ui.activations.lit import DETAILS, output_names
+from mlp_core.ui.activations.lit import DETAILS
 from mlp_core.ui.inputs import gallery, label_text, look_of, thumbnail
 from mlp_core.ui.kit.inspection import pool, pool_trace
 from mlp_core.ui.widgets.components import chart
@@ -49,9 +49,9 @@ def working(model: Model, layers: list[Block], lens: Unit, silenced: bool) -> Ht
     shown = {step: f"{n:+z.2f}" for step, n in steps.items()}
     if last and not dataset.classes:
         shown["× the labels' deviation, + their mean"] = label_text(dataset, output)
-    name = (
-        f"The output for {output_names(dataset)[unit]}" if last else f"Layer {i}, unit {unit + 1}"
-    )
+    name = f"Layer {i}, unit {unit + 1}"
+    if last:
+        name = f"The output for {dataset.classes[unit]}" if dataset.classes else "The output"
     inputs = f"output of layer {i - 1}" if i > 1 else "pixel" if dataset.is_pictures else "input"
     rows = (tag("tr", tag("th", step), tag("td", n)) for step, n in shown.items())
     words = tag("p", tag("b", f"{name}."), f" It multiplies each {inputs} by a weight.")

@@ -29,10 +29,6 @@ def lit(model: Model, layers: list[Block], lens: Unit, silenced: frozenset[Unit]
     return tag("div.lab-network", *hidden, output, data_answer=model.task.answers(scores))
 
 
-def output_names(dataset: Dataset) -> tuple[str, ...]:
-    return dataset.classes or (dataset.label_column or "the amount",)
-
-
 def _hidden(i: int, values: np.ndarray, lens: Unit, silenced: frozenset[Unit]) -> Html:
     """A wide layer shows one group of units, below a picture of all in which to choose it."""
     shares = np.nan_to_num(np.abs(values) / max(1.0, np.abs(values).max()))
@@ -82,7 +78,8 @@ def _overview(i: int, values: np.ndarray, shares: np.ndarray, first: int) -> Htm
 
 
 def _output(i: int, dataset: Dataset, scores: np.ndarray, lens: Unit) -> Html:
-    focus, names = lens[1] if lens[0] == i else 0, output_names(dataset)
+    focus = lens[1] if lens[0] == i else 0
+    names = dataset.classes or (dataset.label_column or "the amount",)
     p = softmax(scores) if dataset.classes else np.zeros(1)
     units = (
         tag(

@@ -23,7 +23,7 @@ def equation(
     elif dataset.cloud:
         moves = zip("xy", change, strict=False)
         noise = tag("div.move", *(tag("b", f"{name} {move:+.2f}") for name, move in moves))
-        key = "It stays in the picture." + " Its other features follow from x and y." * (
+        key = "The point stays within the picture." + " Its other features follow from x and y." * (
             len(change) > 2
         )
     else:

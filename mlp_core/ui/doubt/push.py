@@ -33,7 +33,9 @@ def view(dataset: Dataset, victim: Choice, given: Input) -> None:
         cells = _texts(dataset, *pair)
         mark = [tag("span.lab-muted", " attacked")] * (choice is victim)
         name = tag("td", named(choice.style), *mark)
-        rows.append(tag("tr", name, *(tag("td", cell) for cell in cells), data_network=choice.id))
+        rows.append(
+            tag("tr", name, *(tag("td.amount", cell) for cell in cells), data_network=choice.id)
+        )
     st.html(
         tag(
             "div.lab-fool",
