@@ -72,7 +72,7 @@ def test_a_curve_is_answered_on_a_card_and_from_a_file(workspace, lab, tmp_path)
     assert [r["value"] for r in found] == pytest.approx(model.predict([[1.5], [-2]]))
     html = page(dataset, run, chosen)
     assert f'data-value="{model.predict(chosen.values[None])[0]}"' in html
-    assert "give or take" in html and "test R²" in html and "guessing" in html
+    assert "typically ±" in html and "Test R²" in html and "guessing" in html
     assert "lab-unfamiliar" in page(dataset, run, chosen._replace(values=np.float32([60])))
 
 

@@ -4,8 +4,6 @@ Both minimise the summed loss plus a small penalty on the squared weights, of th
 scikit-learn uses by default. Each is a network without a hidden layer.
 """
 
-import time
-
 import numpy as np
 
 from mlp_core.caching import remembered
@@ -22,7 +20,7 @@ MOST_STEPS = 200
 @remembered
 def linear_model(dataset: Dataset, metric: MetricName) -> Model:
     (inputs, labels), (mean, std) = load_split(dataset, "train"), input_statistics(dataset)
-    started, x = time.perf_counter(), standardise(dataset, inputs, mean, std, np.dtype(np.float64))
+    x = standardise(dataset, inputs, mean, std, np.dtype(np.float64))
     if dataset.task == "regress":
         centre, spread = labels.mean(keepdims=True), np.array([labels.std() or 1])
         arrays = [*ridge(x, (labels - centre) / spread), centre, spread]
@@ -30,7 +28,7 @@ def linear_model(dataset: Dataset, metric: MetricName) -> Model:
         arrays = [*logistic(x, labels, dataset.out_size, metric == "balanced_accuracy")]
     sizes = {"in_size": dataset.in_size, "out_size": dataset.out_size}
     net = Architecture(model="numpy-mlp", depth=0, width=1, activation="none", **sizes)  # type: ignore[arg-type]
-    card = Card(Metrics(train_seconds=time.perf_counter() - started, metric=metric))
+    card = Card(Metrics(metric=metric))
     weights = dict(zip(network_of(net).names, arrays, strict=True))
     return Model(dataset, net, weights, mean, std, card)
 

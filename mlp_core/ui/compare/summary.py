@@ -104,6 +104,7 @@ def _in_unit(dataset: Dataset, errors: Errors) -> dict[str, str]:
 
 def _row(result: Result, name: MetricName) -> dict[str, object]:
     metric, model = METRICS[name], result.choice.model
+    seconds = model.card.metrics.train_seconds
     return {
         "Model": named(result.choice.style),
         f"Test {metric.title}": tag("b", metric.show(result.score, 2)),
@@ -111,7 +112,7 @@ def _row(result: Result, name: MetricName) -> dict[str, object]:
         **result.details,
         "Generalisation gap": _difference(result.train_score - result.score, name, 1),
         "Parameters": f"{model.architecture.parameter_count:,}",
-        "Training time": duration(model.card.metrics.train_seconds),
+        "Training time": duration(seconds) if seconds else "–",
         "Prediction time": f"{1000 * measures.prediction_seconds(result.choice):.2f} ms",
     }
 

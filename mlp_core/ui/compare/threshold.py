@@ -32,7 +32,7 @@ def view(choices: list[Choice]) -> None:
     if len(np.unique(load_split(dataset, "validation").labels)) < 2:
         raise LabError("A threshold needs validation examples of both classes. Add some more.")
     found, positive = each([choice], sweep_of)[0], positive_class(dataset)
-    names = dataset.classes[1 - positive], dataset.classes[positive]
+    names = f"“{dataset.classes[1 - positive]}”", f"“{dataset.classes[positive]}”"
     presets = {
         "As it is": int(np.abs(found.log_odds).argmin()),
         "Best F1": found.best(found.f1),

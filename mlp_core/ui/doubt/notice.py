@@ -5,6 +5,7 @@ import streamlit as st
 
 from mlp_core.analysis.familiarity import memory_of, nearest_examples, unfamiliar
 from mlp_core.data.description import Dataset, Split
+from mlp_core.data.kinds.table import by_column, shown
 from mlp_core.models.model import Model
 from mlp_core.ui.inputs import label_text, look_of
 from mlp_core.ui.widgets.components import web_file
@@ -30,8 +31,8 @@ def notice(dataset: Dataset, values: np.ndarray, model: Model | None = None) -> 
         if dataset.classes
         else " Their answers may be much further off than usual.",
     )
-    shown = _rows if _is_table(dataset) else _faces
-    examples = [shown(dataset, values, nearest)] if len(nearest.labels) else []
+    show = _rows if _is_table(dataset) else _faces
+    examples = [show(dataset, values, nearest)] if len(nearest.labels) else []
     return tag("div.lab-note.warn.lab-unfamiliar", words, *examples, role="status")
 
 
@@ -61,14 +62,12 @@ def _faces(dataset: Dataset, values: np.ndarray, nearest: Split) -> Html:
 def _rows(dataset: Dataset, values: np.ndarray, nearest: Split) -> Html:
     """The row over its nearest, in the columns where it is furthest from them."""
     gaps = ((values - nearest.inputs[0].astype(np.float64)) * memory_of(dataset).axes) ** 2
-    ends = np.cumsum([len(column.categories) or 1 for column in dataset.columns])[:-1]
-    widest = np.argsort([-part.sum() for part in np.split(gaps, ends)], stable=True)[:COLUMNS_SHOWN]
+    sizes = [part.sum() for _, part in by_column(dataset, gaps)]
+    widest = np.argsort(np.negative(sizes), stable=True)[:COLUMNS_SHOWN]
 
     def line(heading: str, row: np.ndarray) -> Html:
-        parts, cells = np.split(row, ends), []
-        for place in widest:
-            part, categories = parts[place], dataset.columns[place].categories
-            cells.append(tag("td", categories[part.argmax()] if categories else f"{part[0]:.6g}"))
+        parts = list(by_column(dataset, row))
+        cells = (tag("td", shown(*parts[place])) for place in widest)
         return tag("tr", tag("th", heading, title=heading), *cells)
 
     names = (dataset.columns[place].name for place in widest)

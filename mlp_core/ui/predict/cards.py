@@ -86,7 +86,7 @@ def card(answer: Answer, chosen: Input | None) -> Html:
         "section.lab-card",
         tag("header", *title),
         tag("div.body", tag("div.answer", *said), middle, heat_map),
-        _footer(name.about, None if choice.run else choice.id, score_in_test(model)),
+        _footer(name.about, score_in_test(model)),
         style=f"--colour:{choice.style.colour}",
         data_model=choice.id,
         data_label=label,
@@ -163,7 +163,7 @@ def _typical_error(model: Model) -> str:
     return (
         ""
         if rmse is None
-        else f"give or take {amount(float(f'{rmse:.2g}'), model.dataset.label_unit)}"
+        else f"typically ±\u00a0{amount(float(f'{rmse:.2g}'), model.dataset.label_unit)}"
     )
 
 
@@ -188,9 +188,8 @@ def _scale(model: Model, value: float | None, label: str | None) -> Html:
 
 
 @lru_cache(maxsize=256)
-def _footer(about: str, shipped_as: str | None, score: str) -> Html:
-    facts = [shipped_as, score]
-    return tag("footer", tag("span", about), tag("small", " · ".join(filter(None, facts))))
+def _footer(about: str, score: str) -> Html:
+    return tag("footer", tag("span", about), tag("small", score))
 
 
 @lru_cache(maxsize=4096)

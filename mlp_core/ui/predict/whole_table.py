@@ -7,6 +7,7 @@ import streamlit as st
 from mlp_core.caching import remembered
 from mlp_core.data.description import Dataset
 from mlp_core.exports.answers import AnsweredTable, answer_table
+from mlp_core.numbers import part_of
 from mlp_core.ui.inputs import Source, table
 from mlp_core.ui.kit.effort import ModelKey
 from mlp_core.ui.kit.library import Choice
@@ -32,12 +33,12 @@ def offer_answered_table(dataset: Dataset, choices: list[Choice], source: Source
         on_click="ignore",
         width="stretch",
     )
-    count, unread = len(answered.sheet.lines), len(answered.sheet.unread)
-    words = f"Your table as a CSV, with answers for {count - len(answered.faults):,} of its "
-    words += f"{count + unread:,} rows." + " Its last column says why not for the others." * bool(
-        answered.faults or unread
+    total = len(answered.sheet.lines) + len(answered.sheet.unread)
+    count = len(answered.sheet.lines) - len(answered.faults)
+    words = f"Your table as a CSV, with answers for {part_of(count, total)} row{'s' * (total > 1)}."
+    text(
+        words, " Its last column says what is wrong with the others." * (count < total), muted=True
     )
-    text(words, muted=True)
     for model, score in scores.items():
         text(tag("b", f"{model}: "), score, muted=True)
 

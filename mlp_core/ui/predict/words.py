@@ -17,12 +17,12 @@ from mlp_core.ui.kit.names import ceiling, describe
 # Of the highest probability that a network can give, and of its first answer's for the second.
 VERY_SURE, SURE, CLOSE_SECOND = 0.9, 0.6, 0.6
 NOT_SURE = "not sure"
-SHIPPED = {  # an adjective, and what it stands for
-    "single-layer": ("Simple", "Each pixel votes directly."),
-    "bn-5": ("Deep", "Five layers, each building on the one before."),
-    "ioc-nn": ("Restricted", "Only its first layer has negative weights."),
-    "numpy-mlp": ("Hand-coded", "One layer, with no deep-learning library."),
-    "wide": ("Wide", "Far more units in a layer than the others."),
+SHIPPED = {
+    "single-layer": "Simple: each pixel votes directly.",
+    "bn-5": "Deep: five layers, each building on the last.",
+    "ioc-nn": "Restricted: negative weights only in layer 1.",
+    "numpy-mlp": "Hand-coded: one layer, in plain NumPy.",
+    "wide": "Far more units in a layer than the others.",
 }
 COUNTS = ["no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine"]
 
@@ -37,10 +37,10 @@ def name_of(choice: Choice, model: Model) -> Name:
     if choice.run:
         short = f"#{choice.run.number}" + " last" * choice.id.endswith("/last")
         return Name(short, choice.style.name, describe(model.architecture) + _threshold(model))
-    adjective, about = SHIPPED[choice.id]
+    about = SHIPPED[choice.id]
     if (highest := ceiling(model.architecture)) < 1:
         about = f"{about} Its bars stop at {probability(highest)}."
-    return Name(adjective, f"{adjective} network", about)
+    return Name(choice.id, choice.id, about)
 
 
 def _threshold(model: Model) -> str:
@@ -57,7 +57,7 @@ def score_in_test(model: Model) -> str:
         return ""
     metric = METRICS[metrics.metric]
     beside = "" if guessed is None else f" (guessing: {metric.show(guessed)})"
-    return f"test {metric.title} {metric.show(metrics.test_score)}{beside}"
+    return f"Test {metric.title} {metric.show(metrics.test_score)}{beside}"
 
 
 def sureness(model: Model, p: np.ndarray) -> str:
