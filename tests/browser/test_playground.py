@@ -200,7 +200,7 @@ def test_a_curve_is_fitted_and_kept_and_then_predicts(visit, runs):
     expect(page.get_by_role("dialog")).to_contain_text("Always the mean")
     press(page, "Try it")
     page.locator(".lab-plane").click(position={"x": 210, "y": 40})
-    expect(page).to_have_url(re.compile("[?&]x=3"))
+    expect(page.locator(".lab-received")).to_contain_text("x = 3")
 
 
 def test_what_goes_wrong_is_said(visit):

@@ -81,6 +81,7 @@ function waitForNumbers() {
   };
   on("mousedown", check);
   on("click", check);
+  on("invalid", (event) => event.target.type === "number" && event.stopPropagation()); // Streamlit would cancel the message
   on("input", ({ target }) => target.type === "number" && target.setCustomValidity(""));
 }
 
