@@ -24,6 +24,7 @@ from mlp_core.exports.handins.checking import Register, remarks
 from mlp_core.exports.handins.finding import only_model
 from mlp_core.exports.handins.making import hand_in
 from mlp_core.models.files import from_bytes
+from mlp_core.numbers import amount
 from mlp_core.runs.workspace import Workspace
 from tests.every_kind import NASTY, small_set
 from tests.helpers import assert_same_weights, brief, finish, start
@@ -61,8 +62,8 @@ def charts_in(files):
     return charts
 
 
-def searched(workspace, lists, seeds=2):
-    runs = begin(workspace, make_plan(quick(optimiser="sgd"), lists, seeds))
+def searched(workspace, lists, seeds=2, dataset=SPIRAL):
+    runs = begin(workspace, make_plan(quick(dataset, optimiser="sgd"), lists, seeds))
     for run in runs:  # a job takes along the runs that see the same batches
         if workspace.get(run.id).status == "queued":
             finish(workspace, run)
@@ -247,6 +248,40 @@ def test_hand_ins_as_students_send_them(workspace, work, tmp_path):
     assert not (tmp_path / "ran").exists()
     with pytest.raises(LabError, match="several"):
         only_model("class.zip", zipped(platform))
+
+
+@pytest.mark.parametrize("rate", [1e-6, 0.03])  # R² below 0, and above
+def test_a_regression_is_handed_in_and_checked_beside_its_baseline(workspace, rate):
+    dataset = small_set(workspace, "amounts")
+    recipes = [quick(dataset, learning_rate=rate, members=2, seed=seed) for seed in (0, 1)]
+    runs = [finish(workspace, start(workspace, recipe)) for recipe in recipes]
+    files = unzipped(content := hand_in(workspace.store, runs))
+    model, (inputs, labels) = from_bytes(files["model.safetensors"]), load_split(dataset, "test")
+    assert model.card.metrics.val_score == max(run.best.val_score for run in runs)
+    error = np.mean((model.predict(inputs) - labels) ** 2)
+    guessed = np.mean((load_split(dataset, "train").labels.mean() - labels) ** 2)
+    summary = files["README.txt"].decode()
+    assert f"Test RMSE: {amount(error**0.5, 'g')}, and {amount(guessed**0.5, 'g')}" in summary
+    assert len(charts_in(files)) == 2 and "<h3>Validation R²" in files["plots.html"].decode()
+
+    boast = files | {"README.txt": re.sub("Test R²: .*", "Test R²: 0.999", summary)}
+    register = Register(workspace)
+    list(register.add([("a.zip", content), ("b.zip", zipped(boast))]))
+    assert [row.misclaims for row in register.rows] == [False, True]
+    row = rows_of(register.to_csv())[0]
+    for column, expected in ("claimed", error), ("measured", error), ("baseline", guessed):
+        assert float(row[f"{column}_test_r2"]) == pytest.approx(
+            1 - expected / labels.var(), abs=1e-3
+        )
+
+
+def test_a_regressions_search_is_handed_in_by_r2(workspace):
+    runs = searched(workspace, {"learning_rate": [1e-6, 0.03]}, dataset=BUILT_IN["bump-curve"])
+    files = unzipped(hand_in(workspace.store, runs))
+    best, worse = rows_of(files["combinations.csv"])
+    assert best["learning_rate"] == "0.03" and float(best["val_r2"]) > float(worse["val_r2"])
+    assert len([row for row in rows_of(files["runs.csv"]) if row["test_score"]]) == 1
+    assert b"%" not in files["README.txt"] and len(charts_in(files)) == 3
 
 
 def test_skewed_classes_are_checked_by_balanced_accuracy(workspace, work):

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from html import escape
-from typing import get_args
 
 from plotly.io import to_html
 
@@ -54,10 +53,12 @@ def curve_charts(store: Store, entries: Sequence[Entry]) -> dict[str, Figure]:
             break
     remark = f", the best {len(bundles)} of {len(entries)}" * (len(bundles) < len(entries))
     remark += ", mean over seeds" * any(len(bundle) > 1 for bundle in bundles)
+    if not bundles:
+        return {}
+    titles: dict[Quantity, str] = {"loss": "loss", "accuracy": entries[0][1][0].metric.title}
     return {
-        quantity.capitalize() + remark: overlay_figure(bundles, quantity, True, len(bundles) == 1)
-        for quantity in get_args(Quantity)
-        if bundles
+        f"Validation {title}{remark}": overlay_figure(bundles, quantity, True, len(bundles) == 1)
+        for quantity, title in titles.items()
     }
 
 
