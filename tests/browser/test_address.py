@@ -60,7 +60,7 @@ def test_model_tab_layer_and_unit_outlast_a_tab_change_a_reload_back_and_a_link(
     def still_chosen(page):
         expect(page.get_by_label("Unit", exact=True)).to_have_value("7")
         is_chosen(page, "3")
-        shows_model(page, "Model with BatchNorm", "best · mine")
+        shows_model(page, "Model with BatchNorm or LayerNorm", "best · mine")
         assert query(page) == chosen
 
     press(page, "Shifted inputs")
