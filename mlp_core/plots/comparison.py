@@ -45,7 +45,7 @@ def importance(
             "arrayminus": mean - falls.min(axis=1),
         }
         whiskers |= {"color": "rgba(138,143,163,.8)", "thickness": 1, "width": 0}
-        named = {"hovertext": list(map(as_text, columns)), "hoverinfo": "x+text+name"}
+        named: Trace = {"hovertext": list(map(as_text, columns)), "hoverinfo": "x+text+name"}
         traces.append(bars(mean, places, *style, orientation="h", error_x=whiskers, **named))
     short = [as_text(name[:LONGEST_TICK] + "…" * (len(name) > LONGEST_TICK)) for name in columns]
     y = axis(

@@ -11,6 +11,7 @@ from mlp_core.analysis.statistics import Bin, calibration_error
 from mlp_core.models.tasks import METRICS
 from mlp_core.numbers import part_of, percent, probability
 from mlp_core.plots import comparison as plots
+from mlp_core.plots.base import Style
 from mlp_core.training.scoring import baseline, metric_for
 from mlp_core.ui.compare import measures
 from mlp_core.ui.compare.measures import SAMPLE_FOR_CURVES, curve, each, evaluation_of, on_samples
@@ -39,7 +40,11 @@ def calibration(choices: list[Choice]) -> None:
     with st.grid(min(max(len(choices), 3), MOST_ACROSS), min_column_width=210):
         for place, (choice, e) in enumerate(zip(choices, evaluations, strict=True)):
             figure = plots.reliability_diagram(choice.style, e)
-            chart(figure, f"reliability-{place}", choice.style.name, _how_sure(e.reliability))
+            chart(figure, f"reliability-{place}", _brief(choice).name, _how_sure(e.reliability))
+
+
+def _brief(choice: Choice) -> Style:
+    return choice.style._replace(name=choice.short_name or choice.style.name)
 
 
 def _how_sure(bins: list[Bin]) -> str:
@@ -56,7 +61,7 @@ def columns(choices: list[Choice]) -> None:
     falls = np.array(each(everyone, partial(measures.importance, rows=rows, shuffles=shuffles)))
     shown = np.argsort(-falls.mean(axis=2).max(axis=0), stable=True)[:MOST_COLUMNS]
     metric, names = METRICS[metric_for(dataset)], [dataset.columns[i].name for i in shown]
-    models = [(choice.style, own[shown]) for choice, own in zip(everyone, falls, strict=True)]
+    models = [(_brief(choice), own[shown]) for choice, own in zip(everyone, falls, strict=True)]
     chart(
         plots.importance(models, names, metric),
         "columns",

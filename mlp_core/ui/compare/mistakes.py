@@ -26,6 +26,7 @@ from mlp_core.ui.widgets.pictures import thumbnail, verdict
 
 SHOWN, IN_A_CELL, ROWS_IN_A_CELL = 30, 32, 6  # at a time
 LARGEST_MATRIX = 16  # classes
+LETTERS_ACROSS = 24  # of the classes' names over the matrix; longer ones stand upright
 MOST_DOTS = 3000
 SCORES = "Precision", "Recall", "F1"
 OPEN_HINT = "Click one to open it on the Predict page; the inspection pages then show it too."
@@ -179,7 +180,8 @@ def _commonest(counts: np.ndarray, classes: tuple[str, ...], chosen: int) -> Htm
 def _matrix(counts: np.ndarray, classes: tuple[str, ...], chosen: int, colour: str) -> Html:
     if len(classes) > LARGEST_MATRIX:
         return _commonest(counts, classes, chosen)
-    cells = [tag("span"), *(tag("b.long" if len(name) > 1 else "b", name) for name in classes)]
+    heading = "b.long" if max(map(len, classes)) > LETTERS_ACROSS / len(classes) else "b"
+    cells = [tag("span"), *(tag(heading, name) for name in classes)]
     cells += [tag("b.score", title) for title in SCORES]
     scores = _scores(counts)
     shades = 0.8 * np.log1p(counts) ** 2 / np.log1p(counts.max()) ** 2

@@ -72,7 +72,8 @@ def view(choices: list[Choice]) -> None:
     text(
         f"A lower threshold finds more of {names[1]}, at the price of more false alarms. These are "
         f"the {dataset.sizes[1]:,} validation {dataset.noun}s, so that the test set stays a fair "
-        "test of your choice. The dashed lines are what guessing gives. ",
+        "test of your choice. "
+        "Guessing gives the dashed lines, and a balanced accuracy of 50%. ",
         problem or "Keeping a threshold makes a copy of the network with one bias moved.",
         muted=True,
     )

@@ -94,7 +94,7 @@ def _field(name: str, column: Column) -> float:
     if column.usual.is_integer() and abs(column.usual) > 1:
         step = max(step, 1.0)
     span = -LARGEST_NUMBER, LARGEST_NUMBER
-    st.number_input(label, *span, value, step, "%g", **controls.bind(name, value))
+    st.number_input(label, *span, value, step, "%.15g", **controls.bind(name, value))
     return value
 
 

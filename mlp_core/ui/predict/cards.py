@@ -159,12 +159,9 @@ def _remarks(answer: Answer, chosen: Input) -> Iterator[Html]:
 
 
 def _typical_error(model: Model) -> str:
-    rmse = model.card.metrics.test_rmse
-    return (
-        ""
-        if rmse is None
-        else f"typically ±\u00a0{amount(float(f'{rmse:.2g}'), model.dataset.label_unit)}"
-    )
+    if (rmse := model.card.metrics.test_rmse) is None:
+        return ""
+    return f"typically ±\u00a0{amount(float(f'{rmse:.2g}'), model.dataset.label_unit)}"
 
 
 def _scale(model: Model, value: float | None, label: str | None) -> Html:

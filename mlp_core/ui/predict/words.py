@@ -36,7 +36,11 @@ class Name(NamedTuple):
 def name_of(choice: Choice, model: Model) -> Name:
     if choice.run:
         short = f"#{choice.run.number}" + " last" * choice.id.endswith("/last")
-        return Name(short, choice.style.name, describe(model.architecture) + _threshold(model))
+        return Name(
+            short,
+            choice.short_name or choice.style.name,
+            describe(model.architecture) + _threshold(model),
+        )
     about = SHIPPED[choice.id]
     if (highest := ceiling(model.architecture)) < 1:
         about = f"{about} Its bars stop at {probability(highest)}."
