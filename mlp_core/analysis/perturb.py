@@ -3,8 +3,6 @@
 from collections.abc import Callable
 
 import numpy as np
-import torch
-from torch.nn.functional import affine_grid, grid_sample
 
 
 def shift(images: np.ndarray, pixels: float) -> np.ndarray:
@@ -15,6 +13,9 @@ def shift(images: np.ndarray, pixels: float) -> np.ndarray:
 
 def rotate(images: np.ndarray, degrees: float) -> np.ndarray:
     """Turn anticlockwise about the centre, repeating the edges."""
+    import torch  # slow to load, and predicting needs none of it
+    from torch.nn.functional import affine_grid, grid_sample
+
     x = torch.tensor(images, dtype=torch.float32).view(*images.shape[:3], -1).permute(0, 3, 1, 2)
     cos, sin = np.cos(np.radians(degrees)), np.sin(np.radians(degrees))
     turn = torch.tensor([[[cos, -sin, 0], [sin, cos, 0]]], dtype=torch.float32)
