@@ -28,6 +28,8 @@ def add_noise(images: np.ndarray, deviation: float) -> np.ndarray:
     """Add normal noise, the same each time. `deviation` is in pixel values."""
     if not deviation:
         return images
+    import torch
+
     noise = torch.randn(images.shape, generator=torch.Generator().manual_seed(0)).numpy()
     return (images + deviation * noise).clip(0, 255)
 
