@@ -46,8 +46,8 @@ def _start(workspace: Workspace, args: Namespace) -> list[Run]:
         raise LabError("A setting is given twice. List all its values in one --vary.")
     values = {name: split_list(text) for name, text in lists.items()}
     dataset, settings = OwnData(workspace).find(args.dataset), pairs("--set", args.set, "depth=3")
-    seeds, preset = 1 if args.seeds is None else args.seeds, args.preset or "default"
-    plan = api.plan(dataset, values, seeds, args.model, preset, settings)
+    seeds = 1 if args.seeds is None else args.seeds
+    plan = api.plan(dataset, values, seeds, args.model, args.preset or "default", settings)
     runs = begin(workspace, plan)
     about = roughly(plan.estimate().seconds)
     print(f"Search {runs[0].entry}: {len(runs)} runs, about {about}", file=sys.stderr)

@@ -2,6 +2,7 @@
 
 import sys
 from argparse import Namespace
+from typing import Any
 
 from mlp_core import api
 from mlp_core.cli.output import print_runs
@@ -11,7 +12,7 @@ from mlp_core.runs.own_data import OwnData
 from mlp_core.runs.run import Run
 from mlp_core.runs.store import Store
 from mlp_core.runs.workspace import Workspace
-from mlp_core.training.presets import make_recipe
+from mlp_core.training.presets import Preset, make_recipe
 
 SETTINGS = ("dataset", "model", "preset", "epochs", "seed", "device", "set", "name")
 
@@ -46,8 +47,9 @@ def _start(workspace: Workspace, args: Namespace) -> Run:
     changes = {
         n: getattr(args, n) for n in ("epochs", "seed", "device") if getattr(args, n) is not None
     }
-    settings = changes | pairs("--set", args.set, "depth=3")
-    dataset, preset = OwnData(workspace).find(args.dataset), args.preset or "default"
+    settings: dict[str, Any] = changes | pairs("--set", args.set, "depth=3")
+    dataset = OwnData(workspace).find(args.dataset)
+    preset: Preset = args.preset or "default"
     recipe = make_recipe(dataset, args.model, preset, **settings)
     name = args.name or f"{recipe.architecture.name} {preset}"
     return api.start(workspace, recipe, name, status="paused")

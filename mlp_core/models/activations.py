@@ -84,7 +84,7 @@ ACTIVATIONS: dict[ActivationName, Activation] = {
         "GELU",
         function=lambda z: z * _gelu_gate(z),
         slope=_gelu_slope,
-        is_flat=lambda a: a <= 0,
+        is_flat=lambda a: (a <= 0) & (a > SATURATED - 1),
         convex=False,
         numpy_code=f"x * (1 + np.tanh({GELU_A:.8f} * (x + {GELU_B} * x**3))) / 2",
         torch_module='nn.GELU(approximate="tanh")',
