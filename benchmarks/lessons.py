@@ -17,9 +17,10 @@ SEEDS = 5
 def train(lesson: Lesson, seed: int) -> dict[str, float]:
     figures: dict[str, float] = {}
     for run in lesson.runs:
-        reports = list(Trainer(lesson.recipe(run, seed=seed)).run())
+        reports = list(Trainer(recipe := lesson.recipe(run, seed=seed)).run())
         losses = np.concatenate([report.losses for report in reports])
-        figures |= figures_of(run, History([report.point for report in reports], losses))
+        history = History([report.point for report in reports], losses)
+        figures |= figures_of(run, history, recipe.metric)
     return figures
 
 

@@ -1,24 +1,28 @@
 """Lessons show what they say, and a teacher's mistake is named."""
 
 import re
+from itertools import groupby
 
 import numpy as np
 import pytest
+from sklearn.metrics import accuracy_score, balanced_accuracy_score
 
 from mlp_core import LabError
-from mlp_core.data.datasets import BUILT_IN
+from mlp_core.data.datasets import BUILT_IN, load_split
 from mlp_core.data.description import REACH
 from mlp_core.experiments.lessons.attempts import SPARE, begin, in_the_way, latest
-from mlp_core.experiments.lessons.claims import figures_of, parse_claim
+from mlp_core.experiments.lessons.claims import figures_of, parse_claim, parts_of
 from mlp_core.experiments.lessons.files import lesson_files, load_lesson
 from mlp_core.paths import ASSETS
 from mlp_core.plots.base import POINT_COLOURS, Style
 from mlp_core.plots.lessons import lesson_figure
 from mlp_core.plots.training import Curve, overlay_figure
 from mlp_core.runs.queue import STORED_LIMIT
+from mlp_core.runs.registry import run_model
+from mlp_core.runs.run import Group
 from mlp_core.runs.workspace import Workspace
 from mlp_core.ui.kit.regions import region_pixels
-from mlp_core.ui.playground.links import SETTINGS as IN_PLAYGROUND
+from mlp_core.ui.playground import links as playground
 from mlp_core.ui.train.links import link_to, recipe_from_link
 from tests.helpers import ROOT, finish, start, tiny
 
@@ -51,7 +55,7 @@ def test_a_shipped_lesson_shows_what_it_says(path, workspace):
     for key in lesson.runs:
         run = finish(workspace, start(workspace, lesson.recipe(key)))
         curves.append(Curve(Style(key, "red"), run.recipe, workspace.store.history(run.id), key))
-        figures |= figures_of(key, curves[-1].history)
+        figures |= figures_of(key, curves[-1].history, run.recipe.metric)
     assert lesson.expect
     assert lesson.unmet(figures) == []
     assert "{" not in lesson.read(figures)
@@ -59,7 +63,7 @@ def test_a_shipped_lesson_shows_what_it_says(path, workspace):
     assert len(lesson.right_choices(figures)) == 1
     charts = {chart: lesson_figure(lesson, curves, chart, figures) for chart in lesson.charts}
     for name in lesson.quotes:
-        chart = charts[name.rpartition("_")[2]]
+        chart = charts[parts_of(name)[2]]
         low, high = chart["layout"]["yaxis"].get("range", (0, np.inf))
         assert low < figures[name] <= high
         assert any(figures[name] in line["y"] for line in chart["data"])
@@ -69,18 +73,47 @@ def test_a_shipped_lesson_shows_what_it_says(path, workspace):
         assert figures["few.val_loss"] - figures["few.best_val_loss"] > np.ptp(axis["range"]) / 7
 
 
-def test_the_course_has_its_order_and_keeps_the_first_seven_links():
-    first = ["one-neuron", "xor", "non-linearity", "learning-rate", "backpropagation", "zero-start"]
-    then = ["depth", "overfitting", "overfitting-cures", "batchnorm-rescue", "batchnorm-high-rate"]
-    assert list(lesson_files()) == [*first, *then, "tiny-batches", "convexity", "label-noise"]
+def test_the_course_has_its_order_and_chapters():
+    chapters = [
+        ["one-neuron", "xor", "non-linearity", "curve"],
+        ["learning-rate", "optimisers", "backpropagation", "zero-start"],
+        ["depth", "overfitting", "overfitting-cures", "rare-class"],
+        ["batchnorm-rescue", "batchnorm-high-rate", "tiny-batches", "layernorm", "residual"],
+        ["convexity", "label-noise"],
+    ]
+    files = lesson_files()
+    found = groupby(files, lambda name: load_lesson(files[name]).chapter)
+    assert [list(names) for _, names in found] == chapters
+
+
+def test_a_lesson_finds_the_runs_that_it_made_under_another_number(workspace):
+    lesson = load_lesson(lesson_files()["depth"])
+    group = Group(id="abc shipped/07-depth.toml", kind="lesson", title=lesson.title)
+    workspace.start(lesson.named_recipes(), group, status="paused")
+    assert len(latest(workspace, lesson)) == 3
+
+
+def test_with_a_rare_class_both_accuracies_are_what_scikit_learn_finds(workspace):
+    recipe = load_lesson(lesson_files()["rare-class"]).recipe("balanced", epochs=2)
+    run = finish(workspace, start(workspace, recipe))
+    figures = figures_of("a", workspace.store.history(run.id), recipe.metric)
+    inputs, labels = load_split(recipe.dataset, "validation")
+    answers = run_model(workspace.store, run, "last").logits(inputs).argmax(axis=1)
+    assert labels.mean() == pytest.approx(0.05)
+    assert figures["a.val_accuracy"] == pytest.approx(accuracy_score(labels, answers))
+    balanced = balanced_accuracy_score(labels, answers)
+    assert figures["a.val_balanced_accuracy"] == pytest.approx(balanced)
 
 
 def test_a_link_carries_every_setting_of_a_shipped_run():
     for lesson in map(load_lesson, lesson_files().values()):
         for key, (_, recipe) in zip(lesson.runs, lesson.named_recipes(), strict=True):
             if recipe.dataset.cloud:
-                changed = {*lesson.settings, *lesson.runs[key].settings}
-                assert changed <= {*IN_PLAYGROUND, "widths", "depth"}
+                (opened,) = playground.read_link(playground.link_to(recipe)).recipes
+                assert opened.dataset == recipe.dataset
+                for name in {*lesson.settings, *lesson.runs[key].settings}:
+                    assert opened.settings[name] == recipe.settings[name]
+                assert opened.architecture.hidden == recipe.architecture.hidden
                 assert recipe.repeats == 1
             else:
                 assert recipe_from_link(recipe.dataset, link_to(recipe, "original"))[0] == recipe
@@ -225,6 +258,8 @@ def test_nothing_is_deleted_in_vain_or_at_this_computer(workspace):
         ("{wide.val", "{broad.val", "`reading` names broad"),
         (" > ", " is more than ", "`expect`"),
         ("[settings]", "points = { noise = 0.2 }\n[settings]", "`points`.*one of circle, xor"),
+        ("[settings]", 'dataset = "wave-curve"\n[settings]', "`chart` must be one of loss, r2"),
+        ("{wide.val_accuracy", "{wide.val_r2", "`reading` names wide.val_r2"),
         ("[settings]", ON_XOR + "{ nois = 0.2 }\n[settings]", "no `nois`"),
         ("[settings]", ON_XOR + "{ noise = 7 }\n[settings]", "`points`.*`noise` must be at most 1"),
         ("[settings]", ON_XOR + "{ classes = 3 }\n[settings]", "at most 2 classes"),
@@ -273,7 +308,10 @@ def test_files_are_listed_in_order_and_none_hides_another(file):
 def test_a_reading_quotes_what_its_charts_draw(workspace):
     run = finish(workspace, start(workspace, tiny(epochs=3)))
     history = workspace.store.history(run.id)
-    figures, curve = figures_of("a", history), Curve(Style("a", "red"), run.recipe, history, "a")
+    figures, curve = (
+        figures_of("a", history, "accuracy"),
+        Curve(Style("a", "red"), run.recipe, history, "a"),
+    )
     for quantity in ("loss", "accuracy"):
         validation, training = overlay_figure([[curve]], quantity, False, True)["data"]
         assert validation["y"][-1] == figures[f"a.val_{quantity}"]

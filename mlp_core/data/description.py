@@ -48,7 +48,7 @@ class Column(msgspec.Struct, frozen=True):
 class Cloud(msgspec.Struct, frozen=True, kw_only=True):
     """Points in the square from −REACH to REACH, as the recipe that makes them."""
 
-    shape: Literal["circle", "xor", "spiral", "moons", "blobs", "painted"] | CurveName
+    shape: Literal["circle", "xor", "spiral", "moons", "blobs", "rare-class", "painted"] | CurveName
     classes: Annotated[int, Meta(ge=2, le=4)] = 2
     count: Annotated[int, Meta(ge=20, le=5000)] = 600
     noise: Annotated[float, Meta(ge=0, le=1)] = 0.1

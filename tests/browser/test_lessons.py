@@ -71,6 +71,8 @@ def test_every_reading_is_in_view_and_a_failed_expectation_is_in_words(visit, ru
     page = visit("lessons")
     page.set_viewport_size(LAPTOP)
     for lesson in lessons:
+        if lesson.chapter != page.locator(".lab-menu [open] summary").last.inner_text():
+            page.locator("summary", has_text=lesson.chapter).click()
         press(page, lesson.title)
         expect(page.locator("h2")).to_contain_text(lesson.title)
         settle(page)
@@ -123,6 +125,7 @@ def test_a_visitor_at_the_limit_is_told_which_runs_make_room(visit, server, repo
 
 def test_a_lesson_has_a_link_and_quotes_its_own_runs(visit, runs):
     page = visit("lessons")
+    page.locator("summary", has_text="Training deep networks").click()
     press(page, "BatchNorm survives a high rate")
     expect(page).to_have_url(re.compile("lesson=batchnorm-high-rate"))
     page = visit("lessons?lesson=batchnorm-high-rate")

@@ -19,6 +19,7 @@ from mlp_core.errors import LabError
 CLASS_NAMES = ("orange", "blue", "green", "pink")
 SPIRAL_TURNS = 1.75  # of two arms. More arms are shorter, to keep the same gap between them
 RADIUS = 5
+RARE_CLASS, ONE_IN = "rare-class", 20
 
 Shape = Callable[[np.ndarray, int, np.random.Generator], np.ndarray]  # labels to (N, 2)
 
@@ -53,6 +54,12 @@ def blobs(labels: np.ndarray, classes: int, rng: np.random.Generator) -> np.ndar
     return _polar(3, 2 * np.pi * (labels / classes + 1 / 8)) + rng.normal(0, 0.7, (len(labels), 2))
 
 
+def rare_class(labels: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """A few points at the edge of a crowd, where they are outnumbered nearly everywhere."""
+    crowd, few = rng.normal(-0.4, 1.8, (len(labels), 2)), rng.normal(1.5, 1, (len(labels), 2))
+    return np.where(labels[:, None], few, crowd)
+
+
 def wave(x: np.ndarray) -> np.ndarray:
     return 3 * np.sin(0.8 * x)
 
@@ -77,8 +84,8 @@ def parse_cloud(settings: dict[str, object]) -> Cloud:
         raise LabError(f"Invalid points: {error}.".replace("`$.", "`")) from error
     if cloud.is_curve and (cloud.features or cloud.classes > 2):
         raise LabError(f"{cloud.shape} is a curve: it has no classes, and x is its one input.")
-    if not cloud.is_curve and cloud.classes > MOST_CLASSES[cloud.shape]:
-        raise LabError(f"{cloud.shape} has at most {MOST_CLASSES[cloud.shape]} classes.")
+    if not cloud.is_curve and cloud.classes > (most := MOST_CLASSES.get(cloud.shape, 2)):
+        raise LabError(f"{cloud.shape} has at most {most} classes.")
     return cloud
 
 
@@ -120,10 +127,12 @@ def places(cloud: Cloud) -> list[Split]:
         noisy = CURVES[cloud.shape](xy[:, 0]) + rng.normal(0, cloud.noise, cloud.count)
         labels = noisy.clip(-REACH, REACH).round(4)
     else:
-        labels = np.arange(cloud.count, dtype=np.int64) % min(
-            cloud.classes, MOST_CLASSES[cloud.shape]
-        )
-        xy = SHAPES[cloud.shape](labels, cloud.classes, rng)
+        turns = np.arange(cloud.count, dtype=np.int64)
+        if cloud.shape == RARE_CLASS:
+            xy = rare_class(labels := (turns % ONE_IN == 0).astype(np.int64), rng)
+        else:
+            labels = turns % min(cloud.classes, MOST_CLASSES[cloud.shape])
+            xy = SHAPES[cloud.shape](labels, cloud.classes, rng)
         xy = (xy + rng.normal(0, cloud.noise, xy.shape)).clip(-REACH, REACH)
     whole = Split(xy.round(4).astype(np.float32), labels)  # the same on every system
     collection = Collection(_described(cloud), *whole, np.full(len(labels), FREE))
@@ -135,5 +144,6 @@ def coordinates(points: Split) -> np.ndarray:
     return np.column_stack([points.inputs, points.labels])[:, :2]
 
 
-_STANDARD = (parse_cloud({"shape": s, "count": 2000, "train_share": 0.7}) for s in SHAPES | CURVES)
+GENERATED = (*SHAPES, RARE_CLASS, *CURVES)
+_STANDARD = (parse_cloud({"shape": s, "count": 2000, "train_share": 0.7}) for s in GENERATED)
 STANDARD = {dataset.name: dataset for dataset in map(dataset_of, _STANDARD)}

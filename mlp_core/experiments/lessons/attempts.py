@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from itertools import groupby
 
-from mlp_core.experiments.lessons.lesson import Lesson
+from mlp_core.experiments.lessons.lesson import Lesson, unnumbered
 from mlp_core.runs import queue
 from mlp_core.runs.run import LOCAL, Group, Run
 from mlp_core.runs.workspace import Workspace, new_id
@@ -33,7 +33,7 @@ def latest(workspace: Workspace, lesson: Lesson) -> Attempt:
 def _origin(runs: Attempt) -> str:
     """The lesson's file, which ends its group's id. Older runs name only its title."""
     assert runs[0].group is not None
-    return runs[0].group.id.partition(" ")[2] or runs[0].lesson
+    return unnumbered(runs[0].group.id.partition(" ")[2]) or runs[0].lesson
 
 
 def in_the_way(workspace: Workspace, lesson: Lesson, course: Iterable[Lesson]) -> list[Run]:

@@ -1,24 +1,19 @@
 """A finished run's figures, and claims about them such as "a.val_loss > b.val_loss + 0.1"."""
 
 import re
-from collections.abc import Mapping
-from typing import NamedTuple
+from collections.abc import Iterable, Mapping
+from typing import Literal, NamedTuple
 
 from mlp_core.errors import LabError
-from mlp_core.numbers import percent
+from mlp_core.models.tasks import METRICS, MetricName, Score
 from mlp_core.runs.run import History
 
-METRICS = {
-    "val_accuracy": "final validation accuracy",
-    "best_val_accuracy": "best validation accuracy",
-    "train_accuracy": "final training accuracy",
-    "val_loss": "final validation loss",
-    "best_val_loss": "lowest validation loss",
-    "train_loss": "final training loss",
-}
+Measure = Literal["loss", MetricName]
+MOMENTS = {"val": "final validation", "best_val": "best validation", "train": "final training"}
 
 Figures = Mapping[str, float]  # by "run.metric"
 
+_FIGURE = re.compile(rf"(.*)\.({'|'.join(MOMENTS)})_(\w+)", re.DOTALL)
 _NUMBER = r"\d*\.?\d+"
 _CLAIM = re.compile(
     rf"\s*(\S+)\s*([<>])\s*(?:({_NUMBER})|(\S+?)\s*(?:([+-])\s*({_NUMBER}))?)\s*", re.ASCII
@@ -41,8 +36,9 @@ class Claim(NamedTuple):
         """What was expected and what came instead, as a sentence."""
 
         def called(figure: str) -> str:
-            run, _, metric = figure.rpartition(".")
-            return f"the {METRICS[metric]} of “{run_names[run]}”"
+            run, moment, measure = parts_of(figure)
+            title = "loss" if measure == "loss" else METRICS[measure].title
+            return f"the {MOMENTS[moment]} {title} of “{run_names[run]}”"
 
         side, other_side = ("above", "below") if self.above else ("below", "above")
         start = f"The lesson expects {called(self.figure)} to be"
@@ -69,19 +65,42 @@ def parse_claim(text: str) -> Claim:
     return Claim(figure, relation == ">", other, float(bar or (sign + margin if sign else 0)))
 
 
+def parts_of(figure: str) -> tuple[str, str, Measure]:
+    """The run, the moment and the measure in a name such as wide.best_val_loss."""
+    return _FIGURE.findall(figure)[0]
+
+
+def measures_of(metric: MetricName) -> list[Measure]:
+    """What is known of a run that is judged by this metric."""
+    return ["loss", "accuracy", metric] if metric == "balanced_accuracy" else ["loss", metric]
+
+
+def metrics_of(metric: MetricName) -> list[str]:
+    """The names of such a run's figures."""
+    return [f"{moment}_{measure}" for measure in measures_of(metric) for moment in MOMENTS]
+
+
+def measured(score: Score, measure: Measure) -> float:
+    return getattr(score, measure, score.value)
+
+
 def quoted(figure: str, value: float) -> str:
-    return percent(value) if figure.endswith("accuracy") else f"{value:.3g}"
+    measure = parts_of(figure)[2]
+    return f"{value:.3g}" if measure == "loss" else METRICS[measure].show(value)
 
 
-def figures_of(run: str, history: History) -> dict[str, float]:
-    """A finished run's metrics, read off the points that its chart marks."""
-    epochs = history.epochs()
-    values = (
-        epochs[-1].validation.value,
-        max(epoch.validation.value for epoch in epochs),
-        epochs[-1].train.value,
-        epochs[-1].validation.loss,
-        min(epoch.validation.loss for epoch in epochs),
-        epochs[-1].train.loss,
-    )
-    return {f"{run}.{metric}": value for metric, value in zip(METRICS, values, strict=True)}
+def best_of(values: Iterable[float], measure: Measure) -> float:
+    return min(values) if measure == "loss" else max(values)
+
+
+def figures_of(run: str, history: History, metric: MetricName) -> dict[str, float]:
+    """A finished run's metrics, read off the points that its charts mark."""
+    epochs, values = history.epochs(), list[float]()
+    for measure in measures_of(metric):
+        validation = [measured(epoch.validation, measure) for epoch in epochs]
+        values += [
+            validation[-1],
+            best_of(validation, measure),
+            measured(epochs[-1].train, measure),
+        ]
+    return {f"{run}.{name}": value for name, value in zip(metrics_of(metric), values, strict=True)}

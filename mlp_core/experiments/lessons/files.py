@@ -11,8 +11,8 @@ import msgspec
 
 from mlp_core.data.datasets import BUILT_IN
 from mlp_core.errors import LabError
-from mlp_core.experiments.lessons.claims import METRICS, parse_claim
-from mlp_core.experiments.lessons.lesson import Guess, Lesson, LessonFields, LessonRun
+from mlp_core.experiments.lessons.claims import measures_of, metrics_of, parse_claim
+from mlp_core.experiments.lessons.lesson import Guess, Lesson, LessonFields, LessonRun, unnumbered
 from mlp_core.experiments.lessons.mistakes import convert, parse_toml
 from mlp_core.paths import ASSETS, home
 
@@ -50,7 +50,7 @@ def load_lesson(path: Path) -> Lesson:
     except ValueError as error:
         raise LabError(f"{path.name}: {error}") from error
     origin = "shipped" if path.is_relative_to(ASSETS) else "own"
-    return msgspec.structs.replace(lesson, file=f"{origin}/{path.name}")
+    return msgspec.structs.replace(lesson, file=unnumbered(f"{origin}/{path.name}"))
 
 
 def _in_order(folder: Path) -> list[Path]:
@@ -74,9 +74,8 @@ def _convert(fields: dict[str, Any]) -> Lesson:
 
 
 def _check(lesson: Lesson) -> None:
-    with_classes = [name for name, dataset in BUILT_IN.items() if dataset.classes]
-    if lesson.dataset not in with_classes:
-        raise LabError(f"`dataset` must be one of {', '.join(with_classes)}.")
+    if lesson.dataset not in BUILT_IN:
+        raise LabError(f"`dataset` must be one of {', '.join(BUILT_IN)}.")
     if lesson.open not in (None, *lesson.runs):
         raise LabError(f"`open` must be one of {', '.join(lesson.runs)}.")
     for run in lesson.runs:
@@ -85,17 +84,22 @@ def _check(lesson: Lesson) -> None:
         with _blaming(f"`settings` or `runs.{run}.settings`"):
             if problems := lesson.recipe(run).problems():
                 raise LabError(problems[0])
+    metric, *others = {recipe.metric for _, recipe in lesson.named_recipes()}
+    if others:
+        raise LabError("its runs cannot share a chart, since their points are scored differently.")
+    if lesson.chart not in (measures := measures_of(metric)):
+        raise LabError(f"for these runs, `chart` must be one of {', '.join(measures)}.")
     claims = {f"guesses.{key}.right_if": guess.right_if for key, guess in lesson.guesses.items()}
     named = {"reading": lesson.quotes}
     for field, texts in ({"expect": lesson.expect} | claims).items():
         with _blaming(f"`{field}`"):
             named[field] = [n for c in map(parse_claim, texts) for n in (c.figure, c.other) if n]
-    known = {f"{run}.{metric}" for run in lesson.runs for metric in METRICS}
+    known = {f"{run}.{name}" for run in lesson.runs for name in metrics_of(metric)}
     for field, names in named.items():
         if unknown := [name for name in names if name not in known]:
             raise LabError(
                 f"`{field}` names {unknown[0]}. Write run.metric, with a run out of "
-                f"{', '.join(lesson.runs)} and a metric out of {', '.join(METRICS)}."
+                f"{', '.join(lesson.runs)} and a metric out of {', '.join(metrics_of(metric))}."
             )
     if len(set(lesson.choices.values())) < len(lesson.guesses):
         raise LabError("two of its `guesses` have the same text.")

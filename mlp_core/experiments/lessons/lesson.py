@@ -1,26 +1,33 @@
 """What a lesson's file holds, and what follows from it."""
 
 import re
-from typing import Annotated, Any, get_args
+from typing import Annotated, Any
 
 import msgspec
 from msgspec import Meta
 
 from mlp_core.data.datasets import BUILT_IN
 from mlp_core.data.description import Cloud, Dataset
-from mlp_core.data.sources.clouds import SHAPES, dataset_of, parse_cloud
+from mlp_core.data.sources.clouds import GENERATED, dataset_of, parse_cloud
 from mlp_core.data.sources.shipped import MNIST
 from mlp_core.errors import LabError
-from mlp_core.experiments.lessons.claims import Figures, parse_claim, quoted
+from mlp_core.experiments.lessons.claims import (
+    Figures,
+    Measure,
+    best_of,
+    parse_claim,
+    parts_of,
+    quoted,
+)
 from mlp_core.experiments.lessons.mistakes import convert
 from mlp_core.models.activations import ActivationName
 from mlp_core.models.architecture import ModelName
 from mlp_core.runs.queue import ACTIVE_LIMIT
-from mlp_core.runs.run import Quantity
 from mlp_core.training.presets import make_recipe
 from mlp_core.training.recipe import Recipe
 
 MAX_GUESSES = 5
+OWN_CHAPTER = "More lessons"
 POINT_SETTINGS = ("shape", "classes", "noise", "features", "count", "train_share", "seed")
 
 Text = Annotated[str, Meta(min_length=1)]
@@ -48,11 +55,12 @@ class ByHand(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 class LessonFields(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     title: Text
+    chapter: Text = OWN_CHAPTER
     question: Text
     reading: Text  # may quote figures: {run.metric}
     expect: list[str] = []  # what the reading takes for granted: "a.metric > b.metric + 0.01"
     guesses: Annotated[dict[str, Guess], Meta(max_length=MAX_GUESSES)] = {}
-    chart: Quantity = "accuracy"
+    chart: Measure = "accuracy"
     lowest_accuracy: Annotated[float, Meta(ge=0, lt=1)] = 0  # where the chart's axis starts
     highest_loss: Annotated[float, Meta(gt=0, le=1e6)] | None = None  # makes its axis linear
     show_training: bool = False
@@ -66,7 +74,7 @@ class LessonFields(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fie
 
 
 class Lesson(LessonFields, frozen=True, kw_only=True):
-    file: str = ""  # tells a copy from its original: "shipped/07-depth.toml", "own/mine.toml"
+    file: str = ""  # tells a copy from its original: "shipped/depth.toml", "own/mine.toml"
 
     def recipe(self, run: str, **changes: object) -> Recipe:
         settings = self.settings | self.runs[run].settings | changes
@@ -80,8 +88,8 @@ class Lesson(LessonFields, frozen=True, kw_only=True):
         dataset, changes = BUILT_IN[self.dataset], self.points | self.runs[run].points
         if not changes:
             return dataset
-        if dataset.cloud is None or changes.get("shape", dataset.name) not in [*SHAPES]:
-            raise LabError(f"`dataset` and `shape` must be one of {', '.join(SHAPES)}.")
+        if dataset.cloud is None or changes.get("shape", dataset.cloud.shape) not in GENERATED:
+            raise LabError(f"`dataset` must be points, and `shape` one of {', '.join(GENERATED)}.")
         if unknown := [name for name in changes if name not in POINT_SETTINGS]:
             raise LabError(f"Points have no `{unknown[0]}`. They have {', '.join(POINT_SETTINGS)}.")
         settings = msgspec.structs.asdict(dataset.cloud) | changes
@@ -97,10 +105,9 @@ class Lesson(LessonFields, frozen=True, kw_only=True):
         return _FIGURE.findall(self.reading)
 
     @property
-    def charts(self) -> list[Quantity]:
-        """Its own chart, and the other one too if the reading quotes from that."""
-        used = [name.rpartition("_")[2] for name in self.quotes]
-        return [self.chart, *(q for q in get_args(Quantity) if q != self.chart and q in used)]
+    def charts(self) -> list[Measure]:
+        """Its own chart, and any other that the reading quotes from."""
+        return list(dict.fromkeys([self.chart, *(parts_of(name)[2] for name in self.quotes)]))
 
     @property
     def draws_training(self) -> bool:
@@ -119,7 +126,7 @@ class Lesson(LessonFields, frozen=True, kw_only=True):
             claims = {key: map(parse_claim, guess.right_if) for key, guess in self.guesses.items()}
             return [key for key in claims if all(claim.holds(figures) for claim in claims[key])]
         ends = {key: figures[f"{key}.val_{self.chart}"] for key in self.runs}
-        best = max(ends.values()) if self.chart == "accuracy" else min(ends.values())
+        best = best_of(ends.values(), self.chart)
         return [key for key in self.choices if ends[key] == best]
 
     def verdict(self, guess: str | None, figures: Figures) -> str:
@@ -140,3 +147,8 @@ class Lesson(LessonFields, frozen=True, kw_only=True):
         names = {key: run.name for key, run in self.runs.items()}
         claims = map(parse_claim, self.expect)
         return [claim.failure(figures, names) for claim in claims if not claim.holds(figures)]
+
+
+def unnumbered(file: str) -> str:
+    """A shipped lesson stays the same one when the course grows and its number changes."""
+    return re.sub(r"^shipped/\d+-", "shipped/", file)

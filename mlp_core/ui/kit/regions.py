@@ -48,8 +48,10 @@ def plane(*marks: Html, pixels: np.ndarray | None = None, reach: float = REACH) 
     return tag("svg", *ground, *marks, xmlns="http://www.w3.org/2000/svg", viewBox=view)
 
 
-def plane_picture(points: Split, alt: str, pixels: np.ndarray | None = None) -> Html:
-    """Points over their regions, as an image, since st.html takes no SVG."""
+def plane_picture(
+    points: Split, alt: str, pixels: np.ndarray | None = None, line: np.ndarray | None = None
+) -> Html:
+    """Points over their regions or under a line, as an image, since st.html takes no SVG."""
     dots, places, colours = [], coordinates(points), colours_of(points)
     for fill in np.unique(colours):
         path = "".join(f"M{x:.2f} {-y:.2f}h0" for x, y in places[colours == fill])
@@ -57,6 +59,9 @@ def plane_picture(points: Split, alt: str, pixels: np.ndarray | None = None) -> 
             dots.append(
                 tag("path", d=path, stroke=colour, stroke_width=width, stroke_linecap="round")
             )
+    if line is not None:
+        path = "M" + "L".join(f"{x:.2f} {-y:.2f}" for x, y in np.nan_to_num(line).clip(-99, 99))
+        dots.append(tag("path", d=path, fill="none", stroke=POINT_COLOURS[0], stroke_width=0.2))
     source = _embedded("svg+xml", plane(*dots, pixels=pixels).encode())
     style = "display:block;width:100%;aspect-ratio:1;border-radius:.6rem;background:var(--wash)"
     return tag("img.lab-regions", src=source, alt=alt, style=style)

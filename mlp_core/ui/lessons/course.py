@@ -1,15 +1,17 @@
 """The lessons in their order, and the way from one to another."""
 
+from collections.abc import Iterable
 from contextlib import suppress
+from itertools import groupby
 
 import streamlit as st
 
 from mlp_core.errors import LabError
 from mlp_core.experiments.lessons.files import lesson_files, load_lesson
-from mlp_core.experiments.lessons.lesson import Lesson
+from mlp_core.experiments.lessons.lesson import OWN_CHAPTER, Lesson
 from mlp_core.ui.widgets import address, controls
 from mlp_core.ui.widgets.components import clickable
-from mlp_core.ui.widgets.markup import tag
+from mlp_core.ui.widgets.markup import Html, tag
 
 
 class Course:
@@ -45,10 +47,19 @@ class Course:
     def show_list(self) -> None:
         """A list where there is room and a dropdown on a phone: lessons.css shows one of them."""
         titles = {name: self.title(name) for name in self.names}
-        menu = (
-            tag("button", title, data_pick=name, aria_pressed=str(name == self.name).lower())
-            for name, title in titles.items()
-        )
-        clickable(tag("nav.lab-menu", *menu), "lesson-list", self.open)
+        chapters = (self._chapter(*each) for each in groupby(self.names, self._chapter_of))
+        clickable(tag("nav.lab-menu", *chapters), "lesson-list", self.open)
         look = {"write": self.open, "label_visibility": "collapsed"}
         controls.dropdown("Lesson", "lesson", titles, self.name, **look)
+
+    def _chapter_of(self, name: str) -> str:
+        return self.sound[name].chapter if name in self.sound else OWN_CHAPTER
+
+    def _chapter(self, title: str, names: Iterable[str]) -> Html:
+        """Only the open lesson's is unfolded, so that the course fits the window."""
+        pressed = {name: name == self.name for name in names}
+        buttons = (
+            tag("button", self.title(name), data_pick=name, aria_pressed=str(is_open).lower())
+            for name, is_open in pressed.items()
+        )
+        return tag("details", tag("summary", title), *buttons, open=any(pressed.values()) or None)

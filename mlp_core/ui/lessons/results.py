@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import streamlit as st
 
+from mlp_core.analysis.curve import ALONG
 from mlp_core.data.datasets import load_split
 from mlp_core.data.description import REACH, Dataset
 from mlp_core.data.kinds.points import encode
@@ -24,6 +25,7 @@ from mlp_core.ui.widgets.markup import Html, tag, text, warn
 
 POINTS_SHOWN = 300
 REGIONS = "The squares show {} validation points, over the class that each place is given."
+CURVES = "The squares show {} validation points, and each network's answer along x."
 
 
 def show_points(recipes: Sequence[tuple[str, Recipe]]) -> None:
@@ -37,19 +39,21 @@ def show_progress(lesson: Lesson, runs: list[Run], guess: str | None) -> None:
     figures: dict[str, float] = {}
     if all(run.status == "finished" for run in runs):
         for key, curve in zip(lesson.runs, curves, strict=True):
-            figures |= figures_of(key, curve.history)
+            figures |= figures_of(key, curve.history, curve.recipe.metric)
     cells = (
         tag("div", status_line(run, with_dataset=False), *[_regions(run)] if on_points else [])
         for run in runs
     )
     with st.container(gap="xsmall"):
         names, charts = (
-            st.columns([len(runs), 2]) if on_points else (st.container(), st.container())
+            st.columns([len(runs), 2 * len(lesson.charts)])
+            if on_points
+            else (st.container(), st.container())
         )
         names.html(tag("div.lab-lesson-runs", *cells))
-        with charts, st.grid(len(lesson.charts), min_column_width=300):
-            for quantity in lesson.charts:
-                chart(lesson_figure(lesson, curves, quantity, figures), f"lesson-{quantity}")
+        with charts, st.grid(len(lesson.charts), min_column_width=280):
+            for measure in lesson.charts:
+                chart(lesson_figure(lesson, curves, measure, figures), f"lesson-{measure}")
         with st.container(gap="xsmall"):
             if figures:
                 _reading(lesson, runs, figures, guess)
@@ -59,7 +63,8 @@ def show_progress(lesson: Lesson, runs: list[Run], guess: str | None) -> None:
                 if run.message:
                     warn(f"{run.name}: {run.message}")
             total = runs[0].dataset.sizes[1]
-            regions = REGIONS.format(part_of(min(POINTS_SHOWN, total), total))
+            squares = REGIONS if runs[0].dataset.classes else CURVES
+            regions = squares.format(part_of(min(POINTS_SHOWN, total), total))
             text(f"{regions} " * on_points, EPOCH_DOTS, muted=True)
 
 
@@ -79,9 +84,13 @@ def _regions(run: Run) -> Html:
         model = run_model(workspace().store, run, "last")
     except LabError:  # it has none yet
         return _plane(run.dataset, run.name)
+    if not run.dataset.classes:
+        line = np.column_stack([ALONG, model.predict(ALONG[:, None])])
+        return _plane(run.dataset, f"The curve of {run.name}", line=line)
     pixels = region_pixels(lambda places: model.predict_proba(encode(run.dataset, places)), REACH)
-    return _plane(run.dataset, f"The decision regions of {run.name}", pixels)
+    return _plane(run.dataset, f"The decision regions of {run.name}", pixels=pixels)
 
 
-def _plane(dataset: Dataset, alt: str, pixels: np.ndarray | None = None) -> Html:
-    return plane_picture(load_split(dataset, "validation").take(slice(POINTS_SHOWN)), alt, pixels)
+def _plane(dataset: Dataset, alt: str, **answers: np.ndarray) -> Html:
+    points = load_split(dataset, "validation").take(slice(POINTS_SHOWN))
+    return plane_picture(points, alt, **answers)

@@ -40,6 +40,7 @@ RARE = (
     "batchnorm_momentum",
     "loss",
     "constraint",
+    "balance",
 )
 SHARED = ("epochs", "repeats", "train_size", "label_noise")  # two networks see the same points
 PREFIXES = ("", "b_")  # the second network is the first, but for what b_NAME says

@@ -57,7 +57,7 @@ def show_points(cloud: Cloud) -> None:
         )
     if cloud.is_curve:
         return
-    if (most := MOST_CLASSES[cloud.shape]) > 2:
+    if (most := MOST_CLASSES.get(cloud.shape, 2)) > 2:
         options = range(2, most + 1)
         controls.segments(
             "Classes", "classes", options, 2, write=writer("classes"), width="stretch"
