@@ -59,6 +59,7 @@ class TorchMLP(nn.Module):
 
     def forward(self, x, masks=()):
         net = self.architecture
+        x = 3 * torch.sin(torch.atan(x / 3)) if net.soft_clip else x
         for i in range(1, net.depth + 2):
             y = x
             for name in (f"linear{i}", f"norm{i}", f"act{i}"):

@@ -83,6 +83,7 @@ def test_saturated_and_dead_shares():
 @pytest.mark.parametrize("norm", ["batchnorm", "layernorm"])
 def test_a_residual_regression_is_followed_through_its_first_member(norm):
     settings = {"batchnorm": False, norm: True, "residual": True, "activation": "gelu"}
+    settings["soft_clip"] = True
     model = trained(brief(BUILT_IN["wave-curve"], depth=2, members=2, repeats=1, **settings))
     inputs, first = examples(model.dataset).inputs[:9], model.member()
     network, _, seen = hooked(first, inputs)

@@ -22,6 +22,7 @@ NETWORKS = {
     "one layer": {"depth": 0, "batchnorm": False},
     "plain": {"depth": 2, "batchnorm": False},
     "batchnorm": {"depth": 2, "batchnorm_momentum": 0.3},
+    "soft clip": {"depth": 2, "soft_clip": True, "members": 2},
     "layernorm": {"depth": 2, "layernorm": True},
     "residual": {"widths": "6-6-4-4", "residual": True},
     "members": {"depth": 2, "members": 3, "residual": True},

@@ -43,7 +43,7 @@ CHANGES = {
     **{"batchnorm": True, "batchnorm_momentum": 0.5, "learning_rate": 0.03, "batch_size": 7},
     **{"epochs": 3, "repeats": 2, "weight_decay": 0.3, "l1": 0.02, "seed": 5, "init_beta": 0.5},
     **{"label_smoothing": 0.2, "train_size": 70, "label_noise": 0.4, "whitening": 4},
-    **{"layernorm": True, "residual": True, "balance": True},
+    **{"layernorm": True, "residual": True, "balance": True, "soft_clip": True},
 }
 ACTS_WITH = {"batchnorm_momentum": "batchnorm", "init_beta": "layernorm", "constraint": "convex"}
 OWN_TEST = {"dropout", "mixup", "augmentation", "members", "start_from"}  # named in one below

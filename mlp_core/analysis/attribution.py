@@ -5,6 +5,8 @@ import numpy as np
 from mlp_core.analysis.convexity import blend
 from mlp_core.models.layers.chain import Chain
 from mlp_core.models.layers.layer import Pass
+from mlp_core.models.layers.linear import Linear
+from mlp_core.models.layers.soft_clip import SoftClip
 from mlp_core.models.model import Model
 
 
@@ -18,9 +20,11 @@ def evidence(model: Model, example: np.ndarray, label: int, steps: int = 16) -> 
     if (members := model.architecture.members) > 1:
         each = [evidence(model.member(k), example, label, steps) for k in range(members)]
         return np.asarray(np.mean(each, axis=0))
-    p, x, first = Pass(model.weights), model.standardise(example[None]), model.blocks[0].layers[0]
+    p, first = Pass(model.weights), model.network.all(Linear)[0]
+    model.blocks[0](p, model.standardise(example[None]))
+    x, done = p.inputs[first.name], (SoftClip(), first)  # clipping treats each input on its own
     # The first layer is linear and the largest: the line's image in it is a line, from its bias.
-    rest = model.network.map(lambda layer: Chain("skipped", []) if layer == first else layer)
+    rest = model.network.map(lambda layer: Chain("skipped", []) if layer in done else layer)
     start, end = first.own(model.weights)[1][None], first(p, x)
     outputs = rest(p, blend(start, end, (np.arange(steps) + 0.5) / steps))
     direction = np.ones_like(outputs)

@@ -55,7 +55,8 @@ def trace(
     a = a.reshape(-1, batch_size or len(a), a.shape[-1])  # batches side by side
     for number, block in enumerate(model.blocks, start=1):
         output = block(p, a)
-        x = x_hat = y = p.outputs[block.layers[0].name]
+        (linear,) = block.all(Linear)
+        x = x_hat = y = p.outputs[linear.name]
         activated = p.outputs[block.layers[-1].name]
         if norm := norm_of(block):
             x_hat, y = p.notes[norm.name][0], p.outputs[norm.name]
@@ -65,7 +66,7 @@ def trace(
         if off := [unit for layer, unit in silenced if layer == number]:
             output = output.copy()
             output[..., off] = 0
-        values = a, x, x_hat, y, activated, output
+        values = p.inputs[linear.name], x, x_hat, y, activated, output
         blocks.append(Block(*(each.reshape(len(inputs), -1) for each in values)))
         a = output
     return blocks

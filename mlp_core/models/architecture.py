@@ -103,6 +103,15 @@ class Architecture(
             (1, MAX_MEMBERS, 1),
         ),
     ] = 1
+    soft_clip: Annotated[
+        bool,
+        setting(
+            EXPERT,
+            "Clip the inputs",
+            "Bends each input to within 3 standard deviations, so that outliers do little harm.",
+            applies=lambda net: not net.convex,
+        ),
+    ] = False
 
     def __post_init__(self) -> None:
         if self.widths and (self.depth, self.width) != (len(self.hidden), max(self.hidden)):
@@ -187,6 +196,8 @@ class Architecture(
             ),
             "LayerNorm divides by a deviation that depends on the input, which is not convex. "
             "Turn it off, or lift the constraint.": self.layernorm and self.convex,
+            "Clipping bends the inputs both ways, which is not convex. Turn it off, or lift the "
+            "constraint.": self.soft_clip and self.convex,
             "A residual block needs two hidden layers of one width in a row. Add one, or turn "
             "Residual off.": self.residual and not self.residual_layers,
             f"This network has {self.parameter_count:,} parameters, and the limit is "

@@ -19,6 +19,7 @@ from mlp_core.models.layers.linear import Linear
 from mlp_core.models.layers.members import Members
 from mlp_core.models.layers.rescale import Rescale
 from mlp_core.models.layers.residual import Residual
+from mlp_core.models.layers.soft_clip import SoftClip
 
 
 @lru_cache(maxsize=256)
@@ -31,9 +32,8 @@ def blocks_of(net: Architecture) -> list[Chain]:
         # never cancel, so between hidden layers they shrink with the fan-in itself.
         deviation = in_size ** (-1.0 if is_held and is_hidden else -0.5)
         learns_bias = not (is_hidden and net.batchnorm)
-        layers: list[Layer] = [
-            Linear(f"linear{i}", in_size, out_size, deviation, i == 1, is_held, learns_bias)
-        ]
+        layers: list[Layer] = [SoftClip()] if net.soft_clip and i == 1 else []
+        layers += [Linear(f"linear{i}", in_size, out_size, deviation, i == 1, is_held, learns_bias)]
         if is_hidden and net.batchnorm:
             layers.append(BatchNorm(f"norm{i}", out_size, net.batchnorm_momentum, is_held))
         if is_hidden and net.layernorm:

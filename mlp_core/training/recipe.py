@@ -307,6 +307,9 @@ class Recipe(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
             ),
             f"Whitening cannot find {self.whitening:,} components in {dataset.in_size:,} inputs. "
             "Lower it, or turn it off with 0.": self.whitening > dataset.in_size,
+            "Whitening cannot be folded back through clipped inputs. Turn one of them off.": (
+                self.whitening and architecture.soft_clip
+            ),
             f"A batch of {self.batch_size:,} is larger than the {shown:,} examples of an epoch. "
             "Lower the batch size.": self.batch_size > shown,
             f"That is {self.total_steps:,} steps, and the limit is {MAX_STEPS:,}. Train for fewer "
@@ -347,6 +350,8 @@ def with_changes(
         lifted["widths"] = ""
     if str(changes.get("layernorm")).lower() in ("true", "1"):
         lifted["batchnorm"] = False
+    if any(str(changes.get(n, 0)).lower() not in ("false", "0") for n in ("convex", "whitening")):
+        lifted["soft_clip"] = False
     return {**settings, **lifted, **changes}
 
 

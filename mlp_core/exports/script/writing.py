@@ -18,6 +18,7 @@ from mlp_core.models.layers.batchnorm import BatchNorm
 from mlp_core.models.layers.dropout import Dropout
 from mlp_core.models.layers.layer import Layer
 from mlp_core.models.layers.residual import Residual
+from mlp_core.models.layers.soft_clip import SoftClip
 from mlp_core.models.network import blocks_of
 from mlp_core.models.tasks import METRICS
 from mlp_core.training.recipe import Recipe
@@ -118,6 +119,8 @@ def _layers(recipe: Recipe) -> str:
 def _layer(layer: Layer, recipe: Recipe) -> str:
     if isinstance(layer, Dropout):
         return "nn.Dropout(DROPOUT)" * bool(recipe.dropout)
+    if isinstance(layer, SoftClip):
+        return "SoftClip()"
     if isinstance(layer, BatchNorm) and layer.momentum != BatchNorm.momentum:
         return layer.torch_module().replace(")", f", momentum={layer.momentum})")
     return layer.torch_module().removeprefix("nn.Identity()")

@@ -68,6 +68,7 @@ def describe(architecture: Architecture) -> str:
         f"{a.depth} hidden layer{'s' * (a.depth > 1)} of {units} {name} unit{'s' * (a.width > 1)}"
     )
     traits = {
+        " Outlying inputs are clipped.": a.soft_clip,
         " BatchNorm keeps each unit's input at a steady size.": a.batchnorm,
         " LayerNorm keeps each example's sums at a steady size.": a.layernorm,
         " Residual: a layer adds its output to that of the one before.": a.residual,

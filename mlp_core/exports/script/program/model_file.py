@@ -26,7 +26,8 @@ def architecture_of(net: Any) -> dict[str, Any] | None:
     *widths, _ = (len(x.weight) for x in layers if type(x).__name__ == "Linear")
     norm = [name for name in outline(layers) if name in ("BatchNorm1d", "LayerNorm")][:1]
     bend = [name for name in outline(layers) if name in ACTIVATIONS][:1]
-    block, expected = ["Linear", *norm, *bend], list[Any]()
+    soft_clip = outline(net)[0] == "SoftClip"
+    block, expected = ["Linear", *norm, *bend], list[Any](["SoftClip"] * soft_clip)
     for before, width in zip([0, *widths], widths, strict=False):
         expected += [block] if residual and before == width else block
     if CLASSES:
@@ -38,6 +39,7 @@ def architecture_of(net: Any) -> dict[str, Any] | None:
         return None
     found = {"depth": len(widths), "width": max(widths, default=1), "residual": residual}
     found |= {"batchnorm": norm == ["BatchNorm1d"], "layernorm": norm == ["LayerNorm"]}
+    found |= {"soft_clip": soft_clip}
     uneven = "-".join(map(str, widths)) if len(set(widths)) > 1 else ""
     return found | {"widths": uneven, "activation": bend[0].lower() if bend else "none"}
 

@@ -3,6 +3,7 @@
 import numpy as np
 
 from mlp_core.models.activations import GELU_A, GELU_B
+from mlp_core.models.layers.soft_clip import LIMIT
 
 
 class Layer:
@@ -14,6 +15,17 @@ class Layer:
     def backward(self, delta: np.ndarray) -> np.ndarray:
         """From the delta of its outputs to that of its inputs."""
         raise NotImplementedError
+
+
+class SoftClip(Layer):
+    """Bends each input to within LIMIT standard deviations, so that an outlier does little harm."""
+
+    def forward(self, x: np.ndarray, training: bool) -> np.ndarray:
+        self.stretch = np.sqrt(1 + (x / LIMIT) ** 2)
+        return x / self.stretch
+
+    def backward(self, delta: np.ndarray) -> np.ndarray:
+        return delta / self.stretch**3
 
 
 class Linear(Layer):

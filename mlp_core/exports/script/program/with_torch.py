@@ -17,12 +17,20 @@ from mlp_core.exports.script.program.settings import (
     WEIGHT_DECAY,
 )
 from mlp_core.exports.script.program.weights import constrain, weights_of
+from mlp_core.models.layers.soft_clip import LIMIT
 from mlp_core.training.optimisers import BETA_1
 
 
 def make_network() -> nn.Sequential:
     """To add a layer, copy a line. Each Linear takes as many inputs as the one before puts out."""
     return nn.Sequential(...)  # type: ignore[call-overload]
+
+
+class SoftClip(nn.Module):
+    """Bends each input to within LIMIT standard deviations, so that an outlier does little harm."""
+
+    def forward(self, x: torch.Tensor) -> torch.Tensor:
+        return x / torch.sqrt(1 + (x / LIMIT) ** 2)
 
 
 class Residual(nn.Sequential):
