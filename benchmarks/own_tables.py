@@ -3,7 +3,8 @@
 python -m benchmarks.own_tables [FOLDER] [--half tune|report] [--splits N]
 
 FOLDER has a sources.tsv with each file's label. Each split goes through `mlp-lab data add` and
-`mlp-lab train`. Recipes are chosen on every other table ("tune"), and reported on the rest.
+`mlp-lab train`. In the order of task and name, recipes are chosen on every other table ("tune").
+They are reported on the rest, and on the penguins and red wines in the folder above.
 """
 
 import argparse
@@ -19,7 +20,7 @@ from collections.abc import Iterator
 from contextlib import redirect_stderr, redirect_stdout
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
@@ -32,7 +33,7 @@ from sklearn.utils.class_weight import compute_sample_weight
 from mlp_core import cli
 from mlp_core.data.collection import Collection
 from mlp_core.data.datasets import input_statistics, load_split
-from mlp_core.data.description import Dataset
+from mlp_core.data.description import Dataset, TaskName
 from mlp_core.data.shelf import Shelf
 from mlp_core.data.sources.importing import read_data
 from mlp_core.data.sources.tables import to_csv
@@ -40,6 +41,8 @@ from mlp_core.data.splits import deal
 from mlp_core.runs.run import LOCAL
 
 LEARNERS = ("MLP Lab", "linear", "MLP", "boosting")
+ABOVE = {"../penguins.csv": "species", "../winequality-red.csv": "quality"}
+COPIES = ("iris.arff",)  # of a table in the tuning half
 
 
 def command(*words: object) -> dict[str, Any]:
@@ -76,21 +79,29 @@ def compare(name: str, collection: Collection, splits: int, home: Path) -> np.nd
     scores, seconds, path = [], [], home / "table.csv"
     for seed in range(splits):
         path.write_bytes(with_split(collection, seed))
-        command("data", "add", "table", path)
-        start = time.perf_counter()
+        command("data", "add", "table", path, "--task", collection.dataset.task)
+        start = time.process_time()
         run = command("train", "--dataset", "table", "--seed", seed, "--device", "cpu")
-        seconds.append(time.perf_counter() - start)
+        seconds.append(time.process_time() - start)
         shelf = Shelf(LOCAL)
         scores.append([run["test_score"], *peer_scores(shelf.get("table"), run["metric"], seed)])
         shelf.remove("table")
     means = np.mean(scores, axis=0)
-    took = f"{len(collection.labels):,} rows in {np.median(seconds):.1f} s"
+    took = f"{len(collection.labels):,} rows in {np.median(seconds):.1f} s of CPU"
     print(f"{name:26}{run['metric']:19}{columns(means)}  {took}", flush=True)
     return means
 
 
 def columns(scores: np.ndarray) -> str:
     return "".join(f"{score:10.3f}" for score in scores)
+
+
+def sources_in(folder: Path, half: str | None) -> list[dict[str, str]]:
+    lines = (folder / "sources.tsv").read_text(encoding="utf-8").splitlines()
+    listed = sorted(csv.DictReader(lines, delimiter="\t"), key=lambda s: (s["task"], s["file"]))
+    above = [{"file": file, "label": label, "task": "classify"} for file, label in ABOVE.items()]
+    report = [source for source in above + listed[1::2] if source["file"] not in COPIES]
+    return listed[::2] * (half != "report") + report * (half != "tune")
 
 
 def main() -> None:
@@ -100,17 +111,15 @@ def main() -> None:
     parser.add_argument("--splits", type=int, default=5)
     args = parser.parse_args()
     warnings.simplefilter("ignore", ConvergenceWarning)
-    lines = (args.folder / "sources.tsv").read_text(encoding="utf-8").splitlines()
-    sources = sorted(csv.DictReader(lines, delimiter="\t"), key=lambda s: (s["task"], s["file"]))
-    sources = sources[args.half == "report" :: 2] if args.half else sources
     by_task = defaultdict(list)
     print(" " * 45 + "".join(f"{learner:>10}" for learner in LEARNERS))
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home:
         os.environ["MLP_LAB_HOME"] = home
-        for source in sources:
-            collection = read_data(args.folder / source["file"], source["label"]).collection
+        for source in sources_in(args.folder, args.half):
+            path, task = args.folder / source["file"], cast(TaskName, source["task"])
+            collection = read_data(path, source["label"], task).collection
             if not collection.dataset.is_pictures:
-                means = compare(source["file"], collection, args.splits, Path(home))
+                means = compare(path.name, collection, args.splits, Path(home))
                 by_task[collection.dataset.task].append(means)
     for task, tables in by_task.items():
         print(f"{f'{task}: mean of {len(tables)} tables':45}{columns(np.mean(tables, axis=0))}")

@@ -1,5 +1,6 @@
 """Named recipes: one table, and one rule for small sets. All were chosen on validation data."""
 
+import math
 from typing import Any, Literal, get_args
 
 from mlp_core.data.description import Dataset
@@ -23,6 +24,7 @@ DESCRIPTIONS: dict[Preset, str] = {
     "wide": "Three wide layers. On photos it is the most accurate, and takes minutes.",
 }
 DEFAULT_NETWORK: ModelName = "bn-5"
+AUTO = "auto"
 
 LARGE = 20_000  # training examples, which the table is made for
 SPRINT_EXAMPLES = 42 * 960
@@ -41,12 +43,16 @@ WARPED = dict(augmentation="full")
 # With two inputs, a shallow network needs far larger weights than pixels call for.
 POINTS = dict(label_smoothing=0.03)
 ROWS = dict(init_scale=0.5, label_smoothing=0.03)
+# Four small ReLU networks, averaged. On the tuning tables, bins of the numbers added nothing.
+ENSEMBLE = ROWS | dict(depth=3, width=64, activation="relu", batchnorm=False, members=4,
+                       soft_clip=True, optimiser="muon", batch_size=256)
 SGD = dict(optimiser="sgd", schedule="drop")
 WIDE = dict(widths="1024-512-512")
 WIDE_PHOTOS = MUON | WIDE | dict(batch_size=2048, whitening=384, mixup=0.5)
 RELU = dict(activation="relu")
 
 # The first row that fits is the recipe. What it leaves out is as in `Recipe`.
+# "auto" fits where no network is named.
 TABLE: dict[Preset, list[tuple[str, str, int, float, float, Settings]]] = {
     #    data              network        epochs  rate  decay  the rest
     "default": [
@@ -56,6 +62,7 @@ TABLE: dict[Preset, list[tuple[str, str, int, float, float, Settings]]] = {
         ("ink",            "bn-5",          8, 0.02,   0.02, MUON),
         ("ink",            "single-layer", 15, 0.005,  0,    dict(init_scale=0.1)),
         ("ink",            "any",          15, 0.01,   0.02, WARPED),
+        ("table",          "auto",         20, 0.02,   0,    ENSEMBLE),
         ("table",          "bn-5",         10, 0.02,   0.05, ROWS),
         ("table",          "single-layer", 10, 0.01,   0.05, ROWS | dict(init_scale=0.1)),
         ("table",          "any",          10, 0.01,   0.05, ROWS),
@@ -90,6 +97,7 @@ TABLE: dict[Preset, list[tuple[str, str, int, float, float, Settings]]] = {
         ("ink",            "bn-5",        200, 0.012,  0.02, MUON),
         ("ink",            "single-layer", 60, 0.005,  0,    dict(init_scale=0.1, augmentation="light")),
         ("ink",            "any",         100, 0.01,   0.02, WARPED),
+        ("table",          "auto",         60, 0.02,   0,    ENSEMBLE),
         ("table",          "bn-5",         60, 0.02,   0.05, ROWS),
         ("table",          "single-layer", 60, 0.01,   0.05, ROWS | dict(init_scale=0.1)),
         ("table",          "any",          60, 0.01,   0.05, ROWS),
@@ -116,6 +124,7 @@ GROWTH = 0.25  # a set of pictures of a sixteenth the size trains half as long
 LEAST_WRITING = 6500  # examples in an epoch: the warps go on making new ones
 ROWS_BATCH, ROWS_EPOCH = 128, 4000  # for tables and points
 FULL_DECAY_UP_TO = 1200  # rows
+DECAY = 3  # times the root of inputs / rows
 MOST_REPEATS = 1000
 MOST_COPIES = 16  # of one picture in a batch
 SMALL_SMOOTHING = 0.15
@@ -127,6 +136,7 @@ def make_recipe(
     dataset: Dataset, model: ModelName | None = None, preset: Preset = "default", **changes: object
 ) -> Recipe:
     """With no network named, the one that suits the data."""
+    networks = {model or DEFAULT_NETWORK, model or AUTO, "any"}
     model, words = model or DEFAULT_NETWORK, _words_for(dataset)
     for what, name, known in ("network", model, NETWORKS), ("preset", preset, PRESETS):
         if name not in known:
@@ -134,7 +144,7 @@ def make_recipe(
     if changes.keys() & NEW_WEIGHTS:
         words.discard("corrections")
     epochs, rate, decay, rest = next(
-        row[2:] for row in TABLE[preset] if row[0] in words and row[1] in (model, "any")
+        row[2:] for row in TABLE[preset] if row[0] in words and row[1] in networks
     )
     settings: Settings = {"model": model, "train_size": max(2, dataset.train_size)}
     settings |= NETWORKS[model] | dict(epochs=epochs, learning_rate=rate, weight_decay=decay) | rest
@@ -142,6 +152,8 @@ def make_recipe(
     settings["balance"] = preset != "original" and metric_for(dataset) == "balanced_accuracy"
     if dataset.train_size < LARGE and "start_from" not in settings:
         settings |= _for_a_small_set(dataset, preset, settings)
+    if rest is ENSEMBLE:
+        settings |= {"batch_size": rest["batch_size"], "weight_decay": _decay_for(dataset)}
     return parse_recipe(dataset, with_changes(_where_it_applies(dataset, settings), changes))
 
 
@@ -179,6 +191,11 @@ def _for_a_small_set(dataset: Dataset, preset: Preset, settings: Settings) -> Se
         shown *= settings["epochs"] / FEW_EPOCHS
         small["epochs"] = FEW_EPOCHS
     return small | {"repeats": min(round(shown / size), MOST_REPEATS)}
+
+
+def _decay_for(dataset: Dataset) -> float:
+    """The more inputs there are to a row, the easier it is to learn the rows by heart."""
+    return round(min(1.0, DECAY * math.sqrt(dataset.in_size / max(1, dataset.train_size))), 2)
 
 
 def _where_it_applies(dataset: Dataset, settings: Settings) -> Settings:

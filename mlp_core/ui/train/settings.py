@@ -9,9 +9,9 @@ import streamlit as st
 from mlp_core.data.description import Dataset
 from mlp_core.models.architecture import IN_THE_NAME, NETWORKS
 from mlp_core.setting import GROUPS
-from mlp_core.training.presets import DESCRIPTIONS, PRESETS, Preset
+from mlp_core.training.presets import AUTO, DESCRIPTIONS, PRESETS, Preset
 from mlp_core.training.recipe import Recipe
-from mlp_core.ui.train.links import OFFERED, changes, devices, recipe_from_link
+from mlp_core.ui.train.links import OFFERED, changes, devices, has_auto, recipe_from_link
 from mlp_core.ui.widgets import address, controls
 from mlp_core.ui.widgets.markup import warn
 
@@ -27,7 +27,9 @@ def choose_starting_point(dataset: Dataset) -> tuple[Recipe, Preset]:
     address.put(**dict.fromkeys(ignored))
     with st.container(horizontal=True, wrap=False):
         model = recipe.architecture.model  # with none in the address, the one that suits the data
-        controls.dropdown("Network", "model", list(NETWORKS), model, write=partial(_reset, "model"))
+        networks = [*[AUTO] * has_auto(dataset, preset), *NETWORKS]
+        chosen = model if address.get("model") in NETWORKS or AUTO not in networks else AUTO
+        controls.dropdown("Network", "model", networks, chosen, write=partial(_reset, "model"))
         controls.select("Preset", "preset", PRESETS, "default", write=partial(_reset, "preset"))
     going_on = f"Goes on from the weights of the shipped {recipe.architecture.name}."
     st.caption(going_on if recipe.start_from else DESCRIPTIONS[preset])
