@@ -199,13 +199,13 @@ def follow(visitor, lesson, course):
 def test_a_visitor_follows_the_course_twice_and_loses_no_run_of_their_own(workspace):
     visitor = Workspace(workspace.store, "a visitor")
     course = [load_lesson(file) for file in lesson_files().values()]
-    assert not any(follow(visitor, lesson, course) for lesson in course[:11])
+    assert not any(follow(visitor, lesson, course) for lesson in course[:10])
     renamed = latest(visitor, course[0])[0]
     visitor.rename(renamed.id, "worth keeping")
     own = visitor.start([("mine", tiny())], status="paused")[0]
-    follow(visitor, course[6], course)
-    assert {run.lesson for run in follow(visitor, course[11], course)} == {course[6].title}
-    for lesson in course[12:] + course:
+    follow(visitor, course[8], course)
+    assert {run.lesson for run in follow(visitor, course[10], course)} == {course[8].title}
+    for lesson in course[11:] + course:
         follow(visitor, lesson, course)
         assert len(latest(visitor, lesson)) == len(lesson.runs)
         assert len(visitor.runs()) <= STORED_LIMIT - SPARE
@@ -267,7 +267,6 @@ def test_nothing_is_deleted_in_vain_or_at_this_computer(workspace):
         ("[settings]", 'open = "broad"\n[settings]', "`open` must be one of narrow, wide"),
         ("[settings]", GUESS + '["b.val_loss < 1"]\n[settings]', "a.right_if` names b.val"),
         ("[settings]", GUESS + '["yes"]\n[settings]', "a.right_if`.*no claim"),
-        ("[settings]", 'dataset = "wave-curve"\n[settings]', "`dataset` must be one of mnist"),
         ("[settings]", ON_XOR + '{ shape = "wave-curve" }\n[settings]', "`shape` must be one of"),
         ("café", "caf\udce9", "UTF-8"),
         ('"Wide"', "“Wide”", "line 11 has a curly quote"),

@@ -64,7 +64,7 @@ TABLE: dict[Preset, list[tuple[str, str, int, float, float, Settings]]] = {
         ("ink",            "any",          15, 0.01,   0.02, WARPED),
         ("table",          "auto",         20, 0.02,   0,    ENSEMBLE),
         ("table",          "bn-5",         10, 0.02,   0.05, ROWS),
-        ("table",          "single-layer", 10, 0.01,   0.05, ROWS | dict(init_scale=0.1)),
+        ("table",          "single-layer", 10, 0.03,   0.05, ROWS | dict(init_scale=0.1)),
         ("table",          "any",          10, 0.01,   0.05, ROWS),
         ("points",         "single-layer", 30, 0.05,   0,    {}),
         ("points",         "ioc-nn",       30, 0.02,   0,    POINTS),

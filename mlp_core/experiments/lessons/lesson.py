@@ -8,7 +8,7 @@ from msgspec import Meta
 
 from mlp_core.data.datasets import BUILT_IN
 from mlp_core.data.description import Cloud, Dataset
-from mlp_core.data.sources.clouds import GENERATED, dataset_of, parse_cloud
+from mlp_core.data.sources.clouds import GENERATED, STANDARD, dataset_of, parse_cloud
 from mlp_core.data.sources.shipped import MNIST
 from mlp_core.errors import LabError
 from mlp_core.experiments.lessons.claims import (
@@ -88,8 +88,10 @@ class Lesson(LessonFields, frozen=True, kw_only=True):
         dataset, changes = BUILT_IN[self.dataset], self.points | self.runs[run].points
         if not changes:
             return dataset
-        if dataset.cloud is None or changes.get("shape", dataset.cloud.shape) not in GENERATED:
-            raise LabError(f"`dataset` must be points, and `shape` one of {', '.join(GENERATED)}.")
+        if dataset.cloud is None:
+            raise LabError(f"`dataset` must be one of {', '.join(STANDARD)}.")
+        if changes.get("shape", dataset.cloud.shape) not in GENERATED:
+            raise LabError(f"`shape` must be one of {', '.join(GENERATED)}.")
         if unknown := [name for name in changes if name not in POINT_SETTINGS]:
             raise LabError(f"Points have no `{unknown[0]}`. They have {', '.join(POINT_SETTINGS)}.")
         settings = msgspec.structs.asdict(dataset.cloud) | changes
