@@ -38,7 +38,9 @@ def searched(workspace, lists, seeds=2, dataset=WAVE):
 
 
 def ended(run, score, **changes):
-    best = Metrics(1, 1, metric=run.metric_name, val_score=score)
+    best = Metrics(
+        1, 1, score if run.dataset.classes else None, metric=run.metric_name, val_score=score
+    )
     return replace(run, **{"status": "finished", "checkpoints": {"best": best}} | changes)
 
 
@@ -87,7 +89,17 @@ def test_any_measure_is_plotted_with_a_line_for_each_value_of_a_second_setting(w
             drawn = lines[cell.settings["activation"]][int(cell.settings["label_noise"])]
             assert drawn == cell.measure(workspace.store, name).mean
         assert np.isfinite(heat_map(shown, *shown.names)["data"][0]["z"]).all()
-    assert "compare like with like: activation=" in results.verdict(ranked)
+
+
+def test_a_search_over_random_labels_compares_like_with_like(workspace):
+    lists = {"convex": [True, False], "label_noise": [0, 0.4, 0.8]}
+    runs = begin(workspace, make_plan(tiny("ioc-nn"), lists, seeds=2))
+    means = [0.90, 0.80, 0.60, 0.95, 0.80, 0.40]
+    scores = [mean + shift for shift in (-0.01, 0.01) for mean in means]
+    assert results.verdict(results.combinations(list(map(ended, runs, scores)))).endswith(
+        "convex=false leads at label_noise=0; none leads beyond the seeds' spread at "
+        "label_noise=0.4; convex=true leads at label_noise=0.8."
+    )
 
 
 def test_scores_below_zero_are_ranked_and_a_steered_run_is_not(workspace):

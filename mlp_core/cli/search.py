@@ -66,7 +66,7 @@ def _report(store: Store, runs: list[Run], as_json: bool) -> int:
         print_table([head, *(_row(cell, metric) for cell in ranked)])
         if winner:
             print(f"\nWinner: {describe(winner.settings)}. {results.outcome(store, winner)}")
-            print(f"The baseline is the score of {metric.baseline}.")
+            print(f"The baseline is the score of answering {metric.baseline}.")
             print(*filter(None, (results.verdict(ranked), results.WHY_ONE_TEST)), sep="\n")
     if not winner:
         faults = (run.message for run in runs if run.status == "failed" and not run.diverged)

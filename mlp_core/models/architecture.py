@@ -40,7 +40,7 @@ class Architecture(
         _of_hidden_layers("Units a layer", "Each sums up the layer before it.", (1, MAX_WIDTH, 8)),
     ]
     widths: Annotated[
-        str, _setting("Units, layer by layer", "Such as 8-4-2, in place of the two above.")
+        str, _setting("Layer by layer", "Their units, such as 8-4-2, in place of the two above.")
     ] = ""
     activation: Annotated[
         ActivationName,

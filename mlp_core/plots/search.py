@@ -82,7 +82,7 @@ def line_figure(shown: Plotted, across: str, by: str = "") -> Figure:
     legend = {"title": {"text": SETTINGS[by].label.lower() if by else "", "font": {"size": 12}}}
     layout = {"annotations": marks, "showlegend": bool(by), "legend": legend, "height": HEIGHT}
     chart = figure(traces, _axis(shown, across), score_axis(shown.title, shown.unit), **layout)
-    return mark_baseline(chart, shown.unit, shown.baseline)
+    return mark_baseline(chart, shown.unit, shown.baseline, "left")
 
 
 def heat_map(shown: Plotted, across: str, up: str) -> Figure:

@@ -29,7 +29,7 @@ from mlp_core.training.scoring import baseline
 
 Series = tuple[np.ndarray, np.ndarray]
 
-HEIGHT = 270
+HEIGHT = 260
 LOWEST_R2 = -0.25  # the first steps can score far lower, which would flatten the rest
 
 
@@ -49,7 +49,7 @@ def loss_figure(curve: Curve, log: bool) -> Figure:
     faint: Trace = {"width": 1, "opacity": 0.45, "showlegend": False}
     traces = [
         line(*raw, "training, raw", GREY, legendgroup="training", **faint),
-        line(*_training(curve, "loss"), "training", GREY, legendgroup="training"),
+        line(*_training(curve, "loss"), "training", GREY, "dot", legendgroup="training"),
         line(*watched, "validation, raw", colour, legendgroup="validation", **faint),
         line(watched[0][index], smoothed, "validation", colour, legendgroup="validation"),
         _epoch_ends(curve, "loss"),
@@ -59,7 +59,7 @@ def loss_figure(curve: Curve, log: bool) -> Figure:
 
 def score_figure(curve: Curve) -> Figure:
     traces = [
-        line(*_training(curve, "accuracy"), "training", GREY),
+        line(*_training(curve, "accuracy"), "training", GREY, "dot"),
         line(*_points(curve, lambda p: p.watched.value), "validation", curve.style.colour),
         _epoch_ends(curve, "accuracy"),
     ]
@@ -113,20 +113,23 @@ def score_axis(title: str, metric: Metric) -> dict[str, Any]:
     return percent_axis(title) if metric.is_share else axis(title, hoverformat=".3f")
 
 
-def mark_baseline(chart: Figure, metric: Metric, value: float | None) -> Figure:
+def mark_baseline(
+    chart: Figure, metric: Metric, value: float | None, side: str = "right"
+) -> Figure:
     """A dashed line and its value. Far below the scores, where it would flatten them, no line."""
     layout, scores = chart["layout"], _all_values(chart)
     if value is None or not len(scores):
         return chart
     lowest, _ = layout["yaxis"].get("range", (scores.min() - np.ptp(scores), None))
-    label = {"x": 1, "xref": "paper", "xanchor": "right", "yanchor": "bottom", "showarrow": False}
+    label: dict[str, Any] = {"x": int(side == "right"), "xref": "paper", "xanchor": side}
+    label |= {"yanchor": "bottom", "showarrow": False, "font": {"size": 12}}
     words = f"baseline {metric.show(value)}"
     if value >= lowest:
         layout["shapes"] = [guide(value, "y")]
         label |= {"y": value, "text": words}
     else:
         label |= {"y": 0, "yref": "paper", "text": f"{words} ↓"}
-    layout["annotations"] = [*layout.get("annotations", ()), label | {"font": {"size": 12}}]
+    layout["annotations"] = [*layout.get("annotations", ()), label]
     return chart
 
 

@@ -101,7 +101,7 @@ class Run(msgspec.Struct, frozen=True, kw_only=True):
     @property
     def network(self) -> str:
         """Its network's name. An upload's layers are known to its file alone."""
-        return self.recipe.architecture.name if self.recipe else "uploaded model"
+        return self.recipe.architecture.name if self.recipe else "model"
 
     @property
     def lesson(self) -> str:

@@ -49,13 +49,13 @@ def test_start_takes_what_is_typed_once_and_waits_for_an_invalid_field(visit, ru
     press(page, "Start")
     expect(box).to_be_focused()
     type_into(page, "Learning rate", "0,5")
-    widths = type_into(page, "Units, layer by layer", "8,4")
+    widths = type_into(page, "Layer by layer", "8,4")
     press(page, "Start")
     expect(page.get_by_role("alert")).to_contain_text("cannot be “8,4”")
     expect(widths).to_have_value("8,4")
     assert runs.runs() == []
 
-    type_into(page, "Units, layer by layer", "8-4").press("Enter")
+    type_into(page, "Layer by layer", "8-4").press("Enter")
     expect(page.get_by_role("button", name="Start")).to_be_enabled()
     settle(page)
     type_into(page, "Learning rate", "0,03")

@@ -191,19 +191,20 @@ def _like_with_like(ranked: Sequence[Combination]) -> str:
     names = [n for n in HANDICAPS if len({cell.settings.get(n) for cell in ranked}) > 1]
     if not names:
         return ""
-    best: dict[tuple[object, ...], Settings] = {}
-    for cell in ranked:
-        rest = {name: value for name, value in cell.settings.items() if name not in names}
-        if rest and cell.validation:
-            best.setdefault(tuple(cell.settings[name] for name in names), rest)
-    wins = defaultdict(list)
-    for task in sorted(best):
-        wins[describe(best[task])].append("/".join(map(as_text, task)))
-    varied = "/".join(names)
-    said = "; ".join(f"{rest} is best at {varied}={', '.join(at)}" for rest, at in wins.items())
-    return (
-        f"But {varied} changes the task itself, so compare like with like{': ' * bool(said)}{said}."
-    )
+    tasks, findings, varied = defaultdict(list), defaultdict(list), "/".join(names)
+    for cell in (cell for cell in ranked if cell.validation):
+        tasks[tuple(cell.settings[name] for name in names)].append(cell)
+    for task, cells in sorted(tasks.items()):
+        rest = {name: value for name, value in cells[0].settings.items() if name not in names}
+        if len(cells) > 1:
+            found = (
+                "none leads beyond the seeds' spread"
+                if too_close(cells)
+                else f"{describe(rest)} leads"
+            )
+            findings[found].append("/".join(map(as_text, task)))
+    said = "; ".join(f"{found} at {varied}={', '.join(at)}" for found, at in findings.items())
+    return f"But {varied} changes the task itself" + f". Like with like, {said}" * bool(said) + "."
 
 
 def _difference(value: float, metric: Metric) -> str:

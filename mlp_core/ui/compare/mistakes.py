@@ -18,6 +18,7 @@ from mlp_core.ui.compare.measures import (
 )
 from mlp_core.ui.inputs import gallery, label_text, look_of
 from mlp_core.ui.kit.library import Choice
+from mlp_core.ui.kit.names import label_title
 from mlp_core.ui.widgets import address, controls
 from mlp_core.ui.widgets.components import chart, clickable
 from mlp_core.ui.widgets.markup import Html, named, note, table, tag, text
@@ -76,10 +77,9 @@ def errors(choices: list[Choice]) -> None:
     choice = choose_one(with_linear(choices))
     dataset, answers = choice.dataset, each([choice], amounts)[0]
     inputs, labels = examples(dataset)
-    what = (dataset.label_column or "label") + f" ({dataset.label_unit})" * bool(dataset.label_unit)
     worst = np.argsort(-np.abs(answers - labels), stable=True)
     drawn = np.union1d(worst[: MOST_DOTS // 10], np.arange(min(len(labels), MOST_DOTS)))
-    charted = choice.style, answers[drawn], labels[drawn], what
+    charted = choice.style, answers[drawn], labels[drawn], label_title(dataset)
     with st.grid(2, min_column_width=300):
         words = "The nearer a dot lies to the diagonal, the better the answer."
         chart(plots.predicted_against_true(*charted), "predicted", "Predicted against true", words)

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Sequence
 
+from mlp_core.data.description import Dataset
 from mlp_core.models.activations import ACTIVATIONS
 from mlp_core.models.architecture import Architecture
 from mlp_core.numbers import percent
@@ -84,3 +85,9 @@ def ceiling(architecture: Architecture) -> float:
     if architecture.depth or architecture.activation != "tanh":
         return 1.0
     return math.e / (math.e + (architecture.out_size - 1) / math.e)
+
+
+def label_title(dataset: Dataset) -> str:
+    """What a regression predicts, for an axis: "price ($)"."""
+    unit = f" ({dataset.label_unit})" * bool(dataset.label_unit)
+    return (dataset.label_column or "label") + unit

@@ -25,7 +25,7 @@ from mlp_core.ui.widgets.markup import note, table, text
 NOISE_CHARTS = {
     "train_accuracy": (
         "Training accuracy",
-        "On the labels it was shown. To stay high is to learn the random ones by heart.",
+        "On the labels it was shown. High means learned by heart.",
     ),
     "last_test_accuracy": (
         "Test accuracy at the end",

@@ -3,15 +3,19 @@
 import streamlit as st
 
 from mlp_core.data.datasets import is_available, load_split
+from mlp_core.errors import LabError
 from mlp_core.models.tasks import Regression, Score
 from mlp_core.numbers import amount, duration
+from mlp_core.plots.comparison import predicted_against_true
 from mlp_core.plots.training import Curve, loss_figure, rate_figure, score_figure
+from mlp_core.runs.registry import run_model
 from mlp_core.runs.run import ACTIVE, RESUMABLE, Run
 from mlp_core.training.examples import label_statistics
 from mlp_core.training.recipe import MAX_LEARNING_RATE, MIN_LEARNING_RATE
 from mlp_core.training.reports import SHOWN_IMAGES, WATCHED_IMAGES, Point, watched_count
 from mlp_core.ui.inputs import gallery, thumbnail
 from mlp_core.ui.kit.live import follow, steer
+from mlp_core.ui.kit.names import label_title
 from mlp_core.ui.kit.run_parts import curve_of, show_results, status_line
 from mlp_core.ui.kit.visitor import workspace
 from mlp_core.ui.train.last_step import show_last_step
@@ -27,7 +31,7 @@ SCORE_TITLES = {
     "balanced_accuracy": "Balanced accuracy: every class counts alike",
     "r2": "R²: the share of the variance that it explains",
 }
-AMOUNTS_SHOWN = 300
+AMOUNTS_SHOWN = 500
 
 
 def show_open_run() -> None:
@@ -56,7 +60,7 @@ def show_run(run: Run) -> None:
     is_tested = run.best.test_score is not None and run.status not in ACTIVE
     has_results = is_tested or run.status == "finished"
     if has_results:
-        st.html(status_line(run, more=f", {_epochs(run)} epochs in {duration(run.seconds)}"))
+        st.html(status_line(run, more=f": epoch {_epochs(run)}, after {duration(run.seconds)}"))
     else:
         st.html(tag("div", status_line(run), _figures(run, curve)))
     if run.search and st.button("Back to its search", icon=":material/arrow_back:"):
@@ -74,6 +78,7 @@ def show_run(run: Run) -> None:
             show_results(run)
     show_last_step(run)
     log = address.get("log") != "false"
+    has_examples = points and is_available(run.dataset)
     with st.grid(2, min_column_width=340):
         chart(
             loss_figure(curve, log),
@@ -91,8 +96,11 @@ def show_run(run: Run) -> None:
             + f" Line: up to {WATCHED_IMAGES:,} of them. Dots: all."
             * (run.dataset.sizes[1] > watched_count(curve.recipe.trained_architecture)),
         )
+        if has_examples and not run.dataset.classes:
+            with st.container():
+                _amounts(run, curve)
         chart(rate_figure(curve), "rate", "Learning rate", "The size of each step.")
-        if points and is_available(run.dataset) and run.dataset.classes:
+        if has_examples and run.dataset.classes:
             st.html(_guesses(run, points[-1]))
     controls.toggle("Loss on a log scale", "log", True)
 
@@ -117,7 +125,7 @@ def _figures(run: Run, curve: Curve) -> Html:
     else:
         figures["Training time"] = duration(run.seconds), pace
     score = (points[-1].validation or points[-1].watched) if points and not run.diverged else None
-    shown = metric.show(score.value if score else None), metric.show(run.baseline("validation"))
+    shown = metric.show(score.value if score else None, 2), metric.show(run.baseline("validation"))
     figures[f"Validation {metric.title}"] = shown[0], f"baseline {shown[1]}"
     if not run.dataset.classes and is_available(run.dataset):
         figures["Validation RMSE"] = _errors(run, score)
@@ -186,3 +194,18 @@ def _guesses(run: Run, point: Point) -> Html:
         "div.lab-chart-head", tag("b", "What it says now"), hint, style="margin-bottom:.6rem"
     )
     return tag("div.lab-guesses", head, gallery(run.dataset, cells))
+
+
+def _amounts(run: Run, curve: Curve) -> None:
+    """Those of the last checkpoint, which a run writes at the end of every epoch."""
+    try:
+        model, dataset = run_model(workspace().store, run, "last"), run.dataset
+    except LabError:  # it has none yet
+        return
+    inputs, labels = load_split(dataset, "validation").take(slice(AMOUNTS_SHOWN))
+    chart(
+        predicted_against_true(curve.style, model.predict(inputs), labels, label_title(dataset)),
+        "amounts",
+        f"Predicted against true, at step {model.card.metrics.step:,}",
+        f"{len(labels):,} validation {dataset.noun}s. A dot on the diagonal is exactly right.",
+    )
