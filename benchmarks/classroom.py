@@ -1,7 +1,7 @@
 """A hundred visitors draw a stroke a second while one more watches a run train, all on loopback.
 
 So many browsers would not fit beside the server on two cores, so the visitors make the requests
-directly, by the rules of ui/web/pen/asking.js. They write numbers of one to three digits, now and
+directly, by the rules of ui/web/asking.js. They write numbers of one to three digits, now and
 then a scribble, ask for answers while the pen moves, and press Clear. A time is from when the pen
 was due to lift until the cards for that stroke have arrived. Several classes come one after
 another, to show whether memory grows.

@@ -45,7 +45,7 @@ with left, st.container(gap="xsmall"):
     offer = offer_source(dataset)
     if offer.source is ink.DRAW:
         offer_correction(dataset)
-    if offer.source in (ink.DRAW, ink.UPLOAD):
+    if offer.source in (ink.DRAW, ink.UPLOAD, ink.CAMERA):
         ink.centring_switch(dataset)
 invitation = f"{offer.source.invitation(dataset)}. The answers appear here."
 view = partial(answers, dataset, choices, invitation)

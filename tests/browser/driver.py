@@ -80,13 +80,13 @@ def is_alive(process):
     return False
 
 
-def launch(playwright):
+def launch(playwright, *options):
     """None without a browser. On Windows and macOS, Playwright knows where to find one."""
     if CHROMIUM:
-        return playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET)
+        return playwright.chromium.launch(executable_path=CHROMIUM, args=[*QUIET, *options])
     for channel in ("chrome", "msedge"):
         with suppress(Error):
-            return playwright.chromium.launch(channel=channel, args=QUIET)
+            return playwright.chromium.launch(channel=channel, args=[*QUIET, *options])
     return None
 
 

@@ -53,7 +53,7 @@ class Line:
     def _up(self, message):
         for widget in BackMsg.FromString(message).rerun_script.widget_states.widgets:
             if widget.id.endswith("-relay"):
-                self.handed_over.append(json.loads(json.loads(widget.json_value)["drawing"]))
+                self.handed_over.append(json.loads(json.loads(widget.json_value)["pen"]))
         if not self.cut:
             self.server.send(message)
 

@@ -5,6 +5,7 @@ from importlib import import_module
 from typing import NamedTuple, Protocol, cast
 
 import numpy as np
+from PIL.Image import Image
 
 from mlp_core.data.description import Dataset
 from mlp_core.data.kinds.ink.symbols import Symbol
@@ -32,6 +33,9 @@ class Input(NamedTuple):
     no_number: bool = False  # it is writing with marks that have no place in a number
 
 
+FrameReader = Callable[[Image], Input]  # it may not call Streamlit: see pen.py
+
+
 class Source(NamedTuple):
     """A way to give an input."""
 
@@ -39,6 +43,7 @@ class Source(NamedTuple):
     invitation: Callable[[Dataset], str]
     tools: Callable[[], None] = lambda: None  # further controls, not redrawn for each answer
     recall: Callable[[Dataset], Input] | None = None  # what `read` gives, from the address alone
+    frames: Callable[[Dataset], FrameReader] | None = None  # the camera's: `read` for any frame
 
 
 class Look(Protocol):

@@ -12,7 +12,7 @@ from mlp_core.ui.widgets.components import component, web_file
 from mlp_core.ui.widgets.markup import Html, tag
 
 INK = "#ffffff"
-PARTS = ("canvas", "asking", "pen")
+PARTS = ("canvas", "../asking", "pen")
 
 
 def canvas() -> None:

@@ -10,6 +10,7 @@ import streamlit as st
 from mlp_core.data.description import Dataset
 from mlp_core.errors import LabError
 from mlp_core.ui.inputs import Input, Source, label_text, look_of
+from mlp_core.ui.inputs.camera import frame_input
 from mlp_core.ui.inputs.ink import DRAW, drawing_reader
 from mlp_core.ui.inputs.number import boxes, digit_buttons
 from mlp_core.ui.inputs.pen import Drawing, Parts
@@ -34,7 +35,7 @@ def offer_source(dataset: Dataset) -> Offer:
     look = {"label_visibility": "collapsed", "width": "stretch"}
     name = controls.segments("Input", "input", list(sources), next(iter(sources)), **look)
     source = sources[name]
-    place = nullcontext() if source is DRAW else st.container(gap="xsmall")
+    place = nullcontext() if source is DRAW or source.frames else st.container(gap="xsmall")
     st.html(f"<style>{web_file('inputs.css')}</style>")
     source.tools()
     slot("refusal")
@@ -65,6 +66,9 @@ def follow_input(
         answer_pen(partial(_parts_for_drawing, drawing_reader(dataset), view))
         with suppress(LabError):  # the answer has said it
             reply_to_blank(view(None))
+    elif offer.source.frames:
+        see = partial(frame_input, offer.source.frames(dataset))
+        answer_pen(lambda sent: _parts(partial(see, sent), view), "camera")
     else:
         with offer.place:
             answer()
@@ -106,7 +110,9 @@ def given_input(dataset: Dataset) -> Input | None:
     source = _source(dataset)
     if source.recall:
         return source.recall(dataset)
-    if source is DRAW:  # its last stroke may have come along with the change of page
+    if (
+        source is DRAW or source.frames
+    ):  # its last stroke may have come along with the change of page
         try:
             return source.read(dataset)
         except LabError:
@@ -130,7 +136,7 @@ def current_input(dataset: Dataset) -> Input:
     elif st.session_state.get("has-given"):  # the visitor cleared it
         address.put(own=None)
     elif address.get("own"):
-        lost = "drawing" if source is DRAW else "upload"
+        lost = "drawing" if source is DRAW else "picture" if source.frames else "upload"
         warn(
             f"Your {lost} is gone: a reload or a link keeps none. A test {dataset.noun} stands in."
         )

@@ -1,16 +1,18 @@
-"""Ink: drawn, picked from a gallery or uploaded."""
+"""Ink: drawn, picked from a gallery, uploaded or held up to the camera."""
 
 import math
 from collections.abc import Callable
 from functools import partial
 
 import numpy as np
+from PIL.Image import Image
 
 from mlp_core.data.description import Dataset
 from mlp_core.data.kinds.ink.drawings import as_strokes
 from mlp_core.data.kinds.ink.strokes import CANVAS
 from mlp_core.data.kinds.ink.symbols import symbols_in_drawing, symbols_in_picture
-from mlp_core.ui.inputs import Input, Source
+from mlp_core.ui.inputs import FrameReader, Input, Source
+from mlp_core.ui.inputs.camera import ORIGIN, camera_source, subject_of
 from mlp_core.ui.inputs.canvas import canvas
 from mlp_core.ui.inputs.number import choose_symbol, chosen_symbol, one_of
 from mlp_core.ui.inputs.pen import Drawing
@@ -90,6 +92,22 @@ def _upload(dataset: Dataset) -> Input | None:
     return chosen._replace(number=chosen.number and chosen.number._replace(ground=kept.preview))
 
 
+def _frame_reader(dataset: Dataset) -> FrameReader:
+    centre, pick = _centring(), chosen_symbol()
+
+    def read(frame: Image) -> Input:
+        symbols = symbols_in_picture(dataset, subject_of(dataset, frame), centre)
+        return one_of(symbols, pick, "camera", ORIGIN)
+
+    return read
+
+
+def _invite_sheet(dataset: Dataset) -> str:
+    what = f"a {_subject(dataset)} on paper" if dataset.centred else "something"
+    return f"Hold {what} up to the camera, in the middle"
+
+
+CAMERA = camera_source(_frame_reader, _invite_sheet, for_writing=True)
 DRAW = Source(lambda dataset: drawing_reader(dataset)(pad().drawing()), _invite_drawing, canvas)
 UPLOAD = Source(_upload, lambda _: "Upload a picture", lambda: slot("boxes", choose_symbol))
-SOURCES = {"Draw": DRAW, "Gallery": GALLERY, "Upload": UPLOAD}
+SOURCES = {"Draw": DRAW, "Gallery": GALLERY, "Upload": UPLOAD, "Camera": CAMERA}

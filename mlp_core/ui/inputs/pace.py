@@ -20,6 +20,7 @@ class Heard(NamedTuple):
     urgent: bool
     clock: float  # seconds
     cpu: float  # seconds that the server has worked since it started
+    work: float = 0  # seconds that the visitor's last answer took: a frame may take twenty strokes'
 
 
 class Pace:
@@ -36,7 +37,8 @@ class Pace:
         urgent = sum([request.urgent for request in recent])
         cost = (heard.cpu - recent[0].cpu) / len(recent)
         spare = BUSY - cost * max(urgent / WINDOW, visitors)  # every pen will lift within a second
-        longest = visitors * QUICKEST  # even so, all together get about what one would get alone
+        # Even so, all together get about what one would get alone.
+        longest = visitors * max(QUICKEST, heard.work)
         if spare > 0 and (pause := visitors * cost / spare) < longest:
             return max(pause, QUICKEST)
         return longest * random.uniform(1, SCATTER) if visitors > 1 else QUICKEST

@@ -2,7 +2,7 @@
 
 Even the smallest Streamlit rerun costs twice as much as four networks' answers. So a page opens a
 desk, and the browser posts its drawing to that desk's secret address. Nothing here may call
-Streamlit, since no script is running.
+Streamlit, since no script is running. The camera's frames take the same way.
 """
 
 import asyncio
@@ -43,6 +43,7 @@ class Drawing(msgspec.Struct, frozen=True):
     strokes: list[PenStroke] = []
     moving: bool = False  # the last stroke is still being drawn
     urgent: bool = True  # a stroke has ended or was taken back; other requests keep to the pace
+    frame: bytes = b""  # a JPEG, which the camera sends in place of strokes
 
 
 class Pad(msgspec.Struct):
@@ -74,12 +75,18 @@ class Desk:
     def __init__(self, pad: Pad, answer: Callable[[Drawing], Parts | None]) -> None:
         self.pad, self.answer, token = pad, answer, secrets.token_hex(16)
         self.address = ADDRESS.format(token=token)
+        self.seconds = 0.0  # that its last reply to a request took
         _desks[token] = self
 
     def reply(self) -> dict[str, object]:
         """To the latest drawing. With None for its parts, the slots keep what they show."""
         drawing = self.pad.drawing()
         return {"number": drawing.number, "parts": self.answer(drawing)}
+
+    def timed_reply(self) -> dict[str, object]:
+        began, reply = time.monotonic(), self.reply()
+        self.seconds = time.monotonic() - began
+        return reply
 
 
 _desks = WeakValueDictionary[str, Desk]()
@@ -96,12 +103,12 @@ async def answer_request(request: Request) -> Response:
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError, ClientDisconnect):
         return Response(status_code=HTTPStatus.BAD_REQUEST)
     drawing = desk.pad.sent
-    heard = Heard(id(desk.pad), drawing.urgent, time.monotonic(), time.process_time())
+    heard = Heard(id(desk.pad), drawing.urgent, time.monotonic(), time.process_time(), desk.seconds)
     reply: dict[str, object] = {"number": drawing.number, "pause": _pace.pause_after(heard)}
     if drawing.moving and not drawing.urgent and len(_queue) >= LONGEST_QUEUE:
         reply["parts"] = None  # a rush, which the pace has yet to catch up with
     else:
-        _queue.add(work := asyncio.wrap_future(_clerk.submit(desk.reply)))
+        _queue.add(work := asyncio.wrap_future(_clerk.submit(desk.timed_reply)))
         work.add_done_callback(_queue.discard)
         reply |= await work
     return Response(encode(reply), media_type="application/json")

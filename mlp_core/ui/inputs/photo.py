@@ -1,10 +1,11 @@
-"""Photos: picked from a gallery or uploaded."""
+"""Photos: picked from a gallery, uploaded or seen by the camera."""
 
 import numpy as np
 
 from mlp_core.data.description import Dataset
 from mlp_core.data.kinds.photo import prepare
-from mlp_core.ui.inputs import Input, Source
+from mlp_core.ui.inputs import FrameReader, Input, Source
+from mlp_core.ui.inputs.camera import ORIGIN, camera_source
 from mlp_core.ui.inputs.picking import GALLERY
 from mlp_core.ui.inputs.pixels import EVIDENCE, evidence, face, weight_picture
 from mlp_core.ui.inputs.uploading import upload
@@ -28,4 +29,12 @@ def _upload(dataset: Dataset) -> Input | None:
     return Input(pixels, None, kept.name)
 
 
-SOURCES = {"Gallery": GALLERY, "Upload": Source(_upload, lambda _: "Upload a picture")}
+def _frame_reader(dataset: Dataset) -> FrameReader:
+    return lambda frame: Input(prepare(dataset, frame), None, ORIGIN)
+
+
+SOURCES = {
+    "Gallery": GALLERY,
+    "Upload": Source(_upload, lambda _: "Upload a picture"),
+    "Camera": camera_source(_frame_reader, lambda _: "Hold something up to the camera"),
+}

@@ -5,11 +5,14 @@ which the pen asks for the next ones (see pen.py).
 """
 
 from collections.abc import Callable
+from typing import Literal
 
 import streamlit as st
 
 from mlp_core.ui.inputs.pen import Desk, Drawing, Pad, Parts, encode
 from mlp_core.ui.widgets.components import component
+
+Sender = Literal["pen", "camera"]  # each has a pad of its own
 
 
 def slot(name: str, on_pick: Callable[[str], None] | None = None) -> None:
@@ -23,10 +26,10 @@ def slot(name: str, on_pick: Callable[[str], None] | None = None) -> None:
     component("slot")(key=key, data=name, on_pick_change=picked)
 
 
-def pad() -> Pad:
+def pad(sender: Sender = "pen") -> Pad:
     """A click may be quicker than the pen's request, so the relay brings that drawing along."""
-    kept: Pad = st.session_state.setdefault("pad", Pad())
-    if text := st.session_state.get("relay", {}).get("drawing"):
+    kept: Pad = st.session_state.setdefault(f"pad-{sender}", Pad())
+    if text := st.session_state.get("relay", {}).get(sender):
         kept.receive(text)
     return kept
 
@@ -35,13 +38,13 @@ def fill_slots(parts: Parts | None) -> None:
     _relay({"parts": parts})
 
 
-def answer_pen(answer: Callable[[Drawing], Parts | None]) -> None:
+def answer_pen(answer: Callable[[Drawing], Parts | None], sender: Sender = "pen") -> None:
     """Fill the slots now, and for each change of the drawing. `answer` may not call Streamlit.
 
     Call it outside any fragment: a new session knows none, and would ignore a handed-over drawing.
     """
-    desk = st.session_state["desk"] = Desk(pad(), answer)
-    _relay(desk.reply() | {"address": desk.address, "taken": desk.pad.taken})
+    desk = st.session_state["desk"] = Desk(pad(sender), answer)
+    _relay(desk.reply() | {"address": desk.address, "taken": desk.pad.taken, "sender": sender})
 
 
 def close_desk() -> None:
@@ -55,4 +58,6 @@ def reply_to_blank(parts: Parts) -> None:
 
 
 def _relay(data: dict[str, object]) -> None:
-    component("relay")(key="relay", data=encode(data), on_drawing_change=pad)
+    component("relay")(
+        key="relay", data=encode(data), on_pen_change=pad, on_camera_change=lambda: pad("camera")
+    )

@@ -1,4 +1,4 @@
-// Shows nothing. It holds the server's latest reply, for the slots and the pen.
+// Shows nothing. It holds the server's latest reply, for the slots, the pen and the camera.
 export default function ({ data, parentElement, setStateValue }) {
   const reply = JSON.parse(new TextDecoder().decode(data));
   const before = window.labRelay;
@@ -10,6 +10,6 @@ export default function ({ data, parentElement, setStateValue }) {
     };
     relay.hear(reply);
   }
-  const handOver = (window.labRelay.handOver = (text) => setStateValue("drawing", text));
+  const handOver = (window.labRelay.handOver = (text) => setStateValue(reply.sender, text));
   return onLeaving(parentElement, () => window.labRelay?.handOver === handOver && delete window.labRelay);
 }

@@ -12,7 +12,7 @@ let lastId = Date.now();
 let taken = 0; // the id up to which the server has used strokes up
 let pad, canvas, look;
 
-const asking = new Asking(() => ({ strokes, moving: Boolean(moving) }));
+const asking = new Asking("pen", () => ({ strokes, moving: Boolean(moving) }), () => !strokes.length);
 const anew = (old) => old.map(({ points }) => ({ id: ++lastId, points }));
 const repaint = () => moving || canvas?.show(strokes); // loading would cut off a stroke
 
@@ -92,7 +92,7 @@ function beforeOtherControls(event) {
 }
 
 function heard() {
-  const relay = window.labRelay;
+  const { relay } = asking;
   if (!relay || !pad.isConnected) return;
   if (relay.taken > taken) {
     taken = relay.taken;

@@ -1,5 +1,5 @@
-// Sends the drawing to the server, one request at a time. Each holds the whole drawing, so any may
-// be skipped or lost but the last. benchmarks/classroom.py follows the same rules.
+// Sends the drawing, or the camera's frame, to the server, one request at a time. Each holds all of
+// it, so any may be skipped or lost but the last. benchmarks/classroom.py follows the same rules.
 
 const LOST_MS = 10_000;
 const RETRY_MS = 1000;
@@ -23,14 +23,20 @@ class Asking {
   lastPaced = -Infinity; // when the last of them was sent
   wipedAt = -1; // the last request before the canvas was emptied
 
-  constructor(drawing) {
-    this.drawing = drawing;
+  // `sender` is "pen" or "camera". `content` gives what to send, at the moment of sending.
+  constructor(sender, content, isEmpty) {
+    Object.assign(this, { sender, content, isEmpty });
+  }
+
+  // None while the page listens to another sender, or to no one.
+  get relay() {
+    return window.labRelay?.sender === this.sender ? window.labRelay : null;
   }
 
   // Whether the server has yet to answer the last request. A new session has seen none: its number is 0.
   isBehind() {
-    const { address, number } = window.labRelay ?? {};
-    return Boolean(address && number !== this.number && (number || this.drawing().strokes.length));
+    const { relay } = this;
+    return Boolean(relay && relay.number !== this.number && (relay.number || !this.isEmpty()));
   }
 
   isWaiting() {
@@ -63,9 +69,9 @@ class Asking {
 
   ask() {
     clearTimeout(this.timer);
-    if (this.underWay || !this.changed || !window.labRelay?.address) return;
+    if (this.underWay || !this.changed || !this.relay) return;
     const wait = this.lastPaced + 1000 * this.pause - performance.now();
-    if (this.urgent || wait <= 0) this.send(window.labRelay);
+    if (this.urgent || wait <= 0) this.send(this.relay);
     else this.timer = setTimeout(() => this.ask(), wait);
   }
 
@@ -88,11 +94,11 @@ class Asking {
 
   // On Streamlit's own line, where no click that comes later can overtake it.
   handOver() {
-    if (this.isWaiting() && window.labRelay?.address) window.labRelay.handOver(this.request());
+    if (this.isWaiting()) this.relay?.handOver(this.request());
   }
 
   request() {
-    const text = JSON.stringify({ number: ++this.number, urgent: this.urgent, ...this.drawing() });
+    const text = JSON.stringify({ number: ++this.number, urgent: this.urgent, ...this.content() });
     this.changed = this.urgent = false;
     return text;
   }
