@@ -68,8 +68,9 @@ class Line:
     def last_drawing(self):
         """Where each stroke begins, once the page has its answer."""
         answered(self.page)
-        assert not self.requests[-1]["moving"]
-        return [tuple(map(round, stroke["points"][0])) for stroke in self.requests[-1]["strokes"]]
+        last = max([*self.requests, *self.handed_over], key=lambda sent: sent["number"])
+        assert not last["moving"]
+        return [tuple(map(round, stroke["points"][0])) for stroke in last["strokes"]]
 
 
 @pytest.fixture
