@@ -73,6 +73,9 @@ def build_parser() -> argparse.ArgumentParser:
     export.add_argument(
         "--evaluate", action="store_true", help="store the Compare page's figures in the file"
     )
+    export.add_argument(
+        "--exercise", action="store_true", help="NumPy code whose passes and loss are left to write"
+    )
 
     data = command("data", "list, add, remove or download data sets")
     actions = data.add_subparsers(dest="action")

@@ -25,6 +25,8 @@ def run(args: Namespace) -> int:
     if not write:
         *most, last = writers
         raise LabError(f"The file name must end in {', '.join(most)} or {last}.")
+    if args.exercise and write is not _script:
+        raise LabError("An exercise is a program, so its file name must end in .py.")
     check_free(args.file, args.force)
     workspace = Workspace(Store())
     if write is not _hand_in and args.id.isalnum():  # not a file, nor a shipped model
@@ -66,6 +68,7 @@ def _script(args: Namespace, workspace: Workspace) -> None:
     else:
         model = find_model(args.id)
         course = course_of_model(model, workspace.own_copy(model.dataset), args.id in SHIPPED)
+    course = course._replace(is_exercise=args.exercise)
     (_, program), (name, examples) = script_files(course, args.file.stem).items()
     check_free(data := args.file.with_name(name), args.force)
     save(data, examples)

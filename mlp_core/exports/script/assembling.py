@@ -2,7 +2,7 @@
 
 1. Each constant gets its value.
 2. An `if` that the constants decide gives way to the branch that it takes.
-3. Of what is defined or imported, only what `main` reaches stays.
+3. Of what is defined or imported, only what `main`, or another start, reaches stays.
 """
 
 import ast
@@ -24,11 +24,11 @@ class _Statement(NamedTuple):
     place: Literal["import", "value", "body"] = "body"
 
 
-def assemble(sections: Mapping[str, str], constants: Constants) -> str:
+def assemble(sections: Mapping[str, str], constants: Constants, start: str = "main") -> str:
     """`sections` has source under its heading. They must not use one name for two things."""
     parts = {heading: _statements(source, constants) for heading, source in sections.items()}
     everything = [each for statements in parts.values() for each in statements]
-    reached = {"main"}
+    reached = {start}
     while more := {n for each in everything if each.defines & reached for n in each.uses} - reached:
         reached |= more
     imports, blocks = set[str](), list[str]()
@@ -120,6 +120,8 @@ def _literal(value: object) -> str:
     """In ASCII and in double quotes, like the rest of the program."""
     if isinstance(value, str):
         return '"' + ascii(value)[1:-1].replace('"', r"\"") + '"'
+    if isinstance(value, dict):
+        return f"{{{', '.join(f'{_literal(k)}: {_literal(v)}' for k, v in value.items())}}}"
     return f"[{', '.join(map(_literal, value))}]" if isinstance(value, list) else ascii(value)
 
 

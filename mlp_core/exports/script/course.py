@@ -22,6 +22,11 @@ class Course(NamedTuple):
     last_step: int | None = None  # if it ended before the recipe does
     keeps_best: bool = True  # or else the last weights
     val_score: float | None = None
+    is_exercise: bool = False  # in NumPy, with the passes and the loss left to a student
+
+    @property
+    def uses_numpy(self) -> bool:
+        return self.is_exercise or self.recipe.architecture.uses_numpy
 
 
 def course_of_run(store: Store, run: Run, which: Checkpoint = "best") -> Course:

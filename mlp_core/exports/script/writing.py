@@ -13,6 +13,7 @@ from mlp_core.exports.script import program
 from mlp_core.exports.script.assembling import Constants, assemble
 from mlp_core.exports.script.course import Course
 from mlp_core.exports.script.data_file import data_name, model_name, uses_synthetic_digits
+from mlp_core.exports.script.exercise import blanked, right_sums
 from mlp_core.models.activations import ACTIVATIONS
 from mlp_core.models.layers.batchnorm import BatchNorm
 from mlp_core.models.layers.dropout import Dropout
@@ -38,22 +39,31 @@ Model.learn, then train.
 {reached}"""
 
 '''
+EXERCISE = """
+This is an exercise: write each function that only raises NotImplementedError. Run the program
+as you go. It checks every layer and the loss, says which is wrong, and trains once all are right.
+"""
 
 
 def training_script(course: Course, stem: str = "train") -> str:
     """In ASCII, which every editor and console on Windows reads alike."""
-    recipe, is_numpy = course.recipe, course.recipe.architecture.uses_numpy
+    recipe, is_numpy = course.recipe, course.uses_numpy
     network = _source("with_numpy" if is_numpy else "with_torch")
     sections = {
         "": _source("settings"),
         "The layers": _source("numpy_layers") * is_numpy,
-        "The network": network.replace("(...)", _layers(recipe), 1) + _source("muon"),
+        "The network": network.replace("(...)", _layers(recipe, is_numpy), 1) + _source("muon"),
         "Training": _source("training"),
         "The data": _source("data") + _source("augmentation"),
         "The weights": _source("weights"),
+        "The check of the exercise": _source("checking") * course.is_exercise,
         "Saving it for MLP Lab. Training does not depend on this.": _source("model_file"),
     }
-    return _head(course) + assemble(sections, _constants(course, stem))
+    constants = _constants(course, stem)
+    if not course.is_exercise:
+        return _head(course) + assemble(sections, constants)
+    constants = {**constants, "EXPECTED": right_sums(assemble(sections, constants, "sums"))}
+    return _head(course) + blanked(assemble(sections, constants))
 
 
 def _source(name: str) -> str:
@@ -71,9 +81,9 @@ def _head(course: Course) -> str:
     return HEAD.format(
         model=net.model,
         title=dataset.title if dataset in BUILT_IN.values() else f"your {OWN_DATA[dataset.kind]}",
-        library="NumPy" if net.uses_numpy else "PyTorch",
-        packages="numpy" if net.uses_numpy else "numpy torch",
-        reached=reached,
+        library="NumPy" if course.uses_numpy else "PyTorch",
+        packages="numpy" if course.uses_numpy else "numpy torch",
+        reached=reached + EXERCISE * course.is_exercise,
     )
 
 
@@ -85,6 +95,7 @@ def _constants(course: Course, stem: str) -> Constants:
     return {name.upper(): recipe.settings[name] for name in AS_THEY_ARE} | {
         "RATE_CHANGES": dict(course.rate_changes),
         "LAST_STEP": course.last_step,
+        "EXERCISE": course.is_exercise,
         "KEEPS_BEST": course.keeps_best,
         "OPTIMISER": "adamw" if only_adam else recipe.optimiser,
         "INIT_BETA": recipe.init_beta if net.batchnorm or net.layernorm else 0,
@@ -104,13 +115,13 @@ def _constants(course: Course, stem: str) -> Constants:
     }
 
 
-def _layers(recipe: Recipe) -> str:
+def _layers(recipe: Recipe, is_numpy: bool) -> str:
     """The arguments of Sequential, with a line for each block."""
     net, lines = recipe.trained_architecture, []
     for block in blocks_of(net):
         line = ", ".join(filter(None, (_layer(layer, recipe) for layer in block.layers)))
         line = f"Residual({line})," if isinstance(block, Residual) else f"{line},"
-        if net.uses_numpy:  # its layers have PyTorch's names, and its GELU is that one
+        if is_numpy:  # its layers have PyTorch's names, and its GELU is that one
             line = line.replace("nn.", "").replace('approximate="tanh"', "")
         lines += textwrap.wrap(line, 100, initial_indent=" " * 8, subsequent_indent=" " * 17)
     return "\n".join(["(", *lines, "    )"])

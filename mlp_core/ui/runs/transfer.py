@@ -31,7 +31,7 @@ from mlp_core.ui.widgets.errors import attempt, explained, show_refusal
 from mlp_core.ui.widgets.layout import toolbar
 from mlp_core.ui.widgets.markup import note, text
 
-CODE = "train.py"
+CODE, EXERCISE = "train.py", "exercise"
 
 
 def download() -> None:
@@ -48,10 +48,11 @@ def download() -> None:
         address.put(download=wanted or own[0].id)
     with toolbar():
         choice = choose_among("Model", "download", options, wanted or options[1].id)
-        kind = controls.segments("Format", "format", [*FORMATS, CODE], FORMATS[0])
+        kind = controls.segments("Format", "format", [*FORMATS, CODE, EXERCISE], FORMATS[0])
     stem = file_stem(choice.run, str(choice.checkpoint)) if choice.run else choice.id
-    if kind == CODE:
-        _training_code(choice, f"{stem.replace('/', '-')}-code.zip")
+    if kind in (CODE, EXERCISE):
+        ending = "code" if kind == CODE else kind
+        _training_code(choice, f"{stem.replace('/', '-')}-{ending}.zip", kind == EXERCISE)
     else:
         _model_file(choice.model, f"{stem.replace('/', '-')}.{kind}")
 
@@ -72,17 +73,24 @@ def _model_file(model: Model, file_name: str) -> None:
     st.code(loading_code(model, file_name))
 
 
-def _training_code(choice: Choice, file_name: str) -> None:
+def _training_code(choice: Choice, file_name: str, is_exercise: bool) -> None:
     if choice.run:
         which: Checkpoint = "best" if choice.id == choice.run.id else "last"
         course = course_of_run(workspace().store, choice.run, which)
     else:
         course = course_of_model(choice.model, choice.dataset, finished=True)
+    course = course._replace(is_exercise=is_exercise)
     with explained():  # without its examples, the code can still be read
         require(course.recipe.dataset)
         _button("Download the code and its data", partial(script_zip, course), file_name)
     size = math.ceil(data_megabytes(course.recipe))
-    text(f"This trains the model again without MLP Lab. Its data takes up to {size} MB.")
+    does = "This trains the model again without MLP Lab."
+    if is_exercise:
+        does = (
+            "You write the forward pass, the loss and the backward pass, in NumPy. The program "
+            "says which layer is wrong, and trains once all are right."
+        )
+    text(f"{does} Its data takes up to {size} MB.")
     st.code(training_script(course))
 
 

@@ -36,3 +36,4 @@ SYNTHETIC = False
 WHITENING = False
 START_FROM = False
 KEEPS_BEST = True
+EXERCISE = False

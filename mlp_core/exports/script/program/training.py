@@ -4,6 +4,7 @@ from copy import deepcopy
 
 import numpy as np
 
+from mlp_core.exports.script.program.checking import check
 from mlp_core.exports.script.program.data import (
     Data,
     batches,
@@ -15,6 +16,7 @@ from mlp_core.exports.script.program.model_file import save
 from mlp_core.exports.script.program.settings import (
     CLASSES,
     EPOCHS,
+    EXERCISE,
     KEEPS_BEST,
     LAST_STEP,
     LEARNING_RATE,
@@ -122,6 +124,8 @@ def show(what: str, value: float) -> None:
 
 
 def main() -> None:
+    if EXERCISE:
+        check()
     data = load_data()
     model = train(data)
     answers, labels = predict(model, data["x_test"], data), data["y_test"]

@@ -28,6 +28,29 @@ def softmax(z: np.ndarray) -> np.ndarray:
     return exp / exp.sum(axis=1, keepdims=True)
 
 
+def loss(outputs: np.ndarray, targets: np.ndarray) -> float:
+    if not CLASSES:
+        """The squared error, summed over the outputs and averaged over the examples."""
+        return float(((outputs - targets) ** 2).sum() / len(outputs))
+    elif LOSS == "squared":
+        """The squared error of softmax(outputs), summed over classes, averaged over examples."""
+        return float(((softmax(outputs) - targets) ** 2).sum() / len(outputs))
+    else:
+        """The mean cross-entropy. A row of targets has the true probability of each class."""
+        return float(-(targets * np.log(softmax(outputs))).sum() / len(outputs))
+
+
+def loss_slope(outputs: np.ndarray, targets: np.ndarray) -> np.ndarray:
+    """The gradient of the batch's mean loss along the outputs."""
+    if not CLASSES:
+        return 2 * (outputs - targets) / len(outputs)  # of the squared error
+    elif LOSS == "squared":
+        p = softmax(outputs)  # of the squared error, back through softmax
+        return 2 * p * (p - targets - (p * (p - targets)).sum(axis=1, keepdims=True)) / len(p)
+    else:
+        return (softmax(outputs) - targets) / len(outputs)  # of the cross-entropy
+
+
 def adam(gradient: np.ndarray, mean: np.ndarray, square: np.ndarray, steps: int) -> np.ndarray:
     """The gradient's running mean, over the root of its running mean square (Kingma and Ba)."""
     mean += (1 - BETA_1) * (gradient - mean)
@@ -54,14 +77,7 @@ class Model:
     def learn(self, x: np.ndarray, targets: np.ndarray, rate: float) -> None:
         """One step of gradient descent."""
         outputs = self.net.forward(x, training=True)
-        if not CLASSES:
-            delta = 2 * (outputs - targets)  # the slope of the squared error
-        elif LOSS == "squared":
-            p = softmax(outputs)  # the slope of the squared error, back through softmax
-            delta = 2 * p * (p - targets - (p * (p - targets)).sum(axis=1, keepdims=True))
-        else:
-            delta = softmax(outputs) - targets  # the slope of the cross-entropy
-        self.net.backward(delta / len(x))
+        self.net.backward(loss_slope(outputs, targets))
         gradients = [gradient for layer in self.learning for gradient in layer.gradients]
         if OPTIMISER in ("adamw", "muon"):
             self.steps += 1
