@@ -12,9 +12,9 @@ from dataclasses import replace
 from mlp_core.data.sources.shipped import MNIST
 from mlp_core.experiments.search.plan import begin, make_plan
 from mlp_core.exports import export_model
-from mlp_core.exports.handins.checking import Register
 from mlp_core.exports.handins.finding import only_model
 from mlp_core.exports.handins.making import MODEL, hand_in
+from mlp_core.exports.handins.register import Register
 from mlp_core.runs.store import Store
 from mlp_core.runs.workspace import Workspace
 from mlp_core.training.presets import make_recipe
@@ -71,6 +71,7 @@ def main() -> None:
     print(f"It takes {len(content) / 1000:.0f} kB, with {network.parameter_count:,} parameters.")
     for size in CLASSES:
         files = [(f"{student}.zip", anothers(content, student)) for student in range(size)]
+        Register(workspace).clear()
         with timed(f"Checking {size} different hand-ins on MNIST"):
             assert not any(row.problem for row in Register(workspace).add(files))
 

@@ -19,10 +19,12 @@ from mlp_core.data.datasets import BUILT_IN, load_split
 from mlp_core.experiments.search.plan import begin, make_plan
 from mlp_core.experiments.search.results import combinations
 from mlp_core.exports import export_model
-from mlp_core.exports.handins import checking, finding
-from mlp_core.exports.handins.checking import Register, remarks
+from mlp_core.exports.handins import finding
+from mlp_core.exports.handins import register as registers
+from mlp_core.exports.handins.checking import remarks
 from mlp_core.exports.handins.finding import only_model
 from mlp_core.exports.handins.making import hand_in
+from mlp_core.exports.handins.register import Register, twins
 from mlp_core.models.files import from_bytes
 from mlp_core.numbers import amount
 from mlp_core.runs.workspace import Workspace
@@ -72,9 +74,10 @@ def searched(workspace, lists, seeds=2, dataset=SPIRAL):
 
 def checked(workspace, files):
     register = Register(workspace)
+    register.clear()
     list(register.add(list(files.items())))
-    twins = register.twins()
-    return {row.name: " ".join(remarks(row, twins[row.name])) for row in register.rows}
+    alike = twins(register.rows)
+    return {row.name: " ".join(remarks(row, alike[row.name])) for row in register.rows}
 
 
 @pytest.fixture
@@ -173,7 +176,7 @@ def test_an_upload_can_be_handed_in_and_large_data_is_left_out(workspace):
     }
 
 
-def test_a_class_gets_one_table_and_nothing_is_stored(workspace, work, home):
+def test_a_class_gets_one_table_and_no_file_is_kept(workspace, work, home):
     ada, bob = work(1), work(2)
     model = only_model("ada.zip", ada)
     files = unzipped(bob)
@@ -187,7 +190,7 @@ def test_a_class_gets_one_table_and_nothing_is_stored(workspace, work, home):
     list(register.add(sent))
     next(register.add(sent[:2]))  # a click interrupts it
     assert sorted(home.rglob("*")) == before
-    rows = {row["hand_in"]: row for row in rows_of(register.to_csv())}
+    rows = {row["hand_in"]: row for row in rows_of(Register(workspace).to_csv())}
     assert len(rows) == 45
     measured = model.accuracy(*load_split(SPIRAL, "test"))
     assert float(rows["x.npz"]["measured_test_accuracy"]) == pytest.approx(measured)
@@ -294,7 +297,7 @@ def test_a_later_copy_under_the_same_name_is_marked(workspace, work):
     register, sent = Register(workspace), [("hand-in.zip", work(0))]
     for _ in range(2):
         list(register.add(sent))
-    assert register.twins()["hand-in.zip (2)"] == ["hand-in.zip"]
+    assert twins(register.rows)["hand-in.zip (2)"] == ["hand-in.zip"]
 
 
 BLACKBOARD = "Homework 3_{}_attempt_2026-05-04-10-31-07"
@@ -352,10 +355,10 @@ def test_past_a_limit_the_rest_is_refused(workspace, work, monkeypatch):
         nested = zipped({"a.zip": nested})
     assert "one inside the other" in str(checked(workspace, {"a.zip": nested}))
     three = zipped({f"{name}.zip": content for name in "abc"})
-    monkeypatch.setattr(checking, "MAX_ROWS", 2)
+    monkeypatch.setattr(registers, "MAX_ROWS", 2)
     with pytest.raises(LabError, match="takes 2 hand-ins"):
         checked(workspace, {"class.zip": three})
-    monkeypatch.setattr(checking, "MAX_ROWS", 3)
+    monkeypatch.setattr(registers, "MAX_ROWS", 3)
     monkeypatch.setattr(finding, "MAX_READ_MB", (len(three) + 1.1 * len(content)) / 2**20)
     assert "unpacks to more than" in checked(workspace, {"class.zip": three})["class.zip/c.zip"]
 

@@ -10,7 +10,7 @@ from mlp_core.data.names import one_line
 from mlp_core.data.shelf import Shelf, split_up
 from mlp_core.errors import LabError
 from mlp_core.runs import queue
-from mlp_core.runs.run import ACTIVE, Run
+from mlp_core.runs.run import ACTIVE, CLASS, Run
 from mlp_core.runs.store import Transaction
 from mlp_core.runs.workspace import Workspace
 
@@ -92,8 +92,11 @@ class OwnData:
             return users
 
     def _is_taken(self, name: str) -> bool:
-        return name.casefold() in (*BUILT_IN, "painted") or self.shelf.is_taken(name)
+        on_a_shelf = self.shelf.is_taken(name) or Shelf(CLASS).is_taken(name)
+        return name.casefold() in (*BUILT_IN, "painted") or on_a_shelf
 
     def _users(self, tx: Transaction, name: str) -> list[Run]:
-        runs = (run for run in tx.select("owner = ?", self.owner) if run.dataset.owner)
+        runs = (
+            run for run in tx.select("owner = ?", self.owner) if run.dataset.owner == self.owner
+        )
         return [run for run in runs if run.dataset.name.casefold() == name.casefold()]

@@ -23,6 +23,7 @@ CHECKPOINTS: tuple[Checkpoint, ...] = ("best", "last")
 ACTIVE: tuple[Status, ...] = ("queued", "running")
 RESUMABLE: tuple[Status, ...] = ("paused", "interrupted", "stopped", "failed")
 LOCAL = "local"  # the owner of the runs made at this computer, in the app or on the command line
+CLASS = "class"  # the owner of the data sets and models that a lecturer shares
 
 
 class Group(msgspec.Struct, frozen=True, kw_only=True):
@@ -78,6 +79,11 @@ class Run(msgspec.Struct, frozen=True, kw_only=True):
     request: Literal["pause", "stop"] | None = None
     pause_at: int | None = None
     new_rate: float | None = None
+
+    @property
+    def tag(self) -> str:
+        """Its number, which for a shared model must not pass for that of one's own run."""
+        return f"{'Class ' * (self.owner == CLASS)}#{self.number}"
 
     @property
     def best(self) -> Metrics:

@@ -18,9 +18,15 @@ _STEPS = (
         " THEN json_extract(run, '$.number') END), 0)) FROM runs GROUP BY owner",
     ),
     (),  # the same tables, but a run's JSON has its group, and settings that version 2 refuses
-    (),  # more settings, and scores by other metrics than accuracy
+    (  # a run's JSON also has more settings, and scores by other metrics than accuracy
+        "CREATE TABLE lecturers (owner TEXT PRIMARY KEY, is_signed_in INTEGER NOT NULL)",
+        "CREATE TABLE guesses (lesson TEXT NOT NULL, owner TEXT NOT NULL, choice TEXT NOT NULL,"
+        " PRIMARY KEY (lesson, owner))",
+        "CREATE TABLE hand_ins (name TEXT PRIMARY KEY, row BLOB NOT NULL)",
+    ),
 )
 FORMAT_VERSION = len(_STEPS)
+WITH_CLASS = 4  # the first version with a class's tables
 
 
 def migrate(db: sqlite3.Connection, version: int) -> None:

@@ -128,10 +128,13 @@ class Store:
             db.execute("COMMIT")
 
     @contextmanager
-    def reading(self) -> Iterator[Transaction]:
-        """Reading creates nothing, so it works where the home folder is missing or read-only."""
+    def reading(self, since: int = 1) -> Iterator[Transaction]:
+        """Reading creates nothing, so it works where the home folder is missing or read-only.
+
+        A store that is older than the version `since` reads as an empty one.
+        """
         with self._connect(create=False) as db:
-            if _version(db):
+            if _version(db) >= since:
                 yield Transaction(db)
                 return
         with closing(sqlite3.connect(":memory:")) as empty:

@@ -15,7 +15,7 @@ from mlp_core.models.files import to_safetensors
 from mlp_core.models.model import Card, Metrics, Model
 from mlp_core.paths import write_atomically
 from mlp_core.runs import queue
-from mlp_core.runs.run import ACTIVE, LOCAL, RESUMABLE, Group, Run, Status
+from mlp_core.runs.run import ACTIVE, CLASS, LOCAL, RESUMABLE, Group, Run, Status
 from mlp_core.runs.store import ENTRY, NoSuchRun, Store, Transaction
 from mlp_core.training.recipe import MAX_LEARNING_RATE, MIN_LEARNING_RATE, Recipe
 from mlp_core.training.scoring import metric_for, with_test_scores
@@ -33,6 +33,13 @@ class Workspace:
 
     def runs(self) -> list[Run]:
         return self.store.select("owner = ?", self.owner)
+
+    def runs_and_shared(self) -> list[Run]:
+        """With the models that a lecturer shares, which can be used but not changed."""
+        return self.store.select("owner IN (?, ?)", self.owner, CLASS)
+
+    def datasets_and_shared(self) -> list[Dataset]:
+        return Shelf(CLASS).datasets() + Shelf(self.owner).datasets()
 
     def unreadable(self) -> list[str]:
         """The ids of runs whose entry in the store is damaged."""
@@ -95,8 +102,8 @@ class Workspace:
             return [tx.add(run) for run in runs]
 
     def own_copy(self, given: Dataset) -> Dataset:
-        """One's own data set with the same content as that of a file, or else the file's."""
-        mine = [*Shelf(self.owner).datasets(), *(run.dataset for run in self.runs())]
+        """One's own or shared data set with the same content as a file's, or else the file's."""
+        mine = [*self.datasets_and_shared(), *(run.dataset for run in self.runs())]
         same = (d for d in mine if d.fingerprint == given.fingerprint and is_available(d))
         return next((d for d in same if d.reads_like(given) and d.classes == given.classes), given)
 

@@ -12,12 +12,13 @@ from starlette.responses import Response
 from starlette.routing import Route
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from mlp_core.ui import adapter, cookie
+from mlp_core.ui import adapter, cookie, secret
 from mlp_core.ui.inputs import pen
+from mlp_core.ui.reach import base_path, is_loopback
 
 
 def routes() -> list[Route]:
-    base = f"/{st.get_option('server.baseUrlPath').strip('/')}".rstrip("/")
+    base = base_path()
     return [
         Route(
             f"{base}/{pen.ADDRESS}",
@@ -35,6 +36,8 @@ def middleware() -> list[Middleware]:
 
 @asynccontextmanager
 async def lifespan(_: object) -> AsyncIterator[None]:
+    if not is_loopback(st.get_option("server.address") or ""):
+        secret.announce()
     if not st.get_option("server.headless"):
         adapter.open_browser()
     yield

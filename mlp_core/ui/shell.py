@@ -18,11 +18,11 @@ from mlp_core.ui.widgets.markup import text
 
 PAGES = {  # title, icon and group in the top bar
     "predict": ("Predict", "draw", ""),
+    "lessons": ("Lessons", "school", ""),
     "playground": ("Playground", "scatter_plot", ""),
     "train": ("Train", "play_circle", ""),
     "runs": ("Runs", "list_alt", ""),
     "data": ("Data", "dataset", ""),
-    "lessons": ("Lessons", "school", ""),
     "batchnorm": ("BatchNorm", "tune", "Look inside"),
     "activations": ("Activations", "hub", "Look inside"),
     "convexity": ("Convexity", "line_curve", "Look inside"),
@@ -78,7 +78,14 @@ def _navigation() -> st.Page:
         groups[group].append(page)
     # The default page lives at /, so /predict needs a page that leads there.
     alias = st.Page(_to_predict, title="Predict", url_path="predict", visibility="hidden")
-    groups[""].append(alias)
+    leads = visitor.is_in_class() and visitor.is_lecturer()
+    lecturers = st.Page(
+        APP_ROOT / "pages" / "class.py",
+        title="Class",
+        icon=":material/co_present:",
+        visibility="visible" if leads else "hidden",
+    )
+    groups[""] += [alias, lecturers]
     return st.navigation(groups, position="top")
 
 

@@ -33,7 +33,7 @@ STANDS_STILL = """async () => {
 class Server:
     """The app in a process of its own, on a free loopback port."""
 
-    def __init__(self, home, *options, command=None, cwd=ROOT, port=0, **environment):
+    def __init__(self, home, *options, command=None, cwd=ROOT, port=0, output=None, **environment):
         with socket.create_server(("127.0.0.1", port)) as probe:
             self.port = probe.getsockname()[1]
         self.url, self.home = f"http://127.0.0.1:{self.port}", Path(home)
@@ -47,7 +47,7 @@ class Server:
             [*(command or [sys.executable, "-m", "streamlit", "run", "app.py"]), *options],
             cwd=cwd,
             env=os.environ | settings | environment,
-            stdout=subprocess.DEVNULL,
+            stdout=output or subprocess.DEVNULL,
         )
         try:
             wait_until(self._answers)

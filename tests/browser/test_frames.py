@@ -110,9 +110,13 @@ def test_a_file_over_the_limit_says_why_it_is_refused(visit, tmp_path):
     assert reason.bounding_box()["width"] > 100
 
     page.goto(page.url.partition("?")[0] + "runs?view=Check+hand-ins")  # its box empties itself
+    expect(page.locator("h1")).to_have_text("Class")
     (tmp_path / "a.zip").write_bytes(b"a")
     page.locator("input[type=file]").set_input_files([tmp_path / "huge.png", tmp_path / "a.zip"])
     expect(page.get_by_text("1 hand-in:")).to_be_visible()
     expect(page.get_by_role("alert")).to_contain_text("larger than 50 MB: huge.png")
     press(page, "OK")
     expect(page.get_by_role("alert")).to_have_count(0)
+    press(page, "Clear")
+    press(page, "Clear for good")
+    expect(page.get_by_text("1 hand-in:")).to_have_count(0)

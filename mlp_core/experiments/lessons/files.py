@@ -5,16 +5,19 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import msgspec
 
 from mlp_core.data.datasets import BUILT_IN
+from mlp_core.data.shelf import Shelf
 from mlp_core.errors import LabError
 from mlp_core.experiments.lessons.claims import measures_of, metrics_of, parse_claim
 from mlp_core.experiments.lessons.lesson import Guess, Lesson, LessonFields, LessonRun, unnumbered
 from mlp_core.experiments.lessons.mistakes import convert, parse_toml
-from mlp_core.paths import ASSETS, home
+from mlp_core.paths import ASSETS, home, write_atomically
+from mlp_core.runs.run import CLASS
 
 MAX_FILE_BYTES = 64 * 1024
 
@@ -27,12 +30,26 @@ def lesson_files() -> dict[str, Path]:
     Of files that would share a name, the last keeps it, so a teacher can take over a shipped link.
     The others stay in the list, as NAME-2 and so on.
     """
-    files = [file for folder in (ASSETS, home()) for file in _in_order(folder / "lessons")]
+    files = _in_order(ASSETS / "lessons") + own_lessons()
     names = [_number_and_name(file)[1] for file in files]
     for place in reversed(range(len(names))):
         if (name := names[place]) in names[place + 1 :]:
             names[place] = next(f"{name}-{n}" for n in count(2) if f"{name}-{n}" not in names)
     return dict(zip(names, files, strict=True))
+
+
+def own_lessons() -> list[Path]:
+    return _in_order(home() / "lessons")
+
+
+def add_lesson(file_name: str, content: bytes) -> None:
+    """Only a sound one joins the course. It replaces a teacher's own of the same name."""
+    stem = "-".join(re.findall(r"\w+", file_name.rpartition(".")[0] or file_name))[:50]
+    with TemporaryDirectory() as folder:
+        (draft := Path(folder, f"{stem or 'lesson'}.toml")).write_bytes(content)
+        load_lesson(draft)
+    (home() / "lessons").mkdir(parents=True, exist_ok=True)
+    write_atomically(home() / "lessons" / draft.name, content)
 
 
 def load_lesson(path: Path) -> Lesson:
@@ -74,8 +91,9 @@ def _convert(fields: dict[str, Any]) -> Lesson:
 
 
 def _check(lesson: Lesson) -> None:
-    if lesson.dataset not in BUILT_IN:
-        raise LabError(f"`dataset` must be one of {', '.join(BUILT_IN)}.")
+    if lesson.dataset not in BUILT_IN and not Shelf(CLASS).is_taken(lesson.dataset):
+        names = [*BUILT_IN, *(dataset.name for dataset in Shelf(CLASS).datasets())]
+        raise LabError(f"`dataset` must be one of {', '.join(names)}.")
     if lesson.open not in (None, *lesson.runs):
         raise LabError(f"`open` must be one of {', '.join(lesson.runs)}.")
     for run in lesson.runs:

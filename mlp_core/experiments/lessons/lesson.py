@@ -8,6 +8,7 @@ from msgspec import Meta
 
 from mlp_core.data.datasets import BUILT_IN
 from mlp_core.data.description import Cloud, Dataset
+from mlp_core.data.shelf import Shelf
 from mlp_core.data.sources.clouds import GENERATED, STANDARD, dataset_of, parse_cloud
 from mlp_core.data.sources.shipped import MNIST
 from mlp_core.errors import LabError
@@ -23,6 +24,7 @@ from mlp_core.experiments.lessons.mistakes import convert
 from mlp_core.models.activations import ActivationName
 from mlp_core.models.architecture import ModelName
 from mlp_core.runs.queue import ACTIVE_LIMIT
+from mlp_core.runs.run import CLASS
 from mlp_core.training.presets import make_recipe
 from mlp_core.training.recipe import Recipe
 
@@ -85,7 +87,8 @@ class Lesson(LessonFields, frozen=True, kw_only=True):
         return make_recipe(dataset, self.model, "original", **as_in_playground | settings)
 
     def dataset_for(self, run: str) -> Dataset:
-        dataset, changes = BUILT_IN[self.dataset], self.points | self.runs[run].points
+        dataset = BUILT_IN.get(self.dataset) or Shelf(CLASS).get(self.dataset)
+        changes = self.points | self.runs[run].points
         if not changes:
             return dataset
         if dataset.cloud is None:

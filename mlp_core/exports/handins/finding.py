@@ -1,6 +1,6 @@
 """Find the models in a file that a student or a learning platform sent.
 
-Only models and their summaries are read, and only into memory. Code is never opened.
+Only models, summaries and answers are read, and only into memory. Code is never opened.
 """
 
 import io
@@ -15,7 +15,7 @@ from typing import NamedTuple
 from mlp_core.data.archives import is_hidden, open_zip
 from mlp_core.data.sources.images.files import File, in_upload, in_zip
 from mlp_core.errors import LabError
-from mlp_core.exports.handins.making import CLAIMS, MODEL, SUMMARY
+from mlp_core.exports.handins.making import ANSWER, CLAIMS, MODEL, SUMMARY
 from mlp_core.exports.script.data_file import data_name, model_name
 from mlp_core.models.files import ZIP_ENTRY, ZIP_START, from_bytes
 from mlp_core.models.model import Model
@@ -50,6 +50,7 @@ class Found(NamedTuple):
     problem: str = ""  # why there is no model
     is_stray: bool = False  # a file that is no hand-in, and names no student
     is_extra: bool = False  # a second model in one hand-in
+    written: str = ""  # the text of its hand-in's answer file
 
 
 def find_models(uploads: Sequence[tuple[str, bytes]]) -> Iterator[Found]:
@@ -108,11 +109,13 @@ class _Search:
         """
         here = {file.path[0]: file for file in files if len(file.path) == 1}
         if MODEL in here:
-            yield from self.open(path, here[MODEL], depth, here.get(SUMMARY))
+            written = self._text(here.get(ANSWER))
+            found = self.open(path, here[MODEL], depth, here.get(SUMMARY))
+            yield from (f._replace(written=written) for f in found)
             for name in here:  # what its train.py saved, perhaps after an edit
                 if name.endswith(model_name("")):
                     yield from (
-                        f._replace(is_extra=True)
+                        f._replace(is_extra=True, written=written)
                         for f in self.open((*path, name), here[name], depth)
                     )
             return
@@ -153,12 +156,15 @@ class _Search:
         self.bytes_left -= len(content)
         return content
 
+    def _text(self, file: File | None) -> str:
+        with suppress(LabError):
+            return self._read(file).decode("utf-8-sig", errors="replace") if file else ""
+        return ""
+
     def _claims(self, model: Model, summary: File | None) -> Claims:
         """What the summary tells a reader or, without one, what the model's file says."""
-        text, metrics = b"", model.card.metrics
-        with suppress(LabError):
-            text = self._read(summary) if summary else b""
-        title, said = METRICS[metrics.metric].title, text.decode(errors="replace").replace("−", "-")
+        metrics = model.card.metrics
+        title, said = METRICS[metrics.metric].title, self._text(summary).replace("−", "-")
 
         def claimed(part: str, stored: float | None) -> float | None:
             match = re.search(rf"(?m)^{part} {title}: *(-?\d{{1,9}}(?:\.\d+)?) *(%?)", said)

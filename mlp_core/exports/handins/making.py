@@ -8,6 +8,8 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from mlp_core.data.datasets import is_available
+from mlp_core.data.description import MAX_LABEL_LENGTH
+from mlp_core.data.names import one_line
 from mlp_core.errors import LabError
 from mlp_core.experiments.search.plan import describe
 from mlp_core.experiments.search.results import Combination, combinations, standing, verdict
@@ -28,11 +30,14 @@ from mlp_core.setting import as_text
 from mlp_core.training.scoring import with_test_scores
 
 SUMMARY, MODEL, PLOTS = "README.txt", "model.safetensors", "plots.html"
+ANSWER, NAME_LINE = "answer.txt", "Name: "  # its first line, and then the written answer
+MAX_ANSWER_LENGTH = 5000
 CLAIMS = ("Validation", "Test")  # lines of the summary, which go on with the metric's title
 DECIMALS = 6  # of a share, in a table
 MOST_DATA_MB = 1  # so that a whole class's hand-ins fit into one upload
 
 CONTENTS = {
+    ANSWER: "The student's name and written answer.",
     "runs.csv": "Every run, with its settings. Only the chosen one has a test score.",
     "combinations.csv": "Each combination of settings, the best first, over its seeds.",
     PLOTS: "The charts, for a browser that is online.",
@@ -61,7 +66,7 @@ def obstacle(runs: Sequence[Run]) -> str:
     return ""
 
 
-def hand_in(store: Store, runs: Sequence[Run]) -> bytes:
+def hand_in(store: Store, runs: Sequence[Run], student: str = "", answer: str = "") -> bytes:
     """The model is the best on validation. In a search, it is the best of the best combination."""
     if reason := obstacle(runs):
         raise LabError(reason)
@@ -92,6 +97,9 @@ def hand_in(store: Store, runs: Sequence[Run]) -> bytes:
     files |= {MODEL: export_model(model, "safetensors"), "predict.py": loading_code(model, MODEL)}
     code, remark = _code(store, chosen)
     files |= code
+    if (student := one_line(student, MAX_LABEL_LENGTH)) or answer.strip():
+        lines = [NAME_LINE + student, "", *answer.strip().splitlines()]
+        files[ANSWER] = "\r\n".join(lines).encode("utf-8-sig", errors="replace")
     listed = (f"{name:19}{about}" for name, about in CONTENTS.items() if name in files)
     summary = "\n\n".join(filter(None, (headline, "\n".join(listed), remark)))
     files[SUMMARY] = f"{summary}\n".replace("\n", "\r\n")

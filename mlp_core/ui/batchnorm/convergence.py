@@ -55,4 +55,4 @@ def convergence(choice: Choice, chosen: Input) -> None:
                 "settles at the noise of a single batch.",
             )
 
-    follow([choice.run.id] if choice.run else [], charts)
+    follow([choice.run.id] if choice.run and choice.run.recipe else [], charts)

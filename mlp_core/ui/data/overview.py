@@ -6,6 +6,7 @@ from mlp_core import api
 from mlp_core.data import splits
 from mlp_core.data.description import Dataset
 from mlp_core.data.sources.importing import as_file
+from mlp_core.runs.run import CLASS
 from mlp_core.training.presets import make_recipe
 from mlp_core.ui.data.actions import edit
 from mlp_core.ui.data.classes import collection_of, show_classes
@@ -24,7 +25,7 @@ SKIPPED_SHOWN = 200
 
 def choose_own() -> Dataset | None:
     """The data set to show, with its buttons, or None for making a new one."""
-    own = {dataset.name: dataset for dataset in own_data().shelf.datasets()}
+    own = {dataset.name: dataset for dataset in workspace().datasets_and_shared()}
     if not own:
         return None
     chosen = None if address.get("new") else own.get(address.get("dataset") or "")
@@ -50,8 +51,15 @@ def show_dataset(dataset: Dataset) -> None:
     sizes = f"{train:,} to train on, {validation:,} for validation and {test:,} for the test. "
     text(f"{sum(dataset.sizes):,} {dataset.noun}s: {sizes}" * bool(test), " ".join(advice))
     _import_report(dataset)
-    show_classes(dataset) if dataset.is_pictures else show_table(dataset, collection_of(dataset))
-    if dataset.kind == "photo":
+    if dataset.owner == CLASS:
+        note("It is shared with the class, so it cannot be changed. Download it to make your own.")
+    if not dataset.is_pictures:
+        show_table(dataset, collection_of(dataset))
+    elif dataset.owner == CLASS:
+        table(("Class", "Examples"), zip(dataset.classes, counts, strict=True))
+    else:
+        show_classes(dataset)
+    if dataset.kind == "photo" and dataset.owner != CLASS:
         _mirroring(dataset)
 
 
@@ -70,7 +78,7 @@ def _buttons(dataset: Dataset) -> None:
         icon=":material/download:",
         on_click="ignore",
     )
-    if st.button("Delete", icon=":material/delete:"):
+    if dataset.owner != CLASS and st.button("Delete", icon=":material/delete:"):
         _confirm_delete(dataset)
 
 

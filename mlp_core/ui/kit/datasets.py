@@ -1,4 +1,4 @@
-"""The data sets that a visitor can choose: the shipped ones, their own, and those of their runs."""
+"""The data sets that a visitor can choose: shipped, shared, their own, and those of their runs."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -19,11 +19,11 @@ def own_data() -> OwnData:
 
 def known() -> dict[str, Dataset]:
     """By their id in the address: the name or, for an earlier version, NAME@FINGERPRINT."""
-    found = SHIPPED | {dataset.name: dataset for dataset in own_data().shelf.datasets()}
+    found = SHIPPED | {dataset.name: dataset for dataset in workspace().datasets_and_shared()}
     if (asked := address.get("dataset")) in BUILT_IN:  # points, once a link names them
         found[asked] = BUILT_IN[asked]
     with suppress(StoreError):  # the Train and Runs pages say why
-        for dataset in dict.fromkeys(run.dataset for run in workspace().runs()):
+        for dataset in dict.fromkeys(run.dataset for run in workspace().runs_and_shared()):
             if found.setdefault(dataset.name, BUILT_IN.get(dataset.name, dataset)) != dataset:
                 found[f"{dataset.name}@{dataset.fingerprint[:8]}"] = dataset
     return found

@@ -1,4 +1,4 @@
-"""The models that a visitor can choose: the shipped ones and their own runs."""
+"""The models that a visitor can choose: shipped, shared, and their own runs."""
 
 from collections import defaultdict
 from collections.abc import Collection
@@ -14,7 +14,7 @@ from mlp_core.models.model import Model
 from mlp_core.models.shipped import SHIPPED_NAMES, shipped_model
 from mlp_core.plots.base import MODEL_COLOURS, Style
 from mlp_core.runs.checkpoints import read_checkpoint
-from mlp_core.runs.run import ACTIVE, Checkpoint, Run
+from mlp_core.runs.run import ACTIVE, CLASS, Checkpoint, Run
 from mlp_core.runs.store import Store, StoreError
 from mlp_core.ui.kit.datasets import is_akin
 from mlp_core.ui.kit.names import run_style
@@ -73,7 +73,8 @@ def own(dataset: Dataset | None, wanted: Collection[str] = ()) -> list[Choice]:
     Whatever is `wanted` is listed for as long as its run exists.
     """
     try:
-        runs = [run for run in workspace().runs() if not dataset or is_akin(run.dataset, dataset)]
+        usable = workspace().runs_and_shared()
+        runs = [run for run in usable if not dataset or is_akin(run.dataset, dataset)]
     except StoreError:
         return []  # the Train and Runs pages say why; the shipped models still work
     choices = []
@@ -94,7 +95,7 @@ def own(dataset: Dataset | None, wanted: Collection[str] = ()) -> list[Choice]:
 
 def _marks(run: Run, checkpoint: Checkpoint | None, usual: str) -> list[str]:
     """A checkpoint is never written from broken weights, so a diverged run's looks healthy."""
-    if checkpoint is None:
+    if checkpoint is None or run.owner == CLASS:
         return []
     if run.diverged:
         return [f"step {run.checkpoints[checkpoint].step:,}, before it diverged"]

@@ -21,7 +21,7 @@ def run_style(run: Run, *marks: str, among: Sequence[Run] = ()) -> Style:
     mark = ", ".join([*marks, *filter(news.get, news)])
     name = shortened(run.name, [other.name for other in among]) if among else run.name
     colour = RUN_COLOURS[(run.number - 1) % len(RUN_COLOURS)]
-    return Style(f"#{run.number}{' ' * bool(mark)}{mark} · {name}", colour)
+    return Style(f"{run.tag}{' ' * bool(mark)}{mark} · {name}", colour)
 
 
 def search_style(runs: Sequence[Run]) -> Style:

@@ -34,12 +34,18 @@ def show_points(recipes: Sequence[tuple[str, Recipe]]) -> None:
     st.html(tag("div.lab-lesson-runs.before", *cells))
 
 
-def show_progress(lesson: Lesson, runs: list[Run], guess: str | None) -> None:
-    curves, on_points = [curve_of(run) for run in runs], bool(runs[0].dataset.cloud)
+def final_figures(lesson: Lesson, runs: list[Run]) -> dict[str, float]:
+    """There are none until every run has finished."""
     figures: dict[str, float] = {}
     if all(run.status == "finished" for run in runs):
-        for key, curve in zip(lesson.runs, curves, strict=True):
-            figures |= figures_of(key, curve.history, curve.recipe.metric)
+        for key, run in zip(lesson.runs, runs, strict=True):
+            figures |= figures_of(key, workspace().store.history(run.id), run.metric_name)
+    return figures
+
+
+def show_progress(lesson: Lesson, runs: list[Run], guess: str | None) -> None:
+    curves, on_points = [curve_of(run) for run in runs], bool(runs[0].dataset.cloud)
+    figures = final_figures(lesson, runs)
     cells = (
         tag("div", status_line(run, with_dataset=False), *[_regions(run)] if on_points else [])
         for run in runs

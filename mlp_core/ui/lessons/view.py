@@ -1,12 +1,15 @@
 """One lesson: its question, the reader's guess, and the ways onward."""
 
+from functools import partial
+
 import streamlit as st
 
 from mlp_core.data.datasets import is_available
 from mlp_core.experiments.lessons.attempts import begin, in_the_way, latest
 from mlp_core.experiments.lessons.lesson import Lesson
+from mlp_core.runs.classroom import Classroom
 from mlp_core.runs.queue import STORED_LIMIT
-from mlp_core.runs.run import ACTIVE, Run
+from mlp_core.runs.run import ACTIVE, LOCAL, Run
 from mlp_core.ui.kit.cifar_offer import offer_download
 from mlp_core.ui.kit.differences import differences
 from mlp_core.ui.kit.live import follow
@@ -74,10 +77,16 @@ def _ask_for_guess(name: str, lesson: Lesson) -> str | None:
     guess = address.get("guess") if address.get("guess") in labels else None
     if labels:
         st.html(tag("b", "Your guess:"), width="content")
-        bound = controls.bind(f"guess-{name}", guess, labels, lambda key: address.put(guess=key))
+        bound = controls.bind(f"guess-{name}", guess, labels, partial(_guess, lesson))
         bound |= {"format_func": labels.__getitem__, "label_visibility": "collapsed"}
         st.pills("Your guess", list(labels), default=guess, required=True, wrap=True, **bound)
     return guess
+
+
+def _guess(lesson: Lesson, key: str) -> None:
+    address.put(guess=key)
+    if workspace().owner != LOCAL:  # even before the lecturer has come
+        attempt("lesson", Classroom(workspace().store).guess, workspace().owner, lesson.file, key)
 
 
 def _ways_onward(course: Course, lesson: Lesson, runs: list[Run]) -> None:

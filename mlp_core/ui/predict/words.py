@@ -35,7 +35,7 @@ class Name(NamedTuple):
 
 def name_of(choice: Choice, model: Model) -> Name:
     if choice.run:
-        short = f"#{choice.run.number}" + " last" * choice.id.endswith("/last")
+        short = choice.run.tag + " last" * choice.id.endswith("/last")
         return Name(
             short,
             choice.short_name or choice.style.name,

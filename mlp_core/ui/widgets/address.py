@@ -25,6 +25,7 @@ FOR_EVERY_DATASET = (
     "download",
     "new",
     "guess",
+    "answer",
     "group",
 )
 WITH_OWN_DATA = ("playground",)  # pages whose choices hold whichever data set is chosen
