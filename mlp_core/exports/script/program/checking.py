@@ -22,7 +22,7 @@ def small_layers() -> dict[str, Any]:
     """One of each kind in the network, for four inputs. Those that hold others come last."""
     layers, net = {}, make_network()
     for kind in dict.fromkeys(map(type, [*layers_in(net), net, *net])):
-        if issubclass(kind, list):
+        if kind.__name__ in ("Sequential", "Residual"):
             layers[kind.__name__] = kind(Linear(4, 3), Linear(3, 4))
         elif kind.__name__ != "Dropout":
             sizes = {"Linear": [4, 3], "BatchNorm1d": [4], "LayerNorm": [4]}
