@@ -2,6 +2,7 @@
 
 import base64
 import io
+from collections import Counter
 from collections.abc import Callable
 
 import numpy as np
@@ -53,7 +54,7 @@ def plane_picture(
 ) -> Html:
     """Points over their regions or under a line, as an image, since st.html takes no SVG."""
     dots, places, colours = [], coordinates(points), colours_of(points)
-    for fill in np.unique(colours):
+    for fill, _ in Counter(colours.tolist()).most_common():  # a rare class lies on top
         path = "".join(f"M{x:.2f} {-y:.2f}h0" for x, y in places[colours == fill])
         for colour, width in ("white", 0.34), (fill, 0.25):
             dots.append(

@@ -28,7 +28,7 @@ def show_points(cloud: Cloud) -> None:
             unused += ["features"] * (shape in CURVES) + ["surface"] * (
                 shape in (*CURVES, "painted")
             )
-            change(shape=shape, **dict.fromkeys(unused))
+            change(shape=shape, balance=None, **dict.fromkeys(unused))
 
     buttons = (
         tag(
