@@ -78,8 +78,7 @@ def contents(workspace: Workspace) -> Contents:
             weights = sorted(run_model(store, run, which).weights.items())
             found[f"{run.name}/{which}"] = metrics.step, _digest(*(w for _, w in weights))
     for dataset in shelf.datasets():
-        arrays = [array for split in shelf.splits(dataset) for array in split]
-        found[dataset.name] = sum(dataset.sizes), _digest(*arrays)
+        found[dataset.name] = sum(dataset.sizes), _digest(*shelf.dealt(dataset))
     return found
 
 

@@ -11,8 +11,10 @@ from typing import TYPE_CHECKING, Any
 
 from tqdm import tqdm
 
-from mlp_core.data.datasets import BUILT_IN
+from mlp_core.data.datasets import BUILT_IN, feature_cache
 from mlp_core.data.description import Dataset, TaskName
+from mlp_core.data.extractor.weights import WITHOUT_IT
+from mlp_core.data.sources.terminal import fetch_extractor, progress_bar
 from mlp_core.errors import LabError
 from mlp_core.experiments.search import results
 from mlp_core.experiments.search.plan import Plan, begin, make_plan
@@ -22,7 +24,7 @@ from mlp_core.runs.own_data import OwnData
 from mlp_core.runs.run import RESUMABLE, Run, Status
 from mlp_core.runs.store import Store
 from mlp_core.runs.workspace import Workspace
-from mlp_core.training.presets import NEW_WEIGHTS, Preset, make_recipe
+from mlp_core.training.presets import NEW_WEIGHTS, Preset, make_recipe, wants_features
 from mlp_core.training.recipe import Recipe
 
 if TYPE_CHECKING:
@@ -50,7 +52,7 @@ def fit(
     from mlp_core.fitted import Fitted  # it loads pandas and Plotly
 
     workspace = Workspace(Store())
-    recipe = make_recipe(dataset_for(workspace, data, label, task), model, preset, **settings)
+    recipe = recipe_for(dataset_for(workspace, data, label, task), model, preset, settings)
     run = train(workspace, start(workspace, recipe, name, status="paused"), progress)
     if run.status == "failed":
         raise LabError(run.message)
@@ -111,11 +113,25 @@ def dataset_for(
     return dataset
 
 
+def recipe_for(
+    dataset: Dataset, model: ModelName | None, preset: Preset, settings: Mapping[str, Any]
+) -> Recipe:
+    """Fetches the extractor if the recipe needs it. A default one makes do without."""
+    if settings.get("inputs") == "features" and dataset.can_have_features:
+        fetch_extractor()
+    elif "inputs" not in settings and wants_features(dataset, model, preset):
+        try:
+            fetch_extractor()
+        except LabError as error:
+            print(error, WITHOUT_IT, sep="\n", file=sys.stderr)
+    return make_recipe(dataset, model, preset, **settings)
+
+
 def start(
     workspace: Workspace, recipe: Recipe, name: str | None = None, status: Status = "queued"
 ) -> Run:
     """A queued run is a worker's to train. A paused one is left for `train`."""
-    name = name or f"{recipe.dataset.name} {recipe.architecture.name}"
+    name = name or f"{recipe.dataset.name} {recipe.name}"
     return workspace.start([(name, recipe)], status=status)[0]
 
 
@@ -123,6 +139,8 @@ def train(workspace: Workspace, run: Run, progress: bool = True) -> Run:
     """In this process, from its last checkpoint to its end. Interrupted, it can be resumed."""
     from mlp_core.runs.job import Job  # it loads PyTorch
 
+    if run.dataset.kind == "features":
+        _compute_features(run.dataset)
     job = Job(workspace.store, run.id, expected=(*RESUMABLE, "queued"))
     total = run.recipe.total_steps if run.recipe else 0
     try:
@@ -149,7 +167,9 @@ def plan(
         raise LabError(f"`{min(twice)}` is given twice. List all its values among those to vary.")
     fixed: dict[str, Any] = {"threads": 1}  # the cores go to different runs
     fixed |= {"start_from": ""} if vary.keys() & NEW_WEIGHTS else {}
-    return make_plan(make_recipe(dataset, model, preset, **fixed | dict(settings)), vary, seeds)
+    if "features" in vary.get("inputs", ()) and dataset.can_have_features:
+        fetch_extractor()
+    return make_plan(recipe_for(dataset, model, preset, fixed | dict(settings)), vary, seeds)
 
 
 def finish_search(workspace: Workspace, search_id: str, progress: bool = True) -> list[Run]:
@@ -158,6 +178,15 @@ def finish_search(workspace: Workspace, search_id: str, progress: bool = True) -
             bar.total = len(runs)
             bar.update(int(sum(run.diverged or run.progress for run in runs)) - bar.n)
     return workspace.entry(search_id)
+
+
+def _compute_features(dataset: Dataset) -> None:
+    """A job would compute them too, but not say so here."""
+    fetch_extractor()
+    cache = feature_cache(dataset)
+    with progress_bar() as show:
+        while (share := cache.fill(seconds=0.2)) < 1:
+            show("Computing the photos' features", share)
 
 
 def _bar(shown: bool, **options: Any) -> Any:

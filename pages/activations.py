@@ -6,8 +6,8 @@ from mlp_core.ui.activations.health import health
 from mlp_core.ui.activations.network import network
 from mlp_core.ui.activations.projection import projection
 from mlp_core.ui.kit.choosers import choose_model
-from mlp_core.ui.kit.cifar_offer import offer_download
 from mlp_core.ui.kit.datasets import choose_dataset
+from mlp_core.ui.kit.downloads import offer_download
 from mlp_core.ui.kit.inspection import one_network, say_if_diverged
 from mlp_core.ui.shell import open_page
 from mlp_core.ui.widgets import address

@@ -12,8 +12,8 @@ from mlp_core.ui.batchnorm.shifted import shifted
 from mlp_core.ui.batchnorm.statistics import statistics
 from mlp_core.ui.inputs.current import show_current_input
 from mlp_core.ui.kit.choosers import choose_model
-from mlp_core.ui.kit.cifar_offer import offer_download
 from mlp_core.ui.kit.datasets import choose_dataset
+from mlp_core.ui.kit.downloads import offer_download
 from mlp_core.ui.kit.inspection import one_network, say_if_diverged
 from mlp_core.ui.shell import open_page
 from mlp_core.ui.widgets.components import web_file
@@ -33,7 +33,7 @@ with toolbar():
         suits=lambda architecture: any(map(norm_of, blocks_of(architecture))),
         wanted="model with BatchNorm",
     )
-    chosen = show_current_input(dataset)
+    chosen = show_current_input(dataset.with_inputs(choice.dataset.inputs))
 say_if_diverged(choice)
 choice = one_network(choice)
 tabs = {

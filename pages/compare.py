@@ -6,8 +6,8 @@ from mlp_core.data.datasets import is_available, require
 from mlp_core.ui.compare import figures, mistakes, summary, threshold
 from mlp_core.ui.kit import library
 from mlp_core.ui.kit.choosers import choose_models
-from mlp_core.ui.kit.cifar_offer import offer_download
 from mlp_core.ui.kit.datasets import choose_dataset
+from mlp_core.ui.kit.downloads import offer_download
 from mlp_core.ui.shell import open_page
 from mlp_core.ui.widgets import address
 from mlp_core.ui.widgets.components import web_file
@@ -22,7 +22,7 @@ with toolbar():
     if not shipped:
         require(dataset)
     akin = library.own(dataset, address.get_list("models") or ()) if is_available(dataset) else []
-    own = [choice for choice in akin if choice.dataset == dataset]
+    own = [choice for choice in akin if choice.dataset.on_pixels == dataset]
     at_first = shipped or library.newest(own, 4)
     choices = choose_models("Choose models", "models", shipped + own, at_first, limit=8)
 if own != akin:

@@ -6,13 +6,14 @@ from mlp_core.ui.convexity.between import between
 from mlp_core.ui.convexity.violations import violations
 from mlp_core.ui.convexity.weights import weights
 from mlp_core.ui.kit.choosers import choose_model
-from mlp_core.ui.kit.cifar_offer import offer_download
 from mlp_core.ui.kit.datasets import choose_dataset
+from mlp_core.ui.kit.downloads import offer_download
 from mlp_core.ui.kit.inspection import say_if_diverged
 from mlp_core.ui.shell import open_page
 from mlp_core.ui.widgets.components import web_file
 from mlp_core.ui.widgets.errors import explained
 from mlp_core.ui.widgets.layout import sections, toolbar
+from mlp_core.ui.widgets.markup import note
 
 open_page(
     "Convexity",
@@ -42,6 +43,9 @@ with toolbar():
             )
         )
 say_if_diverged(*choices)
+if len({choice.dataset.inputs for choice in choices}) > 1:
+    note("One reads pixels and the other features, which cannot be blended. This is the first.")
+    del choices[1:]
 tabs = {
     f"Between two {dataset.noun}s": between,
     "Count violations": violations,

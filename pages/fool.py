@@ -15,6 +15,7 @@ open_page(
 with toolbar():
     dataset = choose_dataset()
     victim = choose_model("Network to fool", dataset)
+    dataset = dataset.with_inputs(victim.dataset.inputs)
     given = show_current_input(dataset)
 say_if_diverged(victim)
 (fool if dataset.classes else push).view(dataset, victim, given)

@@ -9,8 +9,8 @@ from mlp_core.ui.inputs.number import choose_symbol
 from mlp_core.ui.inputs.relay import slot
 from mlp_core.ui.kit import library
 from mlp_core.ui.kit.choosers import choose_models
-from mlp_core.ui.kit.cifar_offer import offer_download
 from mlp_core.ui.kit.datasets import choose_dataset
+from mlp_core.ui.kit.downloads import offer_download, offer_extractor
 from mlp_core.ui.predict.answers import answers, warm_up
 from mlp_core.ui.predict.cards import explain_cards
 from mlp_core.ui.predict.correction import offer_correction
@@ -37,6 +37,7 @@ if not choices:
         "Choose a run above, or train one." if own else f"{dataset.title} has no model yet."
     )
 
+offer_extractor(*(choice.dataset for choice in choices if choice.dataset.kind == "features"))
 left, right = narrow_and_wide()
 with right, st.container(key="answers", gap="xsmall"):
     slot("answers", choose_symbol)

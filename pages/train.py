@@ -1,8 +1,8 @@
 import streamlit as st
 
 from mlp_core.data.datasets import can_be_downloaded, is_available, load_split
-from mlp_core.ui.kit.cifar_offer import offer_download
 from mlp_core.ui.kit.datasets import choose_dataset
+from mlp_core.ui.kit.downloads import offer_download, offer_extractor
 from mlp_core.ui.shell import open_page
 from mlp_core.ui.train.run_view import show_open_run
 from mlp_core.ui.train.search_view import show_open_search
@@ -23,7 +23,8 @@ with left:
 with right, st.container(key="watch"), explained():
     with st.container():
         offer_download(recipe.dataset, "Training needs all of it.")
-        if not (is_available(recipe.dataset) or can_be_downloaded(recipe.dataset)):
+        offer_extractor(recipe.dataset)
+        if not (is_available(recipe.dataset.on_pixels) or can_be_downloaded(recipe.dataset)):
             warn(f"Only models of {recipe.dataset.title} are here, and no examples to train on.")
     show_refusal("start")
     show_open_search() if is_searching() else show_open_run()
@@ -32,4 +33,4 @@ preload_charts()
 ready_workers()
 if is_available(recipe.dataset):
     with st.spinner("Reading the images"):
-        load_split(recipe.dataset, "validation")  # now, so that Start need not wait for it
+        load_split(recipe.dataset.on_pixels, "validation")  # now, so that Start need not wait

@@ -7,11 +7,13 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from mlp_core.data.sources import cifar as cifar_files
+from mlp_core.errors import LabError
 from mlp_core.runs.store import Store
 from mlp_core.runs.workspace import Workspace
 from mlp_core.training.devices import use_threads
 
 DATA = Path(os.environ.get("MLP_LAB_DATA") or Path(__file__).parents[2] / "shared/data").resolve()
+EXTRACTOR = os.environ.get("MLP_LAB_EXTRACTOR")
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=HealthCheck
@@ -39,6 +41,7 @@ def need(request):
 def home(tmp_path, monkeypatch):
     monkeypatch.setenv("MLP_LAB_HOME", str(tmp_path / "home"))
     monkeypatch.delenv("MLP_LAB_DATA", raising=False)
+    monkeypatch.delenv("MLP_LAB_EXTRACTOR", raising=False)
     use_threads(1)
     return tmp_path / "home"
 
@@ -47,6 +50,33 @@ def home(tmp_path, monkeypatch):
 def cifar(need, monkeypatch):
     monkeypatch.setenv("MLP_LAB_DATA", str(DATA))
     need(cifar_files.find_files(), "full CIFAR-10 in MLP_LAB_DATA or ../shared/data")
+
+
+@pytest.fixture(scope="session")
+def extractor_folder(request, need):
+    """The real weights, downloaded as a user's are, and kept in pytest's cache."""
+    from mlp_core.data.sources.download import download_extractor
+
+    folder = EXTRACTOR or str(request.config.cache.mkdir("extractor"))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("MLP_LAB_EXTRACTOR", folder)
+        try:
+            download_extractor(lambda doing, share: None)
+        except LabError as error:
+            need(False, f"the extractor: {error}")
+    return folder
+
+
+@pytest.fixture
+def extractor(home, extractor_folder, monkeypatch):
+    monkeypatch.setenv("MLP_LAB_EXTRACTOR", extractor_folder)
+
+
+@pytest.fixture(autouse=True)
+def extractor_for_its_kind(request):
+    """Tests that go through every kind of data, or every lesson, come to features too."""
+    if "features" in request.node.name.partition("[")[2]:
+        request.getfixturevalue("extractor")
 
 
 @pytest.fixture

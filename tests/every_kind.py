@@ -41,6 +41,9 @@ POINTS = {"shape": "circle", "count": 200, "features": ["x2", "y2", "xy", "sinx"
 
 
 def small_set(workspace, name):
+    if name == "features":  # it needs the fixture `extractor`
+        photos = symbols(each=7, kind="photo")
+        return OwnData(workspace).add(f"{name} {NASTY[:9]}", photos).with_inputs("features")
     if name == "points":
         return clouds.dataset_of(clouds.parse_cloud(POINTS))
     return OwnData(workspace).add(f"{name} {NASTY[:9]}", COLLECTIONS[name]())

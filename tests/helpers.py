@@ -101,4 +101,4 @@ def symbols(classes=("a", "b", "c"), each=10, seed=0, kind="ink"):
 def brief(dataset, model="bn-5", **changes):
     """A few steps on a small data set."""
     short = {"epochs": 2, "repeats": 8, "batch_size": 8, "width": 16, "augmentation": "none"}
-    return make_recipe(dataset, model, device="cpu", **short | changes)
+    return make_recipe(dataset, model, device="cpu", inputs=dataset.inputs, **short | changes)

@@ -187,7 +187,7 @@ def test_what_arrived_before_a_failure_is_not_fetched_again(hub):
 
 
 def test_the_background_download_runs_once_and_a_new_try_clears_the_old_error(hub):
-    background, hub.statuses = BackgroundDownload(), [404]
+    background, hub.statuses = BackgroundDownload("cifar"), [404]
     background.start()
     assert "404" in wait_until(lambda: background.state.error)
     hub.flowing.clear()

@@ -186,11 +186,11 @@ def test_the_form_is_recognised_and_training_sees_what_an_upload_would_give(make
     dataset = collection.dataset
     assert form_of(dataset) == form
     uploads = [kind_of(dataset).prepare(dataset, decode(files[name])) for name in sorted(files)]
-    np.testing.assert_array_equal(collection.stored, uploads)
+    np.testing.assert_array_equal(kind_of(dataset).encode(dataset, collection.stored), uploads)
 
 
 @pytest.mark.parametrize(
-    ("make", "kind", "shape"), [(writing, "photo", (32, 32, 3)), (photo, "ink", (28, 28))]
+    ("make", "kind", "shape"), [(writing, "photo", (128, 128, 3)), (photo, "ink", (28, 28))]
 )
 def test_the_kind_can_be_overruled(make, kind, shape, tmp_path):
     (tmp_path / "a.zip").write_bytes(zipped(two_classes(make)))
@@ -272,8 +272,9 @@ def test_mnist_as_arrays_is_writing_and_unchanged():
 def test_arrays_of_other_sizes_are_prepared_like_files(make):
     images = np.stack([np.array(Image.open(io.BytesIO(make(i)))) for i in range(6)])
     collection = bring(npz(x_train=images, y_train=LABELS)).collection
-    upload = kind_of(collection.dataset).prepare(collection.dataset, decode(make(5)))
-    np.testing.assert_array_equal(collection.stored[5], upload)
+    dataset, kind = collection.dataset, kind_of(collection.dataset)
+    upload = kind.prepare(dataset, decode(make(5)))
+    np.testing.assert_array_equal(kind.encode(dataset, collection.stored)[5], upload)
 
 
 @pytest.mark.parametrize("first", [0, 1])
@@ -300,7 +301,7 @@ def test_a_download_imports_to_the_same_fingerprint(form, mirror, examples):
     collection = bring(zipped(two_classes(photo, each=1))).collection
     which, labels, parts = np.array(examples, int).reshape(-1, 3).T
     stored = PHOTOS[which] if form == "photo" else PHOTOS[which, :28, :28, 0]
-    dataset = describe(form, ["10", "=é", "2", "unused"], mirror)
+    dataset = describe(form, ["10", "=é", "2", "unused"], mirror, side=32 * mirror)
     collection = replace(collection, dataset=dataset, stored=stored, labels=labels, given=parts)
     again = bring(to_npz(collection), "a.npz").collection
     assert (again.dataset, rows(again)) == (dataset, rows(collection))

@@ -80,6 +80,7 @@ def test_the_course_has_its_order_and_chapters():
         ["depth", "overfitting", "overfitting-cures", "rare-class"],
         ["batchnorm-rescue", "batchnorm-high-rate", "tiny-batches", "layernorm", "residual"],
         ["convexity", "label-noise"],
+        ["features"],
     ]
     files = lesson_files()
     found = groupby(files, lambda name: load_lesson(files[name]).chapter)

@@ -96,7 +96,7 @@ def test_every_network_trains_is_evaluated_and_exports(
 def test_augmentation_mixes_no_digits_into_anyones_symbols(data):
     collection = symbols("01")
     dark = replace(collection, stored=collection.stored // 25)
-    x, labels = Batches(brief(data.add("mine", dark), augmentation="full"), "cpu")[0]
+    x, labels, _ = Batches(brief(data.add("mine", dark), augmentation="full"), "cpu")[0]
     assert labels.max() <= 1
     assert x.max() < 0.1
 
@@ -109,8 +109,7 @@ def test_an_edit_never_changes_what_a_run_trained_or_was_tested_on(data, workspa
     latest = data.edit("mine", lambda kept: kept.with_class_renamed("b", "bee").without([0]))
     assert (latest.classes, data.find("MINE")) == (("bee", "c", "z"), latest)
     assert [is_available(version) for version in (first, unused, latest)] == [True, False, True]
-    for old, now in zip(before, data.shelf.splits(first), strict=True):
-        np.testing.assert_array_equal(old, now.inputs)
+    np.testing.assert_array_equal(np.concatenate(before), data.shelf.dealt(first).inputs)
     assert finish(workspace, run).status == "finished"
     assert load_model(run.id).dataset.classes == ("a", "b", "c")
 

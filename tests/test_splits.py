@@ -23,7 +23,7 @@ def test_a_regression_keeps_its_amounts_and_every_part_spans_them():
     collection, shelf = amounts(400), Shelf("someone")
     dataset = shelf.put(collection)
     assert (dataset.sizes, dataset.out_size, shelf.get("t")) == ((280, 60, 60), 1, dataset)
-    labels = [split.labels for split in shelf.splits(dataset)]
+    labels = np.split(shelf.dealt(dataset).labels, np.cumsum(dataset.sizes[:2]))
     assert sorted(np.concatenate(labels)) == sorted(collection.labels)
     assert [(part < np.median(collection.labels)).mean() for part in labels] == [0.5] * 3
 

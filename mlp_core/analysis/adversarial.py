@@ -158,6 +158,8 @@ def accuracy_under_attack(model: Model) -> list[float]:
 
 def movable(dataset: Dataset) -> np.ndarray:
     """Which of a row's inputs may change: a category has no little more or less."""
+    if dataset.kind == "features":
+        return np.ones(dataset.in_size, bool)
     return np.array([not c.categories for c in dataset.columns for _ in c.categories or [0]])
 
 

@@ -3,6 +3,8 @@
 import numpy as np
 
 from mlp_core.analysis.convexity import blend
+from mlp_core.data.extractor.dinov2 import COLOURS, GRID, REGIONS
+from mlp_core.data.kinds import features
 from mlp_core.models.layers.chain import Chain
 from mlp_core.models.layers.layer import Pass
 from mlp_core.models.layers.linear import Linear
@@ -32,3 +34,16 @@ def evidence(model: Model, example: np.ndarray, label: int, steps: int = 16) -> 
         direction *= (np.arange(classes) == label) - 1 / classes
     slope = first.back(p, rest.back(p, direction).mean(axis=0))
     return (x[0] * slope).reshape(example.shape)
+
+
+def over_the_photo(photo: np.ndarray, shares: np.ndarray) -> np.ndarray:
+    """The `evidence` of a photo's features, put where each came from: (GRID, GRID), same sum.
+
+    What it shows goes where the extractor paid attention, and shapes and colours to their regions.
+    """
+    attention = features.look_at(photo)[1]
+    heat = shares[features.WHAT].sum() * attention / attention.sum()
+    heat += shares[features.SHAPE].reshape(len(REGIONS), -1).sum(axis=1) @ REGIONS
+    colours = shares[features.COLOURS].reshape(COLOURS, COLOURS, 3).sum(axis=2)
+    covers = np.eye(COLOURS).repeat(GRID, 0).reshape(GRID, COLOURS, COLOURS).sum(axis=1) / GRID
+    return (heat.reshape(GRID, GRID) + covers @ colours @ covers.T).astype(np.float32)

@@ -18,6 +18,7 @@ from mlp_core.analysis.traits import busyness, is_grey, picture_traits
 from mlp_core.caching import remembered
 from mlp_core.data.datasets import input_statistics, is_available, load_split
 from mlp_core.data.description import Dataset, Split
+from mlp_core.data.kinds.features import WHAT
 from mlp_core.data.kinds.ink.synthetic import BLOCK, synthetic_block
 from mlp_core.data.sources.shipped import is_shipped
 from mlp_core.errors import LabError
@@ -111,7 +112,7 @@ def unfamiliar(dataset: Dataset, inputs: np.ndarray, model: Model | None = None)
     """
     if memory := memory_if_any(dataset):
         return memory.unfamiliar(inputs)
-    if model is None or dataset.is_pictures:
+    if model is None or dataset.noun == "image":
         return np.zeros(len(inputs), bool)
     gaps = np.abs(inputs.astype(np.float64) - model.input_mean)
     return (gaps / model.input_std > FAR_FROM_THE_MEAN).any(axis=1)
@@ -127,7 +128,7 @@ def nearest_examples(dataset: Dataset, values: np.ndarray, count: int) -> Split:
 def known_examples(dataset: Dataset, rows: np.ndarray | None = None) -> Split:
     """What `Memory.known` stands for: the first training examples, then any synthetic digits."""
     most = MOST_WRITING if is_grey(dataset) else MOST_PHOTOS
-    most = most if dataset.is_pictures else MOST_NUMBERS // dataset.in_size
+    most = most if dataset.noun == "image" else MOST_NUMBERS // dataset.in_size
     real = load_split(dataset, "train").take(slice(most))
     if not dataset.synthetic_digits:
         return real if rows is None else real.take(rows)
@@ -157,9 +158,9 @@ def memorise(dataset: Dataset) -> Memory:
     traits = _traits(dataset, inputs)
     centre = traits.mean(axis=0)
     axes: np.ndarray = np.ones(traits.shape[1], np.float32)
-    if not dataset.is_pictures:
+    if dataset.noun != "image":
         axes = 1 / input_statistics(dataset)[1][: len(centre)].astype(np.float64)
-    elif len(labels) >= FEWEST_FOR_AXES:
+    elif dataset.is_pictures and len(labels) >= FEWEST_FOR_AXES:
         axes = _telling_axes(traits - centre, labels)
     known = (traits - centre) @ axes if axes.ndim == 2 else (traits - centre) * axes
     memory = Memory(dataset, centre, axes, known.astype(np.float32), limit=np.inf)
@@ -187,6 +188,8 @@ def to_npz(memory: Memory) -> bytes:
 def _traits(dataset: Dataset, inputs: np.ndarray) -> np.ndarray:
     if dataset.is_pictures:
         return picture_traits(dataset, inputs)
+    if dataset.kind == "features":  # what it shows, whatever its pose and colours
+        return inputs[:, WHAT] / np.linalg.norm(inputs[:, WHAT], axis=1, keepdims=True).clip(1e-9)
     return (inputs[:, :2] if dataset.cloud else inputs).astype(np.float64)  # features add nothing
 
 
@@ -206,12 +209,15 @@ def _limit(memory: Memory) -> float:
     dataset, known = memory.dataset, memory.known
     validation = load_split(dataset, "validation").inputs[:MOST_TO_JUDGE_BY]
     distances = list(memory.distances(memory.places(validation))) if len(validation) else []
+    held_out = float(np.quantile(distances or [0], 1 - FALSE_ALARMS, method="higher"))
     for place in known[: max(0, ENOUGH_TO_JUDGE_BY - len(distances))]:
         others = np.linalg.norm(known - place, axis=1)
         if others.any():  # a copy of an example says nothing on how far a new one may be
             distances.append(others[others > 0].min())
     limit = float(np.quantile(distances or [0], 1 - FALSE_ALARMS, method="higher"))
+    if dataset.photo_side:  # the frames of a burst are far closer to each other than new ones
+        limit = max(limit, held_out)
     limit *= 1 + CAUTION / max(1, len(distances)) ** 0.5
-    if dataset.is_pictures:
+    if dataset.noun == "image":
         return max(limit, LEAST_SPREAD)
     return max(ROW_ALLOWANCE * limit, LEAST_POINT_LIMIT if dataset.cloud else LEAST_ROW_LIMIT)

@@ -58,7 +58,7 @@ def predict_file(models: Sequence[Model], path: Path, drawings: bool = False) ->
     if drawings and any(model.dataset.kind != "ink" for model in models):
         raise LabError("Only a model of ink reads drawings.")
     # A model of digits has a number split for it, and each model of a table fills gaps its own way.
-    ways = [(model.dataset.is_digits, model.dataset.columns) for model in models]
+    ways = [(m.dataset.is_digits, m.dataset.columns, m.dataset.inputs) for m in models]
     groups = [
         [m for m, w in zip(models, ways, strict=True) if w == way] for way in dict.fromkeys(ways)
     ]

@@ -33,7 +33,7 @@ def build_parser() -> argparse.ArgumentParser:
     serve.add_argument("--port", type=_port, help="default: 8501, or the next free one")
 
     predict = command("predict", "classify pictures, drawings or the rows of a table", json=True)
-    predict.add_argument("files", nargs="*", metavar="FILE")
+    predict.add_argument("files", nargs="*", metavar="FILE_OR_FOLDER")
     predict.add_argument("--drawings", metavar="FILE", help="JSON Lines of pen strokes")
     predict.add_argument("--dataset", metavar="NAME", help="default: the model's, or mnist")
     predict.add_argument(
@@ -79,7 +79,8 @@ def build_parser() -> argparse.ArgumentParser:
 
     data = command("data", "list, add, remove or download data sets")
     actions = data.add_subparsers(dest="action")
-    actions.add_parser("download", help="fetch CIFAR-10").add_argument("dataset", choices=SHIPPED)
+    download = actions.add_parser("download", help="fetch CIFAR-10, or the extractor for photos")
+    download.add_argument("dataset", choices=[*SHIPPED, "extractor"])
     add = actions.add_parser("add", help="import your own")
     add.add_argument("name", metavar="NAME")
     add.add_argument(

@@ -1,18 +1,15 @@
 """mlp-lab data"""
 
 from argparse import Namespace
-from collections.abc import Iterator
-from contextlib import contextmanager
-
-from tqdm import tqdm
 
 from mlp_core.cli.output import print_json, print_table
 from mlp_core.data import splits
 from mlp_core.data.datasets import BUILT_IN, can_be_downloaded
 from mlp_core.data.description import PARTS, Dataset
+from mlp_core.data.extractor import weights
 from mlp_core.data.sources import cifar
-from mlp_core.data.sources.imported import Progress
 from mlp_core.data.sources.shipped import SHIPPED, is_shipped
+from mlp_core.data.sources.terminal import fetch_extractor, progress_bar
 from mlp_core.runs.own_data import OwnData
 from mlp_core.runs.store import Store
 from mlp_core.runs.workspace import Workspace
@@ -28,10 +25,14 @@ def run(args: Namespace) -> int:
         users = ", ".join(run.id for run in data.remove(args.name))
         print(f"Removed {args.name}." + f" Its runs still predict: {users}" * bool(users))
         return 0
+    if args.action == "download" and args.dataset == "extractor":
+        fetch_extractor()
+        print(f"{weights.NAME} is ready: {weights.path()}")
+        return 0
     if args.action == "download" and can_be_downloaded(SHIPPED[args.dataset]):
         from mlp_core.data.sources.download import download_cifar  # slow to import
 
-        with _progress_bar() as progress:
+        with progress_bar() as progress:
             download_cifar(progress)
     print_table([(d.name, _state(d)) for d in (*BUILT_IN.values(), *data.shelf.datasets())])
     return 0
@@ -43,7 +44,7 @@ def _add(data: OwnData, args: Namespace) -> int:
 
     name = data.free_name(args.name)
     chosen = Choices(args.sheet, args.header, args.decimal and args.decimal == "comma")
-    with _progress_bar() as progress:
+    with progress_bar() as progress:
         collection, notes, skipped = read_path(
             args.path, args.label, args.kind, progress, args.task, chosen
         )
@@ -84,17 +85,3 @@ def _state(dataset: Dataset) -> str:
     if folder := cifar.find_files():
         return f"ready: {folder}"
     return f"20 samples only, of 144 MB. {cifar.damage()} {cifar.HOW_TO_GET}".replace("  ", " ")
-
-
-@contextmanager
-def _progress_bar() -> Iterator[Progress]:
-    with tqdm(
-        total=1.0, bar_format="{l_bar}{bar}| {elapsed}", leave=False, miniters=0, disable=None
-    ) as bar:
-
-        def show(text: str, share: float) -> None:
-            bar.n = share
-            bar.set_description(text, refresh=False)
-            bar.update(0)  # redraws ten times a second at most
-
-        yield show

@@ -4,6 +4,7 @@ import atexit
 import gc
 import sys
 from argparse import Namespace
+from collections.abc import Iterator
 from pathlib import Path
 
 from threadpoolctl import threadpool_limits
@@ -12,6 +13,7 @@ from mlp_core.analysis.familiarity import memory_if_any
 from mlp_core.analysis.marking import marks
 from mlp_core.analysis.prediction import Prediction, predict_file, with_examples
 from mlp_core.cli.output import print_json
+from mlp_core.data.description import Dataset
 from mlp_core.data.sources.shipped import MNIST, is_shipped
 from mlp_core.errors import LabError
 from mlp_core.models.architecture import NETWORKS
@@ -40,10 +42,10 @@ def run(args: Namespace) -> int:
         for model_id, model in models.items()  # the labels are read for the first
         if (model.dataset.task, model.dataset.label_column) == (first.task, first.label_column)
     }
-    for file in args.files or [args.drawings]:
+    for file, named_as in _files(args.files or [args.drawings], first):
         answers = predict_file(list(models.values()), Path(file), bool(args.drawings))
         for place, truth, predictions, error in answers:
-            name = file + place
+            name, truth = file + place, truth or named_as
             if error:
                 status = 2
                 _print_error(name, error, args.json)
@@ -58,6 +60,19 @@ def run(args: Namespace) -> int:
     return status
 
 
+def _files(given: list[str], dataset: Dataset) -> Iterator[tuple[str, str | None]]:
+    """With the class that a picture's folder or its name gives, if it was found in a folder."""
+    for name in given:
+        if not Path(name).is_dir():
+            yield name, None
+            continue
+        from mlp_core.data.sources.images.folders import labelled_in  # slow to import
+
+        if not dataset.on_pixels.is_pictures:
+            raise LabError(f"{name} is a folder. This model takes a table: name its file.")
+        yield from ((str(path), label) for path, label in labelled_in(Path(name), dataset.classes))
+
+
 def _models(args: Namespace) -> dict[str, Model]:
     """Unless a data set is named, the first model decides it."""
     named = OwnData(Workspace(Store())).find(args.dataset) if args.dataset else None
@@ -68,13 +83,17 @@ def _models(args: Namespace) -> dict[str, Model]:
     models = {model_id: find_model(model_id) for model_id in ids}
     dataset = named or models[ids[0]].dataset
     for model_id, model in models.items():
-        if not model.dataset.reads_like(dataset):
+        if not model.dataset.on_pixels.reads_like(dataset.on_pixels):
             raise LabError(f"{model_id} is a {model.dataset.name} model, not {dataset.name}.")
     if args.drawings and dataset.kind != "ink":
         raise LabError(f"{ids[0]} is a {dataset.name} model, which does not read drawings.")
+    if any(model.dataset.kind == "features" for model in models.values()):
+        from mlp_core.data.sources.terminal import fetch_extractor  # slow to import
+
+        fetch_extractor()
     for model_id, model in models.items():
         if not memory_if_any(with_examples(model.dataset)):
-            rest = "nothing is" if dataset.is_pictures else "only values far from the mean are"
+            rest = "nothing is" if dataset.noun == "image" else "only values far from the mean are"
             missing = f"The training examples of {model_id} are not here"
             print(f"{missing}, so {rest} marked as unfamiliar.", file=sys.stderr)
     return models

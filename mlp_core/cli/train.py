@@ -12,7 +12,7 @@ from mlp_core.runs.own_data import OwnData
 from mlp_core.runs.run import Run
 from mlp_core.runs.store import Store
 from mlp_core.runs.workspace import Workspace
-from mlp_core.training.presets import Preset, make_recipe
+from mlp_core.training.presets import Preset
 
 SETTINGS = ("dataset", "model", "preset", "epochs", "seed", "device", "set", "name")
 
@@ -50,6 +50,6 @@ def _start(workspace: Workspace, args: Namespace) -> Run:
     settings: dict[str, Any] = changes | pairs("--set", args.set, "depth=3")
     dataset = OwnData(workspace).find(args.dataset)
     preset: Preset = args.preset or "default"
-    recipe = make_recipe(dataset, args.model, preset, **settings)
-    name = args.name or f"{recipe.architecture.name} {preset}"
+    recipe = api.recipe_for(dataset, args.model, preset, settings)
+    name = args.name or f"{recipe.name} {preset}"
     return api.start(workspace, recipe, name, status="paused")

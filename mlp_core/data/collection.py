@@ -1,12 +1,12 @@
 """A user's labelled examples, before they are split. An edit gives a new collection."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import msgspec
 import numpy as np
 
-from mlp_core.data.description import MAX_CLASSES, Dataset
+from mlp_core.data.description import MAX_CLASSES, MAX_PHOTOS, PHOTO_SIDE, Dataset
 from mlp_core.data.names import class_name
 from mlp_core.errors import LabError
 
@@ -20,8 +20,14 @@ class Collection:
     stored: np.ndarray  # (N, ...), as the kind's `encode` takes them, oldest first
     labels: np.ndarray  # (N,), places in dataset.classes, or a regression's amounts
     given: np.ndarray  # (N,), the place in PARTS that an example must go to, or FREE
+    # (N,), a number that the frames of one recording share, since they are near copies. 0: none.
+    bursts: np.ndarray = field(default_factory=lambda: np.empty(0, np.int64))
 
     def __post_init__(self) -> None:
+        if not self.bursts.any():
+            object.__setattr__(self, "bursts", np.zeros(len(self.labels), np.int64))
+        if self.dataset.photo_side == PHOTO_SIDE and len(self.labels) > MAX_PHOTOS:
+            raise LabError(f"This data set may hold {MAX_PHOTOS:,} photos.")
         if len(self.labels) > MAX_EXAMPLES:
             raise LabError(f"A data set may hold {MAX_EXAMPLES:,} examples.")
         if self.dataset.out_size > MAX_CLASSES:
@@ -31,7 +37,7 @@ class Collection:
     def empty(cls, dataset: Dataset) -> "Collection":
         """Of pictures, to be filled class by class."""
         nothing = np.empty(0, np.int64)
-        return cls(dataset, np.empty((0, *dataset.shape), np.uint8), nothing, nothing)
+        return cls(dataset, np.empty((0, *dataset.stored_shape), np.uint8), nothing, nothing)
 
     @property
     def counts(self) -> list[int]:
@@ -39,6 +45,10 @@ class Collection:
         if self.dataset.task == "regress":
             return []
         return np.bincount(self.labels, minlength=self.dataset.out_size).tolist()
+
+    @property
+    def new_burst(self) -> int:
+        return int(self.bursts.max(initial=0)) + 1
 
     def described(self, **changes: object) -> "Collection":
         return replace(self, dataset=msgspec.structs.replace(self.dataset, **changes))
@@ -49,7 +59,7 @@ class Collection:
         return self.described(classes=tuple(dict.fromkeys([*self.dataset.classes, name])))
 
     def with_examples(
-        self, name: str, new: Sequence[np.ndarray], given: int = FREE
+        self, name: str, new: Sequence[np.ndarray], given: int = FREE, burst: int = 0
     ) -> "Collection":
         if np.shape(new)[1:] != self.stored.shape[1:]:
             raise LabError(f"{self.dataset.title} holds another kind of examples.")
@@ -60,10 +70,11 @@ class Collection:
             np.concatenate([self.stored, new]),
             np.r_[self.labels, [label] * len(new)],
             np.r_[self.given, [given] * len(new)],
+            np.r_[self.bursts, [burst] * len(new)],
         )
 
     def without(self, rows: Sequence[int] | np.ndarray) -> "Collection":
-        arrays = self.stored, self.labels, self.given
+        arrays = self.stored, self.labels, self.given, self.bursts
         return Collection(self.dataset, *(np.delete(array, rows, axis=0) for array in arrays))
 
     def without_class(self, name: str) -> "Collection":

@@ -9,24 +9,31 @@ import numpy as np
 
 from mlp_core.caching import Cache
 from mlp_core.data.description import PARTS, Dataset, Part, Split
+from mlp_core.data.extractor import weights
+from mlp_core.data.extractor.cache import FeatureCache
 from mlp_core.data.kinds import kind_of
 from mlp_core.data.shelf import Shelf
 from mlp_core.data.sources import cifar, clouds
+from mlp_core.data.sources.shapes import SHAPES, draw_all
 from mlp_core.data.sources.shipped import CIFAR10, MNIST, SHIPPED, is_shipped, load_mnist
 from mlp_core.errors import LabError
+from mlp_core.paths import home
 
-BUILT_IN = SHIPPED | clouds.STANDARD  # by name
+BUILT_IN = SHIPPED | clouds.STANDARD | {SHAPES.name: SHAPES}  # by name
 
 _loading = threading.Lock()  # visitors who arrive together share one copy
+_large = Cache(megabytes=700)  # two of the largest, or a whole class's small ones
 
 
 def is_available(dataset: Dataset) -> bool:
-    """Whether all of the data set is here, and undamaged."""
+    """Whether all of the data set is here, and undamaged. Features need the extractor too."""
+    if dataset.kind == "features":
+        return is_available(dataset.on_pixels) and weights.is_here()
     if dataset == CIFAR10:
         return cifar.find_files() is not None
     if dataset.cloud:
         return dataset == clouds.dataset_of(dataset.cloud)
-    return dataset == MNIST or bool(dataset.owner and Shelf(dataset.owner).has(dataset))
+    return dataset in (MNIST, SHAPES) or bool(dataset.owner and Shelf(dataset.owner).has(dataset))
 
 
 def can_be_downloaded(dataset: Dataset) -> bool:
@@ -36,6 +43,8 @@ def can_be_downloaded(dataset: Dataset) -> bool:
 def require(dataset: Dataset) -> None:
     if is_available(dataset):
         return
+    if is_available(dataset.on_pixels):
+        raise weights.Missing
     if dataset == CIFAR10:
         raise LabError(
             f"{cifar.damage() or 'CIFAR-10 is not on this computer yet.'} {cifar.HOW_TO_GET}"
@@ -50,7 +59,7 @@ def load_split(dataset: Dataset, part: Part) -> Split:
     """One split, loaded once and shared: do not write to it."""
     if not is_shipped(dataset):
         require(dataset)
-        with nullcontext() if dataset.cloud else _loading:
+        with nullcontext() if dataset.cloud or dataset.kind == "features" else _loading:
             return _unshipped(dataset)[PARTS.index(part)]
     with _loading:
         whole = _published(dataset, "test" if part == "test" else "train")
@@ -66,6 +75,19 @@ def examples(dataset: Dataset) -> Split:
     return load_split(dataset, "test")
 
 
+def stored_photos(dataset: Dataset, part: Part) -> np.ndarray:
+    """One split of a set that can have features, at the size at which they are stored."""
+    return _parts(dataset, _photos(dataset.on_pixels))[PARTS.index(part)].inputs
+
+
+def feature_cache(dataset: Dataset) -> FeatureCache:
+    """`load_split` would fill it in one go. This way it can be done bit by bit."""
+    require(dataset)
+    photos = _photos(dataset.on_pixels).inputs
+    own = Shelf(dataset.owner).features_file(dataset)
+    return FeatureCache(own if dataset.owner else home() / "cache" / own.name, photos)
+
+
 @lru_cache(maxsize=32)
 def input_statistics(dataset: Dataset) -> tuple[np.ndarray, np.ndarray]:
     """The mean and deviation that each input column is standardised with, after / scale."""
@@ -77,9 +99,25 @@ def _published(dataset: Dataset, part: Literal["train", "test"]) -> Split:
     return cifar.load(part) if dataset == CIFAR10 else load_mnist(part)
 
 
-@Cache(megabytes=700)  # two of the largest, or a whole class's small ones
+@_large
 def _unshipped(dataset: Dataset) -> list[Split]:
     if dataset.cloud:
         encode = kind_of(dataset).encode
         return [Split(encode(dataset, xy), labels) for xy, labels in clouds.places(dataset.cloud)]
-    return Shelf(dataset.owner).splits(dataset)
+    if dataset.kind == "features":
+        cache = feature_cache(dataset)
+        return _parts(dataset, Split(cache.read(), _photos(dataset.on_pixels).labels))
+    stored, labels = _dealt(dataset)
+    return _parts(dataset, Split(kind_of(dataset).encode(dataset, stored), labels))
+
+
+def _dealt(dataset: Dataset) -> Split:
+    return draw_all() if dataset == SHAPES else Shelf(dataset.owner).dealt(dataset)
+
+
+_photos = _large(_dealt)
+
+
+def _parts(dataset: Dataset, whole: Split) -> list[Split]:
+    ends = np.cumsum(dataset.sizes).tolist()
+    return [whole.take(slice(start, end)) for start, end in zip([0, *ends], ends, strict=False)]

@@ -7,7 +7,9 @@ import msgspec
 import numpy as np
 from msgspec import Meta
 
-KindName = Literal["ink", "photo", "table", "points"]  # modules of data/kinds and ui/inputs
+KindName = Literal["ink", "photo", "features", "table", "points"]  # in data/kinds and ui/inputs
+Inputs = Literal["pixels", "features"]  # what a network is given of a photo
+Side = Literal[0, 32, 128]
 TaskName = Literal["classify", "regress"]
 CurveName = Literal["wave", "steps", "bump"]
 Part = Literal["train", "validation", "test"]
@@ -16,6 +18,9 @@ PARTS: tuple[Part, ...] = get_args(Part)
 MAX_CLASSES = 100
 MAX_IN_SIZE = 4096
 MAX_LABEL_LENGTH = 60
+PHOTO_SHAPE, FEATURES_SHAPE = (32, 32, 3), (4032,)  # the two inputs that a photo can become
+PHOTO_SIDE: Side = 128  # of a stored photo: the extractor needs more pixels than an MLP
+MAX_PHOTOS = 6400  # that are stored at that size, and that features are computed for
 
 REACH = 6  # so that sin x turns about twice across the plane
 
@@ -80,6 +85,7 @@ class Dataset(msgspec.Struct, frozen=True, kw_only=True, cache_hash=True):
     centred: bool = True  # ink: writing is cropped, fitted and centred, like MNIST's
     synthetic_digits: bool = False  # ink: full augmentation mixes labelled digits in
     mirror: bool = False  # photo: a mirrored picture keeps its class
+    photo_side: Side = 0  # whole photos are stored at this size. With 0, their middle is, at 32
     columns: tuple[Column, ...] = ()  # table, and the features of points
     label_column: str = ""  # table: the column that the labels came from
     cloud: Cloud | None = None  # points
@@ -103,6 +109,37 @@ class Dataset(msgspec.Struct, frozen=True, kw_only=True, cache_hash=True):
         return len(self.shape) > 1
 
     @property
+    def stored_shape(self) -> tuple[int, ...]:
+        """Of a picture in a collection."""
+        return (self.photo_side, self.photo_side, 3) if self.photo_side else self.on_pixels.shape
+
+    @property
+    def can_have_features(self) -> bool:
+        return self.on_pixels.kind == "photo" and sum(self.sizes) <= MAX_PHOTOS
+
+    @property
+    def suits_features(self) -> bool:
+        """Whether they are what a network gets, unless it is told otherwise."""
+        return self.photo_side == PHOTO_SIDE
+
+    @property
+    def inputs(self) -> Inputs:
+        return "features" if self.kind == "features" else "pixels"
+
+    @property
+    def on_pixels(self) -> "Dataset":
+        """The data set as it is stored and listed."""
+        return self.with_inputs("pixels")
+
+    def with_inputs(self, inputs: Inputs) -> "Dataset":
+        """The same examples and split. Only photos have two kinds of inputs."""
+        if inputs == self.inputs or self.kind not in ("photo", "features"):
+            return self
+        if inputs == "features":
+            return msgspec.structs.replace(self, kind="features", shape=FEATURES_SHAPE)
+        return msgspec.structs.replace(self, kind="photo", shape=PHOTO_SHAPE)
+
+    @property
     def is_digits(self) -> bool:
         writing = self.kind == "ink" and self.centred
         return writing and bool(self.classes) and set(self.classes) <= set("0123456789")
@@ -110,7 +147,7 @@ class Dataset(msgspec.Struct, frozen=True, kw_only=True, cache_hash=True):
     @property
     def noun(self) -> str:
         """What one example is called."""
-        return "image" if self.is_pictures else "point" if self.cloud else "row"
+        return "image" if self.on_pixels.is_pictures else "point" if self.cloud else "row"
 
     @property
     def scale(self) -> int:
@@ -122,6 +159,6 @@ class Dataset(msgspec.Struct, frozen=True, kw_only=True, cache_hash=True):
 
         def form(d: Dataset) -> object:
             columns = [(c.name, c.categories, c.offset) for c in d.columns]
-            return d.kind, d.shape, d.centred, columns
+            return d.kind, d.shape, d.centred, d.photo_side, columns
 
         return form(self) == form(other)

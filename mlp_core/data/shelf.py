@@ -23,7 +23,7 @@ from mlp_core.errors import LabError
 from mlp_core.paths import home, write_atomically
 
 FORMAT_VERSION = 2
-CURRENT = "current.json"
+CURRENT, FEATURES = "current.json", "features.sqlite"
 
 
 class _Current(msgspec.Struct):
@@ -59,20 +59,24 @@ class Shelf:
 
     def collection(self, dataset: Dataset) -> Collection:
         with self._open(dataset) as file:
-            return Collection(dataset, file["stored"], file["labels"], file["given"])
+            names = "stored", "labels", "given", *["bursts"] * ("bursts" in file)
+            return Collection(dataset.on_pixels, *(file[name] for name in names))
 
-    def splits(self, dataset: Dataset) -> list[Split]:
+    def dealt(self, dataset: Dataset) -> Split:
+        """The examples as they are stored: those for training, for validation and for the test."""
         with self._open(dataset) as file:
-            stored, labels, order = file["stored"], file["labels"], file["order"]
-        whole = Split(kind_of(dataset).encode(dataset, stored[order]), labels[order])
-        ends = np.cumsum(dataset.sizes).tolist()
-        return [whole.take(slice(start, end)) for start, end in zip([0, *ends], ends, strict=False)]
+            return Split(file["stored"], file["labels"]).take(file["order"])
+
+    def features_file(self, dataset: Dataset) -> Path:
+        """One for all its versions."""
+        return self._place(dataset.name) / FEATURES
 
     def put(self, collection: Collection) -> Dataset:
         """Split it, and make it the current version. A kill leaves the old one or the new."""
         dataset, labels, order = split_up(collection)
         dataset = msgspec.structs.replace(dataset, owner=self.owner)
         arrays = {"stored": collection.stored, "given": collection.given.astype(np.int8)}
+        arrays |= {"bursts": collection.bursts} if collection.bursts.any() else {}
         content = io.BytesIO()
         np.savez(content, allow_pickle=False, labels=labels, order=order, **arrays)
         self._place(dataset.name).mkdir(parents=True, exist_ok=True)
@@ -130,7 +134,8 @@ def split_up(collection: Collection) -> tuple[Dataset, np.ndarray, np.ndarray]:
 
 def megabytes_by_owner() -> dict[str, float]:
     sizes: dict[str, float] = {}
-    for file in (home() / "datasets").glob("*/*/*.npz"):
+    folder = home() / "datasets"
+    for file in [*folder.glob("*/*/*.npz"), *folder.glob(f"*/*/{FEATURES}")]:
         with suppress(FileNotFoundError):
             sizes[file.parts[-3]] = sizes.get(file.parts[-3], 0) + file.stat().st_size / 2**20
     return sizes
@@ -156,6 +161,8 @@ def _fingerprint(
     fields = msgspec.structs.asdict(nameless)
     if dataset.task == "classify":  # so an edit that is undone gives a version 1 set its own back
         del fields["task"], fields["label_unit"]
+    if not dataset.photo_side:
+        del fields["photo_side"]
     digest = hashlib.sha256(msgspec.json.encode(fields) + labels[order].tobytes())
     for row in order.tolist():
         digest.update(stored[row].tobytes())

@@ -2,7 +2,7 @@
 
 The deal is stratified, and seeded by the examples' own content. So it does not depend on their
 order, and copies of an example go together: a test example is never one that was trained on.
-A table's near copies go together too.
+A table's near copies go together too, and so do the frames of a burst.
 """
 
 import hashlib
@@ -60,6 +60,8 @@ def groups(collection: Collection) -> tuple[np.ndarray, np.ndarray]:
     digests = [hashlib.blake2b(row.tobytes(), digest_size=8).digest() for row in collection.stored]
     hashes = np.frombuffer(b"".join(digests), "<u8")
     _, first, same = np.unique(hashes, return_index=True, return_inverse=True)
+    if collection.bursts.any():
+        return same, _joined(same, collection.bursts)
     if collection.dataset.kind != "table":
         return same, same
     near = leaders(collection.stored[first])[same]
@@ -67,6 +69,15 @@ def groups(collection: Collection) -> tuple[np.ndarray, np.ndarray]:
         if len(np.unique(near[members := collection.labels == label])) < FEWEST:
             near[members] = same[members]  # or the class could not be in all three parts
     return same, np.unique(near, return_inverse=True)[1]
+
+
+def _joined(same: np.ndarray, bursts: np.ndarray) -> np.ndarray:
+    """Each burst as one group, with the copies of its frames and any burst that those are in."""
+    group = same.copy()
+    for burst in np.unique(bursts[bursts > 0]):
+        touched = group[bursts == burst]
+        group[np.isin(group, touched)] = touched.min()
+    return np.unique(group, return_inverse=True)[1]
 
 
 def _bands(amounts: np.ndarray) -> np.ndarray:
@@ -86,6 +97,21 @@ def problems(dataset: Dataset) -> list[str]:
     if dataset.train_size < 2 or not all(dataset.sizes):
         return [f"Each class needs at least {FEWEST} different examples, and ten are better."]
     return []
+
+
+def lack_of_bursts(collection: Collection) -> list[str]:
+    """Which recorded classes cannot be in all three parts yet. Without that no score is honest."""
+    if not collection.bursts.any():
+        return []
+    group, lacking = groups(collection)[1], []
+    for label, name in enumerate(collection.dataset.classes):
+        if (more := FEWEST - len(np.unique(group[collection.labels == label]))) > 0:
+            lacking.append(f"{more} more of {name}")
+    why = (
+        f"A burst's frames are near copies, so each class needs {FEWEST} bursts: to train on, for "
+        "validation and for the test."
+    )
+    return [f"{why} Record {', '.join(lacking)}."] * bool(lacking)
 
 
 def cautions(dataset: Dataset, counts: list[int]) -> list[str]:

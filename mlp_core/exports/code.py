@@ -11,6 +11,7 @@ from mlp_core.models.model import Model
 EXAMPLES = {
     "ink": 'prepare("picture.jpg")',
     "photo": 'prepare("photo.jpg")',
+    "features": 'prepare("photo.jpg")',
     "table": "prepare(row)",
     "points": "prepare(1.5, -2)",
 }

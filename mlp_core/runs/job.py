@@ -7,6 +7,8 @@ from functools import partial
 
 from filelock import Timeout
 
+from mlp_core.data.datasets import feature_cache
+from mlp_core.data.extractor.cache import FeatureCache
 from mlp_core.errors import LabError
 from mlp_core.runs.checkpoints import Saved
 from mlp_core.runs.recorder import Recorder
@@ -33,6 +35,7 @@ class Job:
         self.store, self.recorders = store, list[Recorder]()
         self.device: Device = "cpu"
         self._trainer: Trainer | None = None
+        self._features: FeatureCache | None = None
         run = store.get(run_id)  # finds out whether it was killed
         with suppress(LabError):  # its first turn will say so
             self.device = device_for(run) if run.recipe else "cpu"
@@ -107,6 +110,8 @@ class Job:
 
     def _take_turn(self, seconds: float) -> None:
         """The runs share each transaction, since one takes as long as dozens of steps."""
+        if not self._trainer and self.run.dataset.kind == "features" and not self._extract(seconds):
+            return
         if not self._trainer:
             self._trainer, seconds = self._begin(), 0  # a first report at once
         if not (trainer := self._trainer):
@@ -129,6 +134,16 @@ class Job:
                 _each(changed, lambda recorder: recorder.record_news(tx), NoSuchRun)
         for recorder in trained:  # recording counts as training time
             trainer.seconds[recorder.place] += (time.perf_counter() - started) / len(trained)
+
+    def _extract(self, seconds: float) -> bool:
+        """Features are computed in turns too, so other runs go on. Says whether all are there."""
+        self._features = self._features or feature_cache(self.run.dataset)
+        share = self._features.fill(seconds)
+        with self.store.writing() as tx:
+            _each(self.recorders, lambda recorder: recorder.await_features(tx, share), NoSuchRun)
+        if share == 1:
+            self._features = None
+        return share == 1
 
     def _train(self, trainer: Trainer, seconds: float) -> None:
         _each(self.recorders, Recorder.get_ready)

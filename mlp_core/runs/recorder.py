@@ -38,6 +38,17 @@ class Recorder:
         self.lock = store.lock(run.id, timeout=0.3)
         self.lock.acquire()
 
+    def await_features(self, tx: Transaction, share: float) -> None:
+        """There is nothing to save yet, so a pause or a stop acts at once."""
+        run, changes = tx.get(self.run.id), dict[str, object]()
+        if run.request and share < 1:
+            status: Status = "paused" if run.request == "pause" else "stopped"
+            self.ending, changes = (
+                (status, ""),
+                {"status": status, "request": None, "pause_at": None},
+            )
+        self.run = tx.put(run, extracted=share if share < 1 else None, **changes)
+
     def starting_point(self) -> Saved | None:
         assert self.run.recipe is not None
         self.spare.write_bytes(bytes(SPARE_BYTES))

@@ -68,6 +68,7 @@ class Run(msgspec.Struct, frozen=True, kw_only=True):
     status: Status
     message: str = ""  # why it failed or stopped, and what was found damaged
     device: Device | None = None  # where it trains, once it has begun
+    extracted: float | None = None  # the share of its photos with features, until all have them
     step: int = 0
     seconds: float = 0.0
     watched_score: float | None = msgspec.field(default=None, name="watched_accuracy")  # latest
@@ -107,7 +108,7 @@ class Run(msgspec.Struct, frozen=True, kw_only=True):
     @property
     def network(self) -> str:
         """Its network's name. An upload's layers are known to its file alone."""
-        return self.recipe.architecture.name if self.recipe else "model"
+        return self.recipe.name if self.recipe else "model"
 
     @property
     def lesson(self) -> str:

@@ -104,6 +104,7 @@ class Workspace:
     def own_copy(self, given: Dataset) -> Dataset:
         """One's own or shared data set with the same content as a file's, or else the file's."""
         mine = [*self.datasets_and_shared(), *(run.dataset for run in self.runs())]
+        mine = [dataset.with_inputs(given.inputs) for dataset in mine]
         same = (d for d in mine if d.fingerprint == given.fingerprint and is_available(d))
         return next((d for d in same if d.reads_like(given) and d.classes == given.classes), given)
 

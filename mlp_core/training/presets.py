@@ -4,6 +4,7 @@ import math
 from typing import Any, Literal, get_args
 
 from mlp_core.data.description import Dataset
+from mlp_core.data.extractor import weights
 from mlp_core.data.sources.corrections import holds_corrections
 from mlp_core.data.sources.shipped import MNIST
 from mlp_core.data.splits import VALIDATION
@@ -50,6 +51,9 @@ SGD = dict(optimiser="sgd", schedule="drop")
 WIDE = dict(widths="1024-512-512")
 WIDE_PHOTOS = MUON | WIDE | dict(batch_size=2048, whitening=384, mixup=0.5)
 RELU = dict(activation="relu")
+# Plain gradient steps keep the weight that each group of features was given.
+FEATURES = dict(optimiser="momentum", batch_size=32, init_scale=0.1, label_smoothing=0.01)
+ONE_LAYER = dict(depth=1, width=128, activation="relu", batchnorm=False)
 
 # The first row that fits is the recipe. What it leaves out is as in `Recipe`.
 # "auto" fits where no network is named.
@@ -66,6 +70,8 @@ TABLE: dict[Preset, list[tuple[str, str, int, float, float, Settings]]] = {
         ("table",          "bn-5",         10, 0.02,   0.05, ROWS),
         ("table",          "single-layer", 10, 0.03,   0.05, ROWS | dict(init_scale=0.1)),
         ("table",          "any",          10, 0.01,   0.05, ROWS),
+        ("features",       "auto",          4, 0.01,   0,    FEATURES | ONE_LAYER),
+        ("features",       "any",           4, 0.01,   0,    FEATURES),
         ("points",         "single-layer", 30, 0.05,   0,    {}),
         ("points",         "ioc-nn",       30, 0.02,   0,    POINTS),
         ("points",         "numpy-mlp",    30, 0.05,   0,    POINTS),
@@ -125,6 +131,7 @@ LEAST_WRITING = 6500  # examples in an epoch: the warps go on making new ones
 ROWS_BATCH, ROWS_EPOCH = 128, 4000  # for tables and points
 FULL_DECAY_UP_TO = 1200  # rows
 DECAY = 3  # times the root of inputs / rows
+FEATURES_SHOWN = 6400  # examples in a run, at least
 MOST_REPEATS = 1000
 MOST_COPIES = 16  # of one picture in a batch
 SMALL_SMOOTHING = 0.15
@@ -137,6 +144,9 @@ def make_recipe(
 ) -> Recipe:
     """With no network named, the one that suits the data."""
     networks = {model or DEFAULT_NETWORK, model or AUTO, "any"}
+    if wants_features(dataset, model, preset) and weights.is_here():
+        changes = {"inputs": "features"} | changes
+    dataset = dataset.with_inputs("features" if changes.get("inputs") == "features" else "pixels")
     model, words = model or DEFAULT_NETWORK, _words_for(dataset)
     for what, name, known in ("network", model, NETWORKS), ("preset", preset, PRESETS):
         if name not in known:
@@ -157,6 +167,11 @@ def make_recipe(
     return parse_recipe(dataset, with_changes(_where_it_applies(dataset, settings), changes))
 
 
+def wants_features(dataset: Dataset, model: ModelName | None, preset: Preset) -> bool:
+    """A network that is asked for by name stays on pixels."""
+    return dataset.suits_features and model is None and preset == "default"
+
+
 def _words_for(dataset: Dataset) -> set[str]:
     """The words of the table's first column that describe it."""
     is_writing = dataset.kind == "ink" and dataset.centred
@@ -173,6 +188,11 @@ def _for_a_small_set(dataset: Dataset, preset: Preset, settings: Settings) -> Se
     """Fewer examples are shown more often, in smaller batches, and held back from rote learning."""
     size, batch_size = max(2, dataset.train_size), settings.get("batch_size", 256)
     is_usual, is_deep = preset not in ("original", "wide"), settings["model"] == "bn-5"
+    if dataset.kind == "features":
+        is_few = preset == "default" and dataset.sizes[VALIDATION] < FEW_TO_JUDGE_BY
+        epochs = FEW_EPOCHS if is_few else settings["epochs"]
+        repeats = -(-FEATURES_SHOWN // (epochs * size))
+        return {"epochs": epochs, "repeats": repeats, "batch_size": min(batch_size, 128)}
     if not dataset.is_pictures:
         repeats = min(-(-ROWS_EPOCH // size), MOST_REPEATS)
         small: Settings = {"batch_size": min(ROWS_BATCH, batch_size), "repeats": repeats}

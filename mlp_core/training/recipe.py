@@ -12,7 +12,7 @@ import numpy as np
 
 from mlp_core.data import splits
 from mlp_core.data.collection import MAX_EXAMPLES
-from mlp_core.data.description import Dataset
+from mlp_core.data.description import MAX_PHOTOS, Dataset, Inputs
 from mlp_core.errors import LabError
 from mlp_core.models.architecture import Architecture, parse_widths
 from mlp_core.models.shipped import SHIPPED, shipped_model
@@ -48,6 +48,16 @@ class Recipe(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
     dataset: Dataset
     architecture: Architecture
     metric: MetricName = "accuracy"  # what it is judged by, which follows from the data set
+    inputs: Annotated[
+        Inputs,
+        setting(
+            DATA,
+            "Inputs",
+            "What the network gets of a photo: 32 × 32 pixels, or the features that a frozen, "
+            "pretrained network sees in it. Features need far fewer photos.",
+            applies=lambda recipe: recipe.dataset.can_have_features,
+        ),
+    ] = "pixels"
     start_from: Annotated[
         str, setting("", "Start from", "A shipped model, whose weights replace the random ones.")
     ] = ""
@@ -245,6 +255,11 @@ class Recipe(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
         return basis | {name: fields[name] for name in SETTINGS}
 
     @property
+    def name(self) -> str:
+        """Its network's, with what that is given unless it is the usual."""
+        return self.architecture.name + " on features" * (self.inputs == "features")
+
+    @property
     def shape(self) -> tuple[object, ...]:
         """What runs must have in common to train side by side."""
         return tuple(value for name, value in self.settings.items() if name not in OWN_TO_A_RUN)
@@ -314,6 +329,9 @@ class Recipe(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
             "Lower the batch size.": self.batch_size > shown,
             f"That is {self.total_steps:,} steps, and the limit is {MAX_STEPS:,}. Train for fewer "
             "epochs or with larger batches.": self.total_steps > MAX_STEPS,
+            f"Features are computed for sets of up to {MAX_PHOTOS:,} photos, and {dataset.title} "
+            "is none. Set `inputs` to pixels.": self.inputs == "features"
+            and not dataset.can_have_features,
             "An amount has no cross-entropy. Choose the squared loss.": (
                 architecture.is_regression and self.loss != "squared"
             ),
@@ -371,6 +389,7 @@ def parse_recipe(dataset: Dataset, settings: Mapping[str, object]) -> Recipe:
         advice = f"Did you mean `{near[0]}`?" if near else f"There are: {', '.join(SETTINGS)}."
         raise LabError(f"There is no setting `{unknown[0]}`. {advice}")
     settings = {name: _plain(value) for name, value in settings.items()}
+    dataset = dataset.with_inputs("features" if settings.get("inputs") == "features" else "pixels")
     network = {n: value for n, value in settings.items() if n in Architecture.__struct_fields__}
     if widths := network.get("widths"):  # in place of the other two; TOML gives 8 as a number
         hidden = parse_widths(str(widths))

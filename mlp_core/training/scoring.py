@@ -19,12 +19,14 @@ SKEWED = 0.8  # where one class has more of the examples, plain accuracy flatter
 def metric_for(dataset: Dataset) -> MetricName:
     if dataset.task == "regress":
         return "r2"
+    dataset = dataset.on_pixels  # it has the same labels, and they need no extractor
     is_skewed = not is_shipped(dataset) and is_available(dataset) and _top_share(dataset) > SKEWED
     return "balanced_accuracy" if is_skewed else "accuracy"
 
 
 def baseline(dataset: Dataset, metric: MetricName, part: Part = "test") -> float | None:
     """The score of the training split's commonest class, or mean. None without the examples."""
+    dataset = dataset.on_pixels
     with suppress(LabError):  # a damaged file must not hide the scores that are stored
         return _baseline(dataset, metric, part) if is_available(dataset) else None
     return None

@@ -28,11 +28,11 @@ def as_inputs(dataset: Dataset, data: Any) -> np.ndarray:
     if images.shape[1:] not in (dataset.shape, (dataset.in_size,)):
         expected = f"{dataset.noun}s shaped (N, {', '.join(map(str, dataset.shape))})"
         raise LabError(f"This model takes {expected}, not {images.shape}.")
-    _check_scale(images)
+    check_scale(images)
     return images.reshape(len(images), *dataset.shape)
 
 
-def _check_scale(images: np.ndarray) -> None:
+def check_scale(images: np.ndarray) -> None:
     """Refuse a stack that is plainly not on the 0-255 scale: its answers would look like any."""
     if images.dtype.kind not in "uif" or not np.isfinite(images).all():
         raise LabError("Pixels must be finite numbers on a scale of 0 to 255.")

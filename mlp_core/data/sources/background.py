@@ -1,8 +1,8 @@
-"""The server's one download of CIFAR-10. It has a thread of its own, so it outlives any page."""
+"""A download of the server's. It has a thread of its own, so it outlives any page."""
 
 import logging
 import threading
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from mlp_core.errors import LabError
 
@@ -16,8 +16,8 @@ class State(NamedTuple):
 
 
 class BackgroundDownload:
-    def __init__(self) -> None:
-        self.state = State()
+    def __init__(self, what: Literal["cifar", "extractor"]) -> None:
+        self.what, self.state = what, State()
         self._starting = threading.Lock()  # a class that clicks together downloads once
 
     def start(self) -> None:
@@ -28,11 +28,10 @@ class BackgroundDownload:
 
     def _run(self) -> None:
         try:
-            from mlp_core.data.sources.download import (
-                download_cifar,
-            )  # slow to import, and seldom needed
+            from mlp_core.data.sources import download  # slow to import, and seldom needed
 
-            download_cifar(self._report)
+            is_cifar = self.what == "cifar"
+            (download.download_cifar if is_cifar else download.download_extractor)(self._report)
             self.state = State()
         except LabError as error:
             self.state = State(error=str(error))

@@ -1,4 +1,4 @@
-"""Fetch CIFAR-10 from Hugging Face, or from the mirror in HF_ENDPOINT.
+"""Fetch CIFAR-10 or the extractor from Hugging Face, or from the mirror in HF_ENDPOINT.
 
 The library's `hf_hub_download` starts afresh after a failure and waits in silence, so the file is
 read through the library's session, from where an earlier try ended.
@@ -9,15 +9,18 @@ import os
 import re
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from http import HTTPStatus
 from itertools import chain
 from pathlib import Path
+from typing import NamedTuple
 
 import httpx2
 from filelock import FileLock
 from huggingface_hub import get_session, hf_hub_url
 
+from mlp_core.data.extractor import weights
 from mlp_core.data.sources import cifar
 from mlp_core.data.sources.imported import Progress
 from mlp_core.errors import LabError
@@ -48,48 +51,87 @@ class _Failure(Exception):
         self.wait = wait
 
 
+class _File(NamedTuple):
+    title: str
+    repository: str
+    revision: str
+    name: str  # within the repository
+    sha256: str
+    start: bytes
+    repository_type: str = "model"
+
+    @property
+    def url(self) -> str:
+        endpoint = os.environ.get("HF_ENDPOINT", "").rstrip("/") or None
+        return hf_hub_url(
+            self.repository,
+            self.name,
+            repo_type=self.repository_type,
+            revision=self.revision,
+            endpoint=endpoint,
+        )
+
+
 def download_cifar(progress: Progress) -> None:
     """Fetch and decode what is missing or damaged."""
     if cifar.find_files():
         return
     folder = cifar.download_folder()
+    files = {part: _cifar_file(part) for part in cifar.FILES}
+    with _downloading("CIFAR-10", [*files.values()], folder):
+        for part, name in cifar.FILES.items():
+            if not (folder / name).is_file() or cifar.damage_in(folder, part):
+                _fetch(files[part], folder / name, progress)
+            progress(f"Decoding the {part} images", 1.0)
+            if damage := cifar.damage_in(folder, part):
+                raise LabError(damage)
+
+
+def download_extractor(progress: Progress) -> None:
+    if weights.is_here():
+        return
+    where = weights.REPOSITORY, weights.REVISION, weights.FILE
+    file = _File(weights.NAME, *where, weights.SHA256, weights.START)
+    with _downloading(weights.NAME, [file], weights.path().parent):
+        if not weights.is_here():  # or it came while this waited for the lock
+            _fetch(file, weights.path(), progress)
+
+
+def _cifar_file(part: str) -> _File:
+    name = f"plain_text/{cifar.FILES[part]}"
+    return _File(f"the {part} images", REPOSITORY, REVISION, name, SHA256[part], PARQUET, "dataset")
+
+
+@contextmanager
+def _downloading(title: str, files: list[_File], folder: Path) -> Iterator[None]:
     try:
         folder.mkdir(parents=True, exist_ok=True)
         with FileLock(folder / ".lock"):  # the app and a command may both be asked to
-            for part, name in cifar.FILES.items():
-                if not (folder / name).is_file() or cifar.damage_in(folder, part):
-                    _fetch(folder / name, part, progress)
-                progress(f"Decoding the {part} images", 1.0)
-                if damage := cifar.damage_in(folder, part):
-                    raise LabError(damage)
+            yield
     except (OSError, _Failure) as error:
         reason = getattr(error, "strerror", None)
         cause = f"the file could not be saved ({reason})" if reason else str(error).rstrip(".")
+        names = " and ".join(file.name.rpartition("/")[2] for file in files)
+        them = "them" if files[1:] else "it"
         raise LabError(
-            f"CIFAR-10 could not be downloaded: {cause}. Try again, or fetch "
-            f"{' and '.join(cifar.FILES.values())} from {_url('')} and put them in {folder}"
+            f"{title} could not be downloaded: {cause}. Try again, or fetch {names} from "
+            f"{files[0].url.rpartition('/')[0]}/ and put {them} in {folder}"
         ) from error
 
 
-def _url(name: str) -> str:
-    endpoint = os.environ.get("HF_ENDPOINT", "").rstrip("/") or None
-    path = f"plain_text/{name}"
-    return hf_hub_url(REPOSITORY, path, repo_type="dataset", revision=REVISION, endpoint=endpoint)
-
-
-def _fetch(path: Path, part: str, progress: Progress) -> None:
+def _fetch(file: _File, path: Path, progress: Progress) -> None:
     """A file gets its name only once its checksum is right."""
     draft, tries, share = path.with_suffix(".part"), 0, 0.0
 
     def show(now: float) -> None:
         nonlocal share
-        progress(f"Downloading the {part} images", share := now)
+        progress(f"Downloading {file.title}", share := now)
 
     draft.touch()
     while True:
         size = draft.stat().st_size
         try:
-            _complete(draft, _url(path.name), show)
+            _complete(draft, file.url, file.start, show)
             break
         except _Failure as failure:
             tries = 1 if draft.stat().st_size > size else tries + 1
@@ -98,15 +140,15 @@ def _fetch(path: Path, part: str, progress: Progress) -> None:
             for left in range(max(failure.wait, tries), 0, -1):
                 progress(f"Trying again in {left} s: {failure}", share)
                 time.sleep(1)
-    with draft.open("rb") as file:
-        arrived = hashlib.file_digest(file, "sha256").hexdigest()
-    if arrived != SHA256[part]:
+    with draft.open("rb") as content:
+        arrived = hashlib.file_digest(content, "sha256").hexdigest()
+    if arrived != file.sha256:
         draft.unlink()
         raise _Failure("the file that arrived has the wrong checksum")
     draft.replace(path)
 
 
-def _complete(draft: Path, url: str, show: Callable[[float], None]) -> None:
+def _complete(draft: Path, url: str, start: bytes, show: Callable[[float], None]) -> None:
     """Ask for what the draft lacks. It is not touched until the answer is known to be the file."""
     size = draft.stat().st_size
     headers = {"Accept-Encoding": "identity"} | ({"Range": f"bytes={size}-"} if size else {})
@@ -118,7 +160,7 @@ def _complete(draft: Path, url: str, show: Callable[[float], None]) -> None:
                 raise _refusal(response)
             chunks = response.iter_bytes()
             first, is_rest = next(chunks, b""), response.status_code == HTTPStatus.PARTIAL_CONTENT
-            if not is_rest and not (first and PARQUET.startswith(first[: len(PARQUET)])):
+            if not is_rest and not (first and start.startswith(first[: len(start)])):
                 raise _Failure(LOGIN)
             with draft.open("ab" if is_rest else "wb") as file:
                 total = file.tell() + int(response.headers.get("Content-Length", 0))

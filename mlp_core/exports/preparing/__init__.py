@@ -9,6 +9,7 @@ from inspect import getsource
 
 from mlp_core.data import names
 from mlp_core.data.description import MAX_LABEL_LENGTH, Dataset
+from mlp_core.data.extractor import dinov2, weights
 from mlp_core.data.kinds.points import feature_keys
 from mlp_core.data.tables import numbers, reading, words
 
@@ -28,8 +29,8 @@ def preparing_code(dataset: Dataset) -> str:
     match dataset.kind:
         case "ink":
             return _source("writing" if dataset.centred else "grey")
-        case "photo":
-            return _source("photo")
+        case "photo" | "features":
+            return _photo_code(dataset)
         case "table":
             return _table_code(dataset)
         case "points":
@@ -37,6 +38,25 @@ def preparing_code(dataset: Dataset) -> str:
             code = _source("point").replace("[x, y]", f"[{features}]")
             is_curve = dataset.cloud and dataset.cloud.is_curve
             return code.replace(", y: float", "") if is_curve else code
+
+
+def _photo_code(dataset: Dataset) -> str:
+    """For features, with the very source that MLP Lab computes them with."""
+    code, side = _source("photo"), dataset.photo_side
+    stored = f"photo.resize(({side}, {side}))" if side else "ImageOps.fit(photo, (32, 32))"
+    code = code.replace("photo.resize((128, 128))", stored)
+    if dataset.kind == "photo":
+        return code
+    where = f"{weights.REPOSITORY!r}, {weights.FILE!r}, revision=REVISION"
+    loading = (
+        "from huggingface_hub import hf_hub_download\nfrom safetensors.numpy import load_file\n\n"
+        f"REVISION = {weights.REVISION!r}  # of {weights.NAME}, {weights.MEGABYTES} MB\n"
+        f"extractor = load_file(hf_hub_download({where}))\n"
+    )
+    code = code.replace(
+        "np.array(stored.resize((32, 32)))", "extract(extractor, np.array(stored))[0]"
+    )
+    return "\n\n".join([getsource(dinov2).partition("\n")[2], loading, code])
 
 
 def _table_code(dataset: Dataset) -> str:

@@ -24,7 +24,13 @@ from mlp_core.models.network import blocks_of
 from mlp_core.models.tasks import METRICS
 from mlp_core.training.recipe import Recipe
 
-OWN_DATA = {"ink": "writing", "photo": "photos", "table": "table", "points": "points"}
+OWN_DATA = {
+    "ink": "writing",
+    "photo": "photos",
+    "features": "photos' features",
+    "table": "table",
+    "points": "points",
+}
 AS_THEY_ARE = (
     *("seed", "epochs", "repeats", "batch_size", "learning_rate", "init_scale", "members"),
     *("weight_decay", "l1", "label_smoothing", "label_noise", "mixup", "loss", "schedule"),

@@ -36,7 +36,7 @@ class _Case(NamedTuple):
 def shifted(choice: Choice, chosen: Input) -> None:
     model = choice.model
     if not model.dataset.is_pictures:
-        noun = model.dataset.noun
+        noun = "feature" if model.dataset.kind == "features" else model.dataset.noun
         note(f"This view changes the light in pictures, so it has no meaning for {noun}s.")
         return
     (images, labels), metric = pool(model.dataset), METRICS[model.task.metric]

@@ -17,7 +17,7 @@ from mlp_core.ui.compare import measures
 from mlp_core.ui.compare.measures import SAMPLE_FOR_CURVES, curve, each, evaluation_of, on_samples
 from mlp_core.ui.kit.library import Choice
 from mlp_core.ui.widgets.components import chart
-from mlp_core.ui.widgets.markup import tag, text
+from mlp_core.ui.widgets.markup import note, tag, text
 
 MOST_COLUMNS = 15
 MOST_ACROSS = 5
@@ -80,6 +80,9 @@ def columns(choices: list[Choice]) -> None:
 
 
 def robustness(choices: list[Choice]) -> None:
+    if (on_pixels := [c for c in choices if c.dataset.is_pictures]) and on_pixels != choices:
+        note("These changes are made to pixels, so the networks on features are left out.")
+        choices = on_pixels
     dataset, tested = choices[0].dataset, choices[0].dataset.sizes[2]
     changes = list(CURVES) if dataset.is_pictures else [ATTACK]
     curves = each(choices, lambda choice: {change: curve(choice, change) for change in changes})
@@ -101,7 +104,8 @@ def robustness(choices: list[Choice]) -> None:
         words += f" The other changes are made to the first {min(ROBUSTNESS_IMAGES, tested):,}."
         words += on_samples(choices, f"they are made to the first {SAMPLE_FOR_CURVES}")
     else:
-        words += f" Shifting and turning have no meaning for {dataset.noun}s."
+        what = "features" if dataset.kind == "features" else f"{dataset.noun}s"
+        words += f" Shifting and turning have no meaning for {what}."
     guessed = percent(
         baseline(dataset, "accuracy") if choices[0].run else baseline_of(choices[0].model)
     )

@@ -66,7 +66,7 @@ def between(choices: list[Choice]) -> None:
 
 def _is_pictured(dataset: Dataset) -> bool:
     """Whether a blend is itself an example. That of two points' x² is not the square of its x."""
-    return dataset.is_pictures or bool(dataset.cloud and dataset.in_size <= 2)
+    return dataset.noun == "image" or bool(dataset.cloud and dataset.in_size <= 2)
 
 
 def _inputs(dataset: Dataset, first: Input, second: np.ndarray, t: float) -> Html:

@@ -20,6 +20,7 @@ class Removed(NamedTuple):
     label: int  # the class's place, which a new name leaves as it is
     pixels: np.ndarray
     given: int
+    burst: int
 
 
 def keep(name: str, imported: Imported) -> None:

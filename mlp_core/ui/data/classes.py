@@ -21,7 +21,7 @@ from mlp_core.ui.widgets.errors import attempt, explained, show_refusal
 from mlp_core.ui.widgets.layout import confirm, narrow_and_wide
 from mlp_core.ui.widgets.markup import Html, tag, text, warn
 from mlp_core.ui.widgets.paging import page_of
-from mlp_core.ui.widgets.pictures import picture
+from mlp_core.ui.widgets.pictures import stored_picture
 
 CLASSES_A_PAGE = 10
 NEWEST = 15  # thumbnails in a class's row
@@ -67,7 +67,7 @@ def _row(collection: Collection, label: str, drawing: bool, alone: bool) -> Html
     cells = [
         tag(
             "button.remove",
-            picture(pixels, ""),
+            stored_picture(pixels, ""),
             data_pick=f"remove:{_digest(pixels)}:{label}",
             aria_label=f"Remove this {label}",
         )
@@ -102,7 +102,9 @@ def _remove(dataset: Dataset, digest: str, label: str) -> None:
         place = (*kept.dataset.classes, label).index(label)
         for row in np.flatnonzero(kept.labels == place)[::-1]:
             if _digest(kept.stored[row]) == digest:
-                removed.append(Removed(place, kept.stored[row].copy(), kept.given[row]))
+                removed.append(
+                    Removed(place, kept.stored[row].copy(), kept.given[row], kept.bursts[row])
+                )
                 return kept.without([row])
         return kept
 
@@ -113,8 +115,8 @@ def _put_back(dataset: Dataset) -> None:
     def with_it(kept: Collection) -> Collection:
         if not (removed := removed_from(kept.dataset)):
             raise LabError("The data set has changed elsewhere, so this cannot be put back.")
-        place, pixels, given = removed[-1]
-        return kept.with_examples(kept.dataset.classes[place], [pixels], given)
+        place, pixels, given, burst = removed[-1]
+        return kept.with_examples(kept.dataset.classes[place], [pixels], given, burst)
 
     removed_from(store_edit(dataset, with_it)).pop()
 

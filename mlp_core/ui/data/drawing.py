@@ -2,13 +2,13 @@
 
 import re
 
-import msgspec
 import streamlit as st
 
 from mlp_core.data.collection import Collection
 from mlp_core.data.description import MAX_LABEL_LENGTH, Dataset, KindName
-from mlp_core.data.kinds import ink, kind_of
+from mlp_core.data.kinds import ink
 from mlp_core.data.kinds.ink.drawings import as_strokes
+from mlp_core.data.sources.images.forms import describe
 from mlp_core.data.sources.imported import Imported
 from mlp_core.errors import LabError
 from mlp_core.ui.data.actions import keep, store_edit
@@ -30,10 +30,7 @@ def name_classes(kind: KindName, stem: str, example: str, button: str) -> None:
         name = st.text_input("Name of the data set", own_data().unused_name(stem), MAX_LABEL_LENGTH)
         if not st.form_submit_button(button, type="primary"):
             return
-    blank = Dataset(name="", title="", kind=kind, shape=(), classes=())
-    collection = Collection.empty(
-        msgspec.structs.replace(blank, shape=kind_of(blank).shape_of(blank))
-    )
+    collection = Collection.empty(describe("photo" if kind == "photo" else "writing", ()))
     for label in filter(str.strip, re.split("[,;，、]", listed)):
         collection = collection.with_class(label)
     if collection.dataset.out_size < 2:

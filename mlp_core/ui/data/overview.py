@@ -3,6 +3,7 @@
 import streamlit as st
 
 from mlp_core import api
+from mlp_core.caching import remembered
 from mlp_core.data import splits
 from mlp_core.data.description import Dataset
 from mlp_core.data.sources.importing import as_file
@@ -12,6 +13,7 @@ from mlp_core.ui.data.actions import edit
 from mlp_core.ui.data.classes import collection_of, show_classes
 from mlp_core.ui.data.kept_table import show_table
 from mlp_core.ui.kit.datasets import own_data
+from mlp_core.ui.kit.downloads import offer_extractor
 from mlp_core.ui.kit.names import run_style, slug
 from mlp_core.ui.kit.visitor import workspace
 from mlp_core.ui.widgets import address, controls
@@ -47,10 +49,11 @@ def choose_own() -> Dataset | None:
 def show_dataset(dataset: Dataset) -> None:
     counts = collection_of(dataset).counts
     train, validation, test = dataset.sizes
-    advice = splits.problems(dataset) or splits.cautions(dataset, counts)
+    advice = _problems(dataset) or splits.cautions(dataset, counts)
     sizes = f"{train:,} to train on, {validation:,} for validation and {test:,} for the test. "
     text(f"{sum(dataset.sizes):,} {dataset.noun}s: {sizes}" * bool(test), " ".join(advice))
     _import_report(dataset)
+    offer_extractor(dataset)
     if dataset.owner == CLASS:
         note("It is shared with the class, so it cannot be changed. Download it to make your own.")
     if not dataset.is_pictures:
@@ -63,8 +66,13 @@ def show_dataset(dataset: Dataset) -> None:
         _mirroring(dataset)
 
 
+@remembered
+def _problems(dataset: Dataset) -> list[str]:
+    return splits.lack_of_bursts(collection_of(dataset)) or splits.problems(dataset)
+
+
 def _buttons(dataset: Dataset) -> None:
-    unfit = bool(splits.problems(dataset))
+    unfit = bool(_problems(dataset))
     if st.button(
         "Train", "train-own", type="primary", icon=":material/play_arrow:", disabled=unfit
     ):
@@ -86,7 +94,9 @@ def _mirroring(dataset: Dataset) -> None:
     """A button and no switch: it changes the data set, and only a press may do that."""
     with st.container(horizontal=True, vertical_alignment="center"):
         does = "mirrors half the photos" if dataset.mirror else "never mirrors the photos"
-        text(f"Training {does}. That helps where left and right do not matter.", muted=True)
+        text(
+            f"Training on pixels {does}. That helps where left and right do not matter.", muted=True
+        )
         st.button(
             "Stop mirroring" if dataset.mirror else "Allow mirroring",
             on_click=edit,

@@ -11,9 +11,9 @@ from mlp_core.data.collection import MAX_EXAMPLES
 from mlp_core.data.description import MAX_CLASSES, MAX_LABEL_LENGTH, Dataset
 from mlp_core.data.names import one_line
 from mlp_core.data.pictures import FORMAT_NAMES, MAX_FILE_MB, decode
-from mlp_core.data.sources.images.collecting import collect, glimpse, parts_note
+from mlp_core.data.sources.images.collecting import collect, glimpse, notes_on
 from mlp_core.data.sources.images.files import split_path
-from mlp_core.data.sources.images.forms import MEANINGS, prepare
+from mlp_core.data.sources.images.forms import prepare
 from mlp_core.data.sources.images.found import Form, Found
 from mlp_core.data.sources.images.opening import open_upload, open_uploaded_folder
 from mlp_core.data.sources.shipped import SHIPPED
@@ -26,7 +26,7 @@ from mlp_core.ui.kit.datasets import own_data
 from mlp_core.ui.widgets import controls
 from mlp_core.ui.widgets.errors import attempt, explained, show_refusal
 from mlp_core.ui.widgets.markup import tag, text
-from mlp_core.ui.widgets.pictures import picture
+from mlp_core.ui.widgets.pictures import stored_picture
 
 WAYS = {"file": "A ZIP or file", "folder": "A folder", "empty": "Class by class"}
 FORMS: dict[Form, str] = {"writing": "Writing", "grey": "Small grey pictures", "photo": "Photos"}
@@ -158,14 +158,14 @@ def _show_glimpse(found: Found, form: Form) -> None:
     counts = Counter(example.label for example in found.examples)
     left_out = f", and {len(found.skipped):,} to leave out" * bool(found.skipped)
     summary = f"{len(found.examples):,} pictures in {len(found.classes)} classes{left_out}. "
-    text(tag("b", summary), " ".join([MEANINGS[form], *parts_note(found), *found.notes]))
+    text(tag("b", summary), " ".join(notes_on(found, form)))
     rows = (
         tag(
             "section",
             tag(
                 "div", tag("b", label), tag("span.lab-muted", part_of(len(examples), counts[label]))
             ),
-            tag("div.cells", *(picture(pixels, label) for pixels in examples)),
+            tag("div.cells", *(stored_picture(pixels, label) for pixels in examples)),
             data_glimpse=label,
         )
         for label, examples in glimpse(found, form, CLASSES_SHOWN, EXAMPLES_SHOWN).items()

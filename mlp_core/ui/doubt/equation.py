@@ -7,6 +7,7 @@ from mlp_core.analysis.traits import is_grey
 from mlp_core.data.description import Dataset
 from mlp_core.data.kinds.table import input_names
 from mlp_core.ui.inputs import look_of
+from mlp_core.ui.inputs.features import dots
 from mlp_core.ui.widgets.markup import Html, tag
 from mlp_core.ui.widgets.pictures import picture, signed_pixels
 
@@ -20,6 +21,12 @@ def equation(
     change = result - values.astype(result.dtype)
     if dataset.is_pictures:
         noise, key = _noise(dataset, change)
+    elif dataset.kind == "features":
+        noise = dots(change / deviations, "The noise")
+        key = (
+            f"This network reads {dataset.in_size:,} features, here a dot each, and the noise is "
+            "added to those. The result need not be the features of any photo."
+        )
     elif dataset.cloud:
         moves = zip("xy", change, strict=False)
         noise = tag("div.move", *(tag("b", f"{name} {move:+.2f}") for name, move in moves))
@@ -28,13 +35,17 @@ def equation(
         )
     else:
         return _columns(dataset, values, result, np.abs(change) / deviations)
-    face = look_of(dataset).face
+
+    def face(shown: np.ndarray, alt: str) -> Html:
+        is_features = dataset.kind == "features"
+        return dots(shown, alt) if is_features else look_of(dataset).face(dataset, shown, alt)
+
     terms = (
-        tag("figure", face(dataset, values, "The input"), tag("figcaption", "Input")),
+        tag("figure", face(values, "The input"), tag("figcaption", "Input")),
         tag("b", "+"),
         tag("figure", noise, tag("figcaption", "Noise")),
         tag("b", "="),
-        tag("figure", face(dataset, result, "The result"), tag("figcaption", "Result")),
+        tag("figure", face(result, "The result"), tag("figcaption", "Result")),
     )
     return tag("div", tag("div.lab-equation", *terms), tag("p.lab-muted", key))
 

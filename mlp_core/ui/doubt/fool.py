@@ -89,7 +89,8 @@ def networks(dataset: Dataset, victim: Choice) -> list[Choice]:
     """The one that is attacked, then the shipped ones and the latest runs."""
     found = [victim]
     for choice in library.shipped(dataset) + library.newest(library.own(dataset), MOST_NETWORKS):
-        if choice.id != victim.id and len(found) < MOST_NETWORKS:
+        is_rival = choice.id != victim.id and choice.dataset.inputs == victim.dataset.inputs
+        if is_rival and len(found) < MOST_NETWORKS:
             with suppress(LabError):  # a damaged run says so when it is chosen
                 _ = choice.model
                 found.append(choice)

@@ -7,11 +7,11 @@ from mlp_core.analysis.familiarity import memory_of, nearest_examples, unfamilia
 from mlp_core.data.description import Dataset, Split
 from mlp_core.data.kinds.table import by_column, shown
 from mlp_core.models.model import Model
-from mlp_core.ui.inputs import label_text, look_of
+from mlp_core.ui.inputs import gallery, label_text, look_of, thumbnail
 from mlp_core.ui.widgets.components import web_file
 from mlp_core.ui.widgets.markup import Html, tag
 
-NEAREST_SHOWN, ROWS_SHOWN, COLUMNS_SHOWN = 4, 2, 3
+NEAREST_SHOWN, PHOTOS_SHOWN, ROWS_SHOWN, COLUMNS_SHOWN = 4, 6, 2, 3
 
 
 def load_style() -> None:
@@ -36,6 +36,15 @@ def notice(dataset: Dataset, values: np.ndarray, model: Model | None = None) -> 
     return tag("div.lab-note.warn.lab-unfamiliar", words, *examples, role="status")
 
 
+def nearest_photos(dataset: Dataset, values: np.ndarray) -> Html:
+    """For a familiar photo: those whose features are most like its own."""
+    nearest = nearest_examples(dataset, values, PHOTOS_SHOWN)
+    pairs = zip(*nearest, strict=True)
+    cells = [thumbnail(dataset, photo, label_text(dataset, label)) for photo, label in pairs]
+    words = tag("b", "The nearest training photos"), tag("span.lab-muted", ", by their features")
+    return tag("div.lab-nearest", *words, gallery(dataset, cells)) if cells else Html()
+
+
 def no_number_notice() -> Html:
     words = tag(
         "div",
@@ -47,7 +56,7 @@ def no_number_notice() -> Html:
 
 
 def _is_table(dataset: Dataset) -> bool:
-    return not (dataset.is_pictures or dataset.cloud)
+    return dataset.kind == "table"
 
 
 def _faces(dataset: Dataset, values: np.ndarray, nearest: Split) -> Html:

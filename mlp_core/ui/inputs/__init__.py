@@ -8,6 +8,7 @@ import numpy as np
 from PIL.Image import Image
 
 from mlp_core.data.description import Dataset
+from mlp_core.data.kinds import kind_of
 from mlp_core.data.kinds.ink.symbols import Symbol
 from mlp_core.numbers import amount
 from mlp_core.ui.widgets import pictures
@@ -31,6 +32,13 @@ class Input(NamedTuple):
     number: Number | None = None  # if it is one digit of several
     moving: bool = False  # the pen is still drawing it
     no_number: bool = False  # it is writing with marks that have no place in a number
+    photo: np.ndarray | None = None  # as it would be stored, to give pixels or features
+
+    def given_to(self, dataset: Dataset) -> "Input":
+        """With the values that a model of this data set receives."""
+        if self.photo is None or self.values.shape == dataset.shape:
+            return self
+        return self._replace(values=kind_of(dataset).encode(dataset, self.photo[None])[0])
 
 
 FrameReader = Callable[[Image], Input]  # it may not call Streamlit: see pen.py

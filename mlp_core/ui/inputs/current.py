@@ -20,6 +20,7 @@ from mlp_core.ui.widgets import address, controls
 from mlp_core.ui.widgets.components import web_file
 from mlp_core.ui.widgets.errors import words_for
 from mlp_core.ui.widgets.markup import Html, tag, warn
+from mlp_core.ui.widgets.pictures import stored_picture
 
 View = Callable[[Input | None], Parts]  # it may not call Streamlit: see pen.py
 
@@ -118,7 +119,8 @@ def given_input(dataset: Dataset) -> Input | None:
         except LabError:
             return None
     made_for, made_by, chosen = st.session_state.get("given", (dataset, None, None))
-    return chosen if made_by is source and made_for.reads_like(dataset) else None
+    suits = made_by is source and made_for.on_pixels.reads_like(dataset.on_pixels)
+    return chosen.given_to(dataset) if chosen and suits else None
 
 
 def stand_in(dataset: Dataset) -> Input:
@@ -143,15 +145,29 @@ def current_input(dataset: Dataset) -> Input:
     return given or stand_in(dataset)
 
 
-def received(chosen: Input, dataset: Dataset, size: int = 84, choosing: bool = False) -> Html:
+def face_of(chosen: Input, dataset: Dataset, alt: str = "", size: int | None = None) -> Html:
+    if dataset.kind == "features" and chosen.photo is not None:
+        return stored_picture(chosen.photo, alt, size)
+    return look_of(dataset).face(dataset, chosen.values, alt, size)
+
+
+def received(
+    chosen: Input,
+    dataset: Dataset,
+    size: int = 84,
+    choosing: bool = False,
+    and_pixels: bool = False,
+) -> Html:
     """Exactly what the models receive, with a caption. `choosing` adds a number's other digits."""
     form = "{} × {} pixels".format(*dataset.shape) if dataset.is_pictures else "The numbers"
+    if dataset.kind == "features":
+        form = "The pixels or the features" if and_pixels else f"{dataset.in_size:,} features"
     name = chosen.label
     name = label_text(dataset, float(name)) if name and dataset.task == "regress" else name
     label = [] if name is None else [", labelled ", tag("b", name)]
     caption = tag("span.lab-muted", f"{form} of {chosen.origin}", *label)
     words = tag("div", tag("b", "What the models receive"), tag("br"), caption)
-    face = look_of(dataset).face(dataset, chosen.values, "The model input", size)
+    face = face_of(chosen, dataset, "The model input", size)
     if chosen.number and choosing:
         face = digit_buttons(chosen.number, face)
     return tag("div.lab-row.lab-received", *[face] * (dataset.noun != "row"), words)

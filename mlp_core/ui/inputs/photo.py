@@ -1,9 +1,10 @@
 """Photos: picked from a gallery, uploaded or seen by the camera."""
 
 import numpy as np
+from PIL import Image
 
 from mlp_core.data.description import Dataset
-from mlp_core.data.kinds.photo import prepare
+from mlp_core.data.kinds.photo import encode, keep
 from mlp_core.ui.inputs import FrameReader, Input, Source
 from mlp_core.ui.inputs.camera import ORIGIN, camera_source
 from mlp_core.ui.inputs.picking import GALLERY
@@ -22,15 +23,21 @@ def weights(dataset: Dataset, weights: np.ndarray) -> Html:
     return weight_picture(pixels, key)
 
 
+def photo_input(dataset: Dataset, picture: Image.Image, origin: str = "") -> Input:
+    """From a decoded picture. Its values are pixels until it is `given_to` a model of features."""
+    stored = keep(dataset, picture)
+    return Input(encode(dataset, stored[None])[0], None, origin, photo=stored)
+
+
 def _upload(dataset: Dataset) -> Input | None:
-    if not (uploaded := upload(dataset, "one thing", prepare)):
+    if not (uploaded := upload(dataset, "one thing", photo_input)):
         return None
-    kept, pixels = uploaded
-    return Input(pixels, None, kept.name)
+    kept, given = uploaded
+    return given._replace(origin=kept.name)
 
 
 def _frame_reader(dataset: Dataset) -> FrameReader:
-    return lambda frame: Input(prepare(dataset, frame), None, ORIGIN)
+    return lambda frame: photo_input(dataset, frame, ORIGIN)
 
 
 SOURCES = {

@@ -3,7 +3,7 @@
 import numpy as np
 import streamlit as st
 
-from mlp_core.data.datasets import examples
+from mlp_core.data.datasets import examples, stored_photos
 from mlp_core.data.description import Dataset
 from mlp_core.errors import LabError
 from mlp_core.ui.inputs import Input, Source, gallery, label_text, thumbnail
@@ -19,7 +19,8 @@ def example(dataset: Dataset, index: int) -> Input:
     if not len(labels):
         raise LabError(f"{dataset.title} has no test examples yet. Add more on the Data page.")
     label = dataset.classes[labels[index]] if dataset.classes else str(labels[index])
-    return Input(inputs[index], label, f"test {dataset.noun} {index + 1:,}")
+    photo = stored_photos(dataset, "test")[index] if dataset.can_have_features else None
+    return Input(inputs[index], label, f"test {dataset.noun} {index + 1:,}", photo=photo)
 
 
 def _picked(dataset: Dataset) -> Input:
@@ -50,6 +51,8 @@ def _pick(dataset: Dataset) -> Input:
     shown = rows[: ROWS_SHOWN if dataset.noun == "row" else PICTURES_SHOWN].tolist()
     if not shuffles and index in rows and index not in shown:  # a link chose it
         shown[-1] = index
+    if dataset.photo_side:
+        inputs = stored_photos(dataset, "test")
     cells = (
         thumbnail(
             dataset, inputs[row], label_text(dataset, labels[row]), pick=row, chosen=row == index

@@ -4,13 +4,13 @@ import numpy as np
 
 from mlp_core.data.description import Dataset
 from mlp_core.ui.widgets.markup import Html, tag
-from mlp_core.ui.widgets.pictures import picture, signed_pixels
+from mlp_core.ui.widgets.pictures import picture, signed_pixels, stored_picture
 
 EVIDENCE = "The heat map shows which pixels"
 
 
 def face(dataset: Dataset, values: np.ndarray, alt: str = "", size: int | None = None) -> Html:
-    return picture(values, alt, size)
+    return stored_picture(values, alt, size)
 
 
 def evidence(dataset: Dataset, values: np.ndarray, shares: np.ndarray, alt: str) -> Html:

@@ -23,7 +23,9 @@ def known() -> dict[str, Dataset]:
     if (asked := address.get("dataset")) in BUILT_IN:  # points, once a link names them
         found[asked] = BUILT_IN[asked]
     with suppress(StoreError):  # the Train and Runs pages say why
-        for dataset in dict.fromkeys(run.dataset for run in workspace().runs_and_shared()):
+        for dataset in dict.fromkeys(
+            run.dataset.on_pixels for run in workspace().runs_and_shared()
+        ):
             if found.setdefault(dataset.name, BUILT_IN.get(dataset.name, dataset)) != dataset:
                 found[f"{dataset.name}@{dataset.fingerprint[:8]}"] = dataset
     return found
@@ -31,6 +33,7 @@ def known() -> dict[str, Dataset]:
 
 def id_of(dataset: Dataset, exact: bool = True) -> str:
     """Unless `exact`, the current version stands in for an earlier one that it suits."""
+    dataset = dataset.on_pixels
     suited = (i for i, d in known().items() if d == dataset or (not exact and is_akin(d, dataset)))
     return next(suited, dataset.name)
 
@@ -39,6 +42,7 @@ def is_akin(first: Dataset, second: Dataset) -> bool:
     """Versions of one data set, whose models can be given the same input."""
     if first.cloud or second.cloud:  # other points are another task, not an edit
         return first == second
+    first, second = first.on_pixels, second.on_pixels
     return (first.name, first.task) == (second.name, second.task) and first.reads_like(second)
 
 

@@ -82,7 +82,7 @@ def own(dataset: Dataset | None, wanted: Collection[str] = ()) -> list[Choice]:
         saved, last_id = run.checkpoints, f"{run.id}/last"
         last: Checkpoint | None = "last" if "last" in saved else None
         best: Checkpoint | None = "best" if "best" in saved else last
-        earlier = ["earlier data"] * (dataset not in (None, run.dataset))
+        earlier = ["earlier data"] * bool(dataset and dataset.on_pixels != run.dataset.on_pixels)
         if saved or run.diverged or run.id in wanted:
             mark = "best" if best == "best" else "so far"
             choices.append(_choice(run.id, run, best, _marks(run, best, mark) + earlier, runs))

@@ -29,12 +29,15 @@ def status_line(run: Run, with_dataset: bool = True, more: str = "") -> Html:
     style, status = run_style(run), run.state
     if run.request and run.status in ACTIVE:
         status = {"pause": "pausing", "stop": "stopping"}[run.request]
+    elif run.status == "running" and run.extracted is not None:
+        status = f"computing features: {run.extracted:.0%}"
     elif run.status == "queued" and (place := workspace().place_in_queue(run.id)):
         status = f"queued: place {place}"
     where = f" on {run.dataset.title}" + f", {str(run.device).upper()}" * bool(run.device)
     dataset = tag("span.lab-muted", where * with_dataset, more, " ")
     state = tag("span.lab-status", status, data_status=run.status, data_step=run.step)
-    bar = tag("div.lab-progress", style=f"--colour:{style.colour};--p:{run.progress:.2%}")
+    done = run.extracted or run.progress
+    bar = tag("div.lab-progress", style=f"--colour:{style.colour};--p:{done:.2%}")
     return tag("div.lab-text", tag("b", named(style)), dataset, state, bar)
 
 

@@ -10,8 +10,8 @@ from mlp_core.experiments.lessons.lesson import Lesson
 from mlp_core.runs.classroom import Classroom
 from mlp_core.runs.queue import STORED_LIMIT
 from mlp_core.runs.run import ACTIVE, LOCAL, Run
-from mlp_core.ui.kit.cifar_offer import offer_download
 from mlp_core.ui.kit.differences import differences
+from mlp_core.ui.kit.downloads import offer_download, offer_extractor
 from mlp_core.ui.kit.live import follow
 from mlp_core.ui.kit.visitor import workspace
 from mlp_core.ui.lessons.course import Course
@@ -37,6 +37,8 @@ def show_lesson(course: Course) -> None:
         _ways_onward(course, lesson, runs)
     text(lesson.question)
     offer_download(dataset, "This lesson needs all of it.")
+    datasets = [recipe.dataset for _, recipe in recipes]
+    offer_extractor(*(each for each in datasets if each.kind == "features"))
     making_room = in_the_way(workspace(), lesson, course.sound.values())
     busy = any(run.status in ACTIVE for run in runs)
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
@@ -48,7 +50,7 @@ def show_lesson(course: Course) -> None:
             type="primary" if not runs and (guess or not lesson.choices) else "secondary",
             icon=":material/play_arrow:",
             help=literal(_what_would_go(making_room)) if making_room else None,
-            disabled=busy or not is_available(dataset),
+            disabled=busy or not all(map(is_available, datasets)),
             on_click=attempt,
             args=("lesson", _run, lesson, making_room),
         )

@@ -11,9 +11,9 @@ from mlp_core.data.description import Dataset
 from mlp_core.data.kinds.ink.strokes import drawing_to_digit
 from mlp_core.data.sources.shipped import MNIST
 from mlp_core.errors import LabError
-from mlp_core.ui.doubt.notice import no_number_notice, notice
-from mlp_core.ui.inputs import Input, label_text, look_of
-from mlp_core.ui.inputs.current import received
+from mlp_core.ui.doubt.notice import nearest_photos, no_number_notice, notice
+from mlp_core.ui.inputs import Input, label_text
+from mlp_core.ui.inputs.current import face_of, received
 from mlp_core.ui.inputs.pen import Parts
 from mlp_core.ui.kit.library import Choice, shipped
 from mlp_core.ui.predict.cards import Answer, answer_of, card, silent_card
@@ -33,9 +33,15 @@ def answers(
         return {"answers": cards}
     if chosen is None:
         return {"answers": tag("div", tag("div.lab-heading", _summary(invitation)), cards)}
+    # Features tell better than pixels what a photo is like, so they judge it if a model has them.
+    datasets = [answer.model.dataset for answer in given]
+    dataset = next((each for each in datasets if each.kind == "features"), dataset)
+    chosen, is_mixed = chosen.given_to(dataset), len({each.kind for each in datasets}) > 1
     doubt = Html() if chosen.moving else _doubt(dataset, given, chosen)
     verdict = doubt or _summary(_sentence(dataset, given, chosen))
-    heading = tag("div.lab-heading", received(chosen, dataset, FACE, choosing=True), verdict)
+    heading = tag("div.lab-heading", received(chosen, dataset, FACE, True, is_mixed), verdict)
+    if dataset.kind == "features" and not doubt:
+        cards = tag("div", cards, nearest_photos(dataset, chosen.values))
     strip = _strip(dataset, given, chosen, bool(doubt))
     return {"answers": tag("div", heading, cards, strip, data_input=checksum(chosen))}
 
@@ -102,7 +108,7 @@ def _doubt(dataset: Dataset, given: list[Answer], chosen: Input) -> Html:
 
 def _strip(dataset: Dataset, given: list[Answer], chosen: Input, doubtful: bool) -> Html:
     """For phones, where the cards lie below the input."""
-    cells = [look_of(dataset).face(dataset, chosen.values)] * (dataset.noun != "row")
+    cells = [face_of(chosen, dataset)] * (dataset.noun != "row")
     if chosen.label is not None:
         cells.append(tag("div", tag("b", _truth(dataset, chosen.label)), "true label"))
     for answer in given:

@@ -46,6 +46,7 @@ def answer_of(dataset: Dataset, choice: Choice, chosen: Input | None) -> Answer:
     blank = Answer(choice, model, name_of(choice, model), classes)
     if chosen is None:
         return blank
+    chosen = chosen.given_to(model.dataset)
     if not classes:
         value = float(model.predict(chosen.values[None])[0])
         return blank._replace(reading=amount(value, model.dataset.label_unit), value=value)
@@ -75,9 +76,11 @@ def card(answer: Answer, chosen: Input | None) -> Html:
         said = [tag("strong.word" if len(word) > 1 else "strong", word)]
         said.append(tag("span", answer.sureness if classes else _typical_error(model)))
         title += _remarks(answer, chosen)
-        shares = evidence(model, chosen.values, label or 0)
+        shares = evidence(model, values := chosen.given_to(model.dataset).values, label or 0)
+        if model.dataset.kind == "features" and chosen.photo is not None:
+            values = chosen.photo
         alt = f"For and against {word if classes else 'a higher answer'}"
-        heat_map = look_of(model.dataset).evidence(model.dataset, chosen.values, shares, alt)
+        heat_map = look_of(model.dataset).evidence(model.dataset, values, shares, alt)
     if classes:
         middle = probability_bars(classes, answer.p, choice.style.colour)
     else:
@@ -127,7 +130,7 @@ def explain_cards(dataset: Dataset, choices: list[Choice]) -> None:
         middle = "The band round each answer is the network's typical error in its test, the RMSE."
         ways, guessing = ("for a higher answer", "for a lower one"), "the mean"
     text(
-        f"{middle} {look_of(dataset).EVIDENCE} spoke ",
+        f"{middle} {look_of(choices[0].dataset).EVIDENCE} spoke ",
         named(Style(ways[0], POSITIVE)),
         " and which ",
         named(Style(ways[1], NEGATIVE)),

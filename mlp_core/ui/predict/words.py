@@ -8,6 +8,7 @@ import numpy as np
 
 from mlp_core.analysis.evaluation import baseline_of
 from mlp_core.analysis.threshold import probability_of, threshold_of
+from mlp_core.data.extractor.weights import NAME
 from mlp_core.models.model import Model
 from mlp_core.models.tasks import METRICS
 from mlp_core.numbers import amount, percent, probability
@@ -24,6 +25,7 @@ SHIPPED = {
     "numpy-mlp": "Hand-coded: one layer, in plain NumPy.",
     "wide": "Far more units in a layer than the others.",
 }
+FEATURES = f" It reads the features that {NAME} sees in the photo."
 COUNTS = ["no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine"]
 
 
@@ -39,7 +41,9 @@ def name_of(choice: Choice, model: Model) -> Name:
         return Name(
             short,
             choice.short_name or choice.style.name,
-            describe(model.architecture) + _threshold(model),
+            describe(model.architecture)
+            + FEATURES * (model.dataset.kind == "features")
+            + _threshold(model),
         )
     about = SHIPPED[choice.id]
     if (highest := ceiling(model.architecture)) < 1:

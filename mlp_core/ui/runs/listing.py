@@ -87,7 +87,7 @@ def _toggled(name: str, clicked: str) -> str | None:
 
 def _actions(ticked: dict[str, list[Run]], chosen: list[Run]) -> None:
     models = [run for run in map(_stands_for, ticked.values()) if run and run.checkpoints]
-    datasets = {run.dataset for run in models}
+    datasets = {run.dataset.on_pixels for run in models}
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", width="content"):
         st.html(tag("b", f"{len(chosen)} ticked"), width="content")
         can_compare = len(datasets) == 1 and len(models) <= MOST_COMPARED

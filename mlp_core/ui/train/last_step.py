@@ -110,7 +110,7 @@ def _batch(dataset: Dataset, shown: Replayed) -> Html:
     words = f"The batch of {size:,} {dataset.noun}{'s' * (size > 1)}"
     if dataset.cloud:
         return tag("div.batch", tag("p.lab-muted", f"{words}."), plane_picture(shown.batch, words))
-    inputs, labels = shown.batch.take(slice(PICTURES if dataset.is_pictures else ROWS))
+    inputs, labels = shown.batch.take(slice(PICTURES if dataset.noun == "image" else ROWS))
     inputs = inputs.round().clip(0, 255) if dataset.is_pictures else inputs.round(4) + 0
     cells = (
         thumbnail(dataset, values, label_text(dataset, label))
@@ -135,7 +135,8 @@ def _numbers(dataset: Dataset, title: str, array: np.ndarray) -> Html:
     array = array[:CELL_UNITS, :INPUTS]
     reach = np.abs(array).max() or 1
     rows = []
-    for name, values in zip(input_names(dataset), array.T, strict=False):
+    names = input_names(dataset) or [f"feature {n + 1}" for n in range(INPUTS)]
+    for name, values in zip(names, array.T, strict=False):
         looks = (
             f"--colour:{POSITIVE if v > 0 else NEGATIVE};--p:{abs(v) / reach / 2:.0%}"
             for v in values

@@ -4,7 +4,7 @@ from collections.abc import Container, Mapping
 from contextlib import suppress
 from typing import Any
 
-from mlp_core.data.description import Dataset
+from mlp_core.data.description import Dataset, Inputs
 from mlp_core.errors import LabError
 from mlp_core.models.architecture import NETWORKS
 from mlp_core.setting import as_text
@@ -41,10 +41,10 @@ def recipe_from_link(
     return make_recipe(dataset, **given), given["preset"], sorted(ignored)
 
 
-def has_auto(dataset: Dataset, preset: Preset) -> bool:
+def has_auto(dataset: Dataset, preset: Preset, inputs: Inputs = "pixels") -> bool:
     """Whether the network that suits the data is none of the four."""
-    suited = make_recipe(dataset, None, preset)
-    return suited != make_recipe(dataset, suited.architecture.model, preset)
+    suited = make_recipe(dataset, None, preset, inputs=inputs)
+    return suited != make_recipe(dataset, suited.architecture.model, preset, inputs=inputs)
 
 
 def network_for(recipe: Recipe, preset: Preset) -> str:
@@ -58,7 +58,9 @@ def network_for(recipe: Recipe, preset: Preset) -> str:
 def changes(recipe: Recipe, preset: Preset, network: str | None = None) -> dict[str, str]:
     is_auto = (network or network_for(recipe, preset)) == AUTO
     model = None if is_auto else recipe.architecture.model
-    usual = make_recipe(recipe.dataset, model, preset).settings
+    usual = make_recipe(recipe.dataset, model, preset, inputs=recipe.inputs).settings
+    if recipe.inputs == "features" or make_recipe(recipe.dataset, model, preset).inputs != "pixels":
+        usual["inputs"] = None  # said outright, since the default depends on what is downloaded
     changed = {name: value for name, value in recipe.settings.items() if value != usual[name]}
     implied = ("depth", "width") if recipe.architecture.widths else ()
     return {n: as_text(value) for n, value in changed.items() if n in OFFERED and n not in implied}

@@ -27,10 +27,18 @@ def choose_starting_point(dataset: Dataset) -> tuple[Recipe, Preset]:
     address.put(**dict.fromkeys(ignored))
     with st.container(horizontal=True, wrap=False):
         model = recipe.architecture.model  # with none in the address, the one that suits the data
-        networks = [*[AUTO] * has_auto(dataset, preset), *NETWORKS]
+        networks = [*[AUTO] * has_auto(dataset, preset, recipe.inputs), *NETWORKS]
         chosen = model if address.get("model") in NETWORKS or AUTO not in networks else AUTO
-        controls.dropdown("Network", "model", networks, chosen, write=partial(_reset, "model"))
-        controls.select("Preset", "preset", PRESETS, "default", write=partial(_reset, "preset"))
+        controls.dropdown(
+            "Network", "model", networks, chosen, write=partial(_reset, recipe, "model")
+        )
+        controls.select(
+            "Preset", "preset", PRESETS, "default", write=partial(_reset, recipe, "preset")
+        )
+    if recipe.applies("inputs"):
+        how = {"write": partial(_reset, recipe, "inputs"), "help": OFFERED["inputs"].help}
+        labels = {"features": "Features", "pixels": "Pixels"}
+        controls.segments("Inputs", "inputs", labels, recipe.inputs, width="stretch", **how)
     going_on = f"Goes on from the weights of the shipped {recipe.architecture.name}."
     st.caption(going_on if recipe.start_from else DESCRIPTIONS[preset])
     with st.container():
@@ -63,22 +71,24 @@ def show_settings(recipe: Recipe, varied: Collection[str] = ()) -> None:
 
 def run_name(recipe: Recipe, preset: Preset) -> str:
     changed = [
-        f"{n}={value}" for n, value in changes(recipe, preset).items() if n not in IN_THE_NAME
+        f"{n}={value}"
+        for n, value in changes(recipe, preset).items()
+        if n not in (*IN_THE_NAME, "inputs")
     ]
-    return " ".join(
-        [recipe.architecture.name, *[preset] * (preset != "default" or not changed), *changed]
-    )
+    return " ".join([recipe.name, *[preset] * (preset != "default" or not changed), *changed])
 
 
 def _is_shown(recipe: Recipe, name: str) -> bool:
     """One that does not apply stays while it is set or switched on, so that it can be undone."""
     has_choice = name != "device" or len(devices()) > 2
     is_set = address.get(name) is not None or recipe.settings[name] is True
-    return is_set or (has_choice and recipe.applies(name))
+    is_above = name == "inputs" and recipe.applies(name)
+    return not is_above and (is_set or (has_choice and recipe.applies(name)))
 
 
-def _reset(name: str, value: str) -> None:
-    address.put(**dict.fromkeys(OFFERED), **{name: value})
+def _reset(recipe: Recipe, name: str, value: str) -> None:
+    kept = {"inputs": recipe.inputs} if recipe.applies("inputs") else {}
+    address.put(**dict.fromkeys(OFFERED) | kept | {name: value})
 
 
 def _control(name: str, value: Any, disabled: bool) -> None:

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 import numpy as np
 from PIL import Image, ImageColor
 
+from mlp_core.data.description import PHOTO_SIDE
 from mlp_core.plots.base import NEGATIVE, POSITIVE
 from mlp_core.ui.widgets.markup import Html, tag
 
@@ -16,6 +17,16 @@ _FOR, _AGAINST = np.array(ImageColor.getrgb(POSITIVE)), np.array(ImageColor.getr
 def picture(pixels: np.ndarray, alt: str, size: int | None = None) -> Html:
     source = f"data:image/png;base64,{base64.b64encode(as_png(pixels)).decode()}"
     return tag("img.lab-pixels", src=source, alt=alt, width=size)
+
+
+def stored_picture(pixels: np.ndarray, alt: str, size: int | None = None) -> Html:
+    """A photo of working size goes as a JPEG, which is a tenth as large."""
+    if len(pixels) < PHOTO_SIDE:
+        return picture(pixels, alt, size)
+    content = io.BytesIO()
+    Image.fromarray(pixels.astype(np.uint8)).save(content, "JPEG", quality=85)
+    source = f"data:image/jpeg;base64,{base64.b64encode(content.getvalue()).decode()}"
+    return tag("img.lab-pixels", src=source, alt=alt, width=size, style="image-rendering:auto")
 
 
 def as_png(pixels: np.ndarray) -> bytes:
@@ -32,6 +43,13 @@ def signed_pixels(values: np.ndarray, over: np.ndarray | None = None) -> np.ndar
     ]
     ground = 14.0 if over is None else 14 + 0.3 * np.atleast_3d(over).mean(axis=2, keepdims=True)
     return ground * (1 - strength) + np.where(values[..., None] > 0, _FOR, _AGAINST) * strength
+
+
+def tinted(photo: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """Like `signed_pixels`, but the photo stays plain to see."""
+    strength = 0.75 * np.abs(values[..., None] / (np.abs(values).max() + 1e-30)) ** 0.7
+    grey = 0.65 * photo.mean(axis=2, keepdims=True)
+    return grey * (1 - strength) + np.where(values[..., None] > 0, _FOR, _AGAINST) * strength
 
 
 def thumbnail(face: Html, *captions: object, pick: int | None = None, chosen: bool = False) -> Html:

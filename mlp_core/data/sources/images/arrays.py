@@ -12,13 +12,13 @@ import numpy as np
 from PIL import Image
 
 from mlp_core.data.collection import FREE, Collection
-from mlp_core.data.description import MAX_CLASSES, Dataset
+from mlp_core.data.description import MAX_CLASSES, Dataset, Side
 from mlp_core.data.pictures import working_copy
 from mlp_core.data.sources.images import limits
 from mlp_core.data.sources.images.array_labels import as_labels, as_texts, named
 from mlp_core.data.sources.images.array_pixels import as_pictures
 from mlp_core.data.sources.images.files import check_inflation
-from mlp_core.data.sources.images.forms import form_of, guess_forms, prepare
+from mlp_core.data.sources.images.forms import form_of, guess_forms, prepare, side_for
 from mlp_core.data.sources.images.found import Example, Form, Found
 from mlp_core.data.splits import PART_NAMES, TEST, deal
 from mlp_core.errors import LabError
@@ -33,6 +33,7 @@ PAIRS = [
 CLASS_NAMES = ("class_names", "classes", "label_names")
 # Only our own downloads have these. Their pictures are already prepared.
 FORM, MIRROR, GIVEN = "mlp_lab_form", "mlp_lab_mirror", "mlp_lab_given"
+BURSTS, SIDE = "mlp_lab_bursts", "mlp_lab_side"
 
 
 def to_npz(collection: Collection) -> bytes:
@@ -44,6 +45,10 @@ def to_npz(collection: Collection) -> bytes:
         MIRROR: np.array(dataset.mirror),
         GIVEN: collection.given[np.concatenate(parts)],
     }
+    if dataset.photo_side:
+        arrays[SIDE] = np.array(dataset.photo_side)
+    if collection.bursts.any():
+        arrays[BURSTS] = collection.bursts[np.concatenate(parts)]
     for part, rows in zip(("train", "val", "test"), parts, strict=True):
         arrays |= {f"x_{part}": collection.stored[rows], f"y_{part}": collection.labels[rows]}
     content = io.BytesIO()
@@ -107,7 +112,7 @@ def _find(arrays: _Arrays, is_prepared: bool = False) -> Found:
         if not examples[place].label:
             raise LabError("It has no label.")
         unchanged = is_prepared or form_of(dataset) in (own, "grey", "photo")
-        if unchanged and pixels(place).shape == dataset.shape:
+        if unchanged and pixels(place).shape == dataset.stored_shape:
             return pixels(place)
         return prepare(dataset, picture(place))
 
@@ -117,9 +122,11 @@ def _find(arrays: _Arrays, is_prepared: bool = False) -> Found:
         examples = _as_given(arrays, examples)
     elif not examples:
         raise LabError("The arrays are empty.")
+    said = arrays[SIDE][:1].tolist() if SIDE in arrays else []
+    side = next((s for s in get_args(Side) if said == [s]), 0) or side_for(picture, len(examples))
     mirror = MIRROR in arrays and arrays[MIRROR][:1].tolist() == [True]
     unused = [(name, "No array of that name is needed.") for name in sorted(arrays.unread)]
-    return Found(examples, classes, prepared, forms, [], unused, mirror)
+    return Found(examples, classes, prepared, forms, [], unused, mirror, side)
 
 
 def _labelled(arrays: _Arrays) -> tuple[list[np.ndarray], list[Example]]:
@@ -160,8 +167,13 @@ def _own_form(arrays: _Arrays) -> Form | None:
 
 def _as_given(arrays: _Arrays, examples: list[Example]) -> list[Example]:
     """An example that was free to go to any part is free again, unless the file was edited."""
-    given = arrays[GIVEN] if GIVEN in arrays else np.empty(0)
-    if given.shape != (len(examples),) or given.dtype.kind != "i":
-        return examples
-    parts = given.clip(FREE, TEST).tolist()
-    return [example._replace(given=part) for example, part in zip(examples, parts, strict=True)]
+
+    def numbers(name: str, otherwise: list[int]) -> np.ndarray:
+        array = arrays[name] if name in arrays else np.empty(0)
+        fits = array.shape == (len(examples),) and array.dtype.kind == "i"
+        return array if fits else np.array(otherwise, np.int64)
+
+    parts = numbers(GIVEN, [example.given for example in examples]).clip(FREE, TEST).tolist()
+    bursts = numbers(BURSTS, [0] * len(examples)).clip(0, 2**31).tolist()
+    own = zip(examples, parts, bursts, strict=True)
+    return [example._replace(given=part, burst=burst) for example, part, burst in own]

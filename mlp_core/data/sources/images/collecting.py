@@ -5,6 +5,7 @@ from contextlib import suppress
 import numpy as np
 
 from mlp_core.data.collection import Collection
+from mlp_core.data.description import MAX_PHOTOS
 from mlp_core.data.sources.images.forms import MEANINGS, describe
 from mlp_core.data.sources.images.found import Example, Form, Found
 from mlp_core.data.sources.imported import Imported, Progress
@@ -12,11 +13,16 @@ from mlp_core.data.splits import TEST, VALIDATION
 from mlp_core.errors import LabError
 
 REPORTS = 100  # of progress, however many examples there are
+TOO_MANY = (
+    f"With more than {MAX_PHOTOS:,} photos, networks learn from pixels alone. For everyday "
+    "objects, fewer photos and pretrained features do far better."
+)
 
 
 def collect(found: Found, form: Form, progress: Progress) -> Imported:
-    dataset, count = describe(form, found.classes, found.mirror), len(found.examples)
-    stored = np.empty((count, *dataset.shape), np.uint8)
+    dataset = describe(form, found.classes, found.mirror, found.photo_side)
+    count = len(found.examples)
+    stored = np.empty((count, *dataset.stored_shape), np.uint8)
     kept, failed = list[Example](), []
     for place, example in enumerate(found.examples):
         if place % (1 + count // REPORTS) == 0:
@@ -31,14 +37,14 @@ def collect(found: Found, form: Form, progress: Progress) -> Imported:
     number = {name: label for label, name in enumerate(found.classes)}
     labels = np.array([number[example.label] for example in kept], np.int64)
     given = np.array([example.given for example in kept], np.int64)
-    collection = Collection(dataset, stored[: len(kept)], labels, given)
-    notes = [MEANINGS[form], *parts_note(found), *found.notes]
-    return Imported(collection, notes, failed + found.skipped)
+    bursts = np.array([example.burst for example in kept], np.int64)
+    collection = Collection(dataset, stored[: len(kept)], labels, given, bursts)
+    return Imported(collection, notes_on(found, form), failed + found.skipped)
 
 
 def glimpse(found: Found, form: Form, classes: int, each: int) -> dict[str, list[np.ndarray]]:
     """A few examples of the first classes, as `collect` would prepare them."""
-    dataset = describe(form, found.classes)
+    dataset = describe(form, found.classes, side=found.photo_side)
     places: dict[str, list[int]] = {name: [] for name in found.classes[:classes]}
     for place, example in enumerate(found.examples):
         if example.label in places and len(places[example.label]) < each:
@@ -51,7 +57,13 @@ def glimpse(found: Found, form: Form, classes: int, each: int) -> dict[str, list
     return shown
 
 
-def parts_note(found: Found) -> list[str]:
+def notes_on(found: Found, form: Form) -> list[str]:
+    """How the pictures were understood."""
     given = {example.given for example in found.examples}
     kept = [name for part, name in ((VALIDATION, "validation"), (TEST, "test")) if part in given]
-    return [f"Your own {' and '.join(kept)} pictures are kept apart."] * bool(kept)
+    notes = [MEANINGS[form]]
+    if form == "photo" and len(found.examples) > MAX_PHOTOS:
+        notes.append(TOO_MANY)
+    if kept:
+        notes.append(f"Your own {' and '.join(kept)} pictures are kept apart.")
+    return notes + found.notes

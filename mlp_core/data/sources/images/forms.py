@@ -1,12 +1,12 @@
 """Tell writing from photos and from small grey pictures, and describe a data set of each."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 
 import numpy as np
 from PIL import Image
 
-from mlp_core.data.description import Dataset
+from mlp_core.data.description import MAX_PHOTOS, PHOTO_SIDE, Dataset, Side
 from mlp_core.data.kinds import ink, photo
 from mlp_core.data.kinds.ink.scanning.looks import is_small, is_writing
 from mlp_core.data.sources.images.found import Form
@@ -18,17 +18,13 @@ TINT = 8  # pixel values; channels that differ less are grey
 MEANINGS: dict[Form, str] = {
     "writing": "Taken for writing: the ink is found, centred and scaled to 28\xa0×\xa028.",
     "grey": "Taken for small grey pictures: they go in as they are, at 28\xa0×\xa028.",
-    "photo": "Taken for photos: the middle square of each is scaled to 32\xa0×\xa032.",
+    "photo": "Taken for photos: the whole of each is scaled to a square.",
 }
 
 
 def guess_forms(picture: Callable[[int], Image.Image], count: int) -> list[Form]:
     """What `count` pictures can be taken for, with what most of them look like first."""
-    votes = []
-    for place in np.linspace(0, count - 1, min(count, SAMPLE)).round().astype(int).tolist():
-        with suppress(LabError):  # the import lists it
-            one = picture(place)
-            votes.append((is_writing(one), is_small(one), _is_grey(one)))
+    votes = [(is_writing(one), is_small(one), _is_grey(one)) for one in _sample(picture, count)]
     writing, small, grey = np.mean(votes or [(False, False, False)], axis=0) > 0.5
     if writing:
         return ["writing", "grey", "photo"] if small else ["writing", "photo"]
@@ -37,7 +33,16 @@ def guess_forms(picture: Callable[[int], Image.Image], count: int) -> list[Form]
     return ["photo", "writing"]
 
 
-def describe(form: Form, classes: Sequence[str], mirror: bool = False) -> Dataset:
+def side_for(picture: Callable[[int], Image.Image], count: int) -> Side:
+    """To store photos at. Those that come as a network takes them are left as they are."""
+    if all(one.size == photo.SHAPE[:2] for one in _sample(picture, count)):
+        return 0
+    return PHOTO_SIDE if count <= MAX_PHOTOS else 32
+
+
+def describe(
+    form: Form, classes: Sequence[str], mirror: bool = False, side: Side = PHOTO_SIDE
+) -> Dataset:
     is_photo = form == "photo"
     return Dataset(
         name="",
@@ -47,6 +52,7 @@ def describe(form: Form, classes: Sequence[str], mirror: bool = False) -> Datase
         classes=tuple(classes),
         centred=form != "grey",
         mirror=mirror and is_photo,
+        photo_side=side if is_photo else 0,
     )
 
 
@@ -55,8 +61,14 @@ def form_of(dataset: Dataset) -> Form:
 
 
 def prepare(dataset: Dataset, picture: Image.Image) -> np.ndarray:
-    """The very function that prepares an upload for the data set's models."""
-    return (photo if dataset.kind == "photo" else ink).prepare(dataset, picture)
+    """As it is stored. An upload for the data set's models goes through the same function."""
+    return (photo.keep if dataset.kind == "photo" else ink.prepare)(dataset, picture)
+
+
+def _sample(picture: Callable[[int], Image.Image], count: int) -> Iterator[Image.Image]:
+    for place in np.linspace(0, count - 1, min(count, SAMPLE)).round().astype(int).tolist():
+        with suppress(LabError):  # the import lists it
+            yield picture(place)
 
 
 def _is_grey(picture: Image.Image) -> bool:

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from mlp_core.data.collection import FREE
-from mlp_core.data.description import Dataset
+from mlp_core.data.description import PHOTO_SIDE, Dataset, Side
 
 # Writing is ink that is found and centred. Grey is ink too, but goes in as it is.
 Form = Literal["writing", "grey", "photo"]
@@ -17,6 +17,7 @@ class Example(NamedTuple):
     name: str  # for the list of what was left out
     label: str
     given: int = FREE
+    burst: int = 0
 
 
 @dataclass(frozen=True)
@@ -28,3 +29,4 @@ class Found:
     notes: list[str] = field(default_factory=list)
     skipped: list[tuple[str, str]] = field(default_factory=list)
     mirror: bool = False
+    photo_side: Side = PHOTO_SIDE

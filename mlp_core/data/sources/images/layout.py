@@ -44,12 +44,12 @@ def _in_parts(inner: dict[Folders, Folders], counts: Counter[Folders]) -> dict[F
     """For train/cat and test/cat. A folder "train" beside "car" and "ship" is a class."""
     found = {}
     for key, (top, *below) in inner.items():
-        while below[1:] and _part(below[0]) is not None:  # seg_train/seg_train/forest
+        while below[1:] and part_named(below[0]) is not None:  # seg_train/seg_train/forest
             del below[0]
-        if below and (part := _part(top)) is not None:
+        if below and (part := part_named(top)) is not None:
             found[key] = Place(below[0], part)
     # Other folders of pictures beside the parts are unlabelled ones, or else the classes.
-    others = {rest[0] for rest in inner.values() if _part(rest[0]) is None}
+    others = {rest[0] for rest in inner.values() if part_named(rest[0]) is None}
     classes = {place.label for place in found.values()}
     parts = {place.given for place in found.values()}
     most = 2 * sum(counts[key] for key in found) > sum(counts[key] for key in inner)
@@ -61,7 +61,7 @@ def _part_within_class(folders: Folders) -> int:
     return PART_NAMES.get(folders[1].casefold(), FREE) if folders[1:] else FREE
 
 
-def _part(folder: str) -> int | None:
+def part_named(folder: str) -> int | None:
     """Of "test", "Testing", "test_set" or "seg_test"."""
     words = re.findall("[a-z]+?(?=set|data|[^a-z]|$)", folder.casefold())
     return next((PART_NAMES[word] for word in reversed(words) if word in PART_NAMES), None)

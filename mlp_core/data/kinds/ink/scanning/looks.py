@@ -11,6 +11,7 @@ LOOKED_AT = 384  # pixels a side, at which a ballpoint still has sharper edges t
 BROADEST_STROKE = 1 / 4  # of the side
 EDGES_LEFT = 0.04  # clothes typically keep a quarter of theirs
 EDGES_LEFT_ON_PAPER = 0.15  # in a larger picture, which may have a shadow across it
+SOLID = 0.7  # of a mark's box; a disc fills 0.79
 HALF_TONES = 0.1  # of the picture; writing typically has 0.03, and photos have 0.3
 
 
@@ -31,7 +32,14 @@ def _is_dark_writing(grey: np.ndarray) -> bool:
     ink = paper - grey
     half_tones = ((ink > ink.max() / 8) & (ink < ink.max() / 2)).mean()
     left = EDGES_LEFT if max(grey.shape) <= SMALL_SIDE else EDGES_LEFT_ON_PAPER
-    return bool(_edges(paper) < left * _edges(grey) and half_tones < HALF_TONES)
+    is_plain = _edges(paper) < left * _edges(grey) and half_tones < HALF_TONES
+    return bool(is_plain) and not _is_solid(ink > ink.max() / 2)
+
+
+def _is_solid(mark: np.ndarray) -> bool:
+    """A thing on a plain ground fills its box. Of writing only a straight stroke does."""
+    sides = [int(np.ptp(places)) + 1 for places in np.nonzero(mark)]
+    return bool(max(sides) < 2 * min(sides) and mark.sum() > SOLID * sides[0] * sides[1])
 
 
 def _edges(grey: np.ndarray) -> float:
