@@ -1,5 +1,6 @@
 """Whose turn it is, and how much each visitor may use. A search counts as one run."""
 
+import os
 from collections import Counter, defaultdict
 
 import psutil
@@ -29,6 +30,8 @@ _ONE_EACH = f"rowid IN (SELECT min(rowid) FROM runs WHERE {_IS_ACTIVE} GROUP BY 
 
 def worker_count() -> int:
     """One for each core. Two threads of one core would only slow each other's products."""
+    if (asked := os.environ.get("MLP_LAB_WORKERS", "")).isdecimal():  # where memory is short
+        return min(MAX_WORKERS, max(int(asked), 1))
     allowed = getattr(psutil.Process(), "cpu_affinity", None)  # macOS has none
     cores = psutil.cpu_count(logical=False) or 1
     return min(MAX_WORKERS, max(cores, 2), len(allowed()) if allowed else cores)

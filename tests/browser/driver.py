@@ -99,8 +99,8 @@ def settle(page):
         page.wait_for_function(CHARTS_DRAWN)
 
 
-def draw(page, strokes):
-    canvas = page.locator("canvas.upper-canvas")
+def draw(page, strokes, frame=None):
+    canvas = (frame or page).locator("canvas.upper-canvas")
     canvas.scroll_into_view_if_needed()
     box = canvas.bounding_box()
     for (x, y), *rest in strokes:
