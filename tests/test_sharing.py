@@ -144,7 +144,7 @@ def test_nobody_replaces_anothers_hand_in_or_fills_the_table(lecturer, ada, monk
             Register(bob).receive(hand_in(ada.store, [run], name))
     list(Register(lecturer).add([("a.npz", export_model(run_model(ada.store, run), "npz"))]))
     rows = Register(lecturer).rows
-    assert twins(rows)["Ada"] == ["the shared ours", "a.npz", "Ada (2)", "Bob"]
+    assert twins(rows)["Ada"] == ["the shared Class #1", "a.npz", "Ada (2)", "Bob"]
     assert [rank for rank, _ in ranked(rows)] == [1] * 4
 
 

@@ -13,8 +13,9 @@ def test_every_link_opens_what_it_names_and_the_homework_is_within_a_visitors_li
     visit, server, runs
 ):
     plan = (ROOT / "docs" / "lectures.md").read_text(encoding="utf-8")
-    page = visit(extra_http_headers={"X-Forwarded-For": "127.0.0.1"})
+    student, lecturer = visit(extra_http_headers={"X-Forwarded-For": "127.0.0.1"}), visit()
     for link in re.findall(r"\(http://localhost:8501/(.+?)\)", plan):
+        page = lecturer if link.startswith("class") else student
         page.goto(f"{server.url}/{link}")
         settle(page)
         asked, shown = urlsplit(f"/{link}"), urlsplit(page.url)

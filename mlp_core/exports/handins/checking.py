@@ -132,7 +132,7 @@ def _given(model: Model, workspace: Workspace) -> dict[str, str]:
     """By their weights' hash, the models for its data set that every student has."""
     shared = Workspace(workspace.store, CLASS).runs()
     alike = (run for run in shared if run.dataset.fingerprint == model.dataset.fingerprint)
-    found = {weights_hash(run_model(workspace.store, r)): f"the shared {r.name}" for r in alike}
+    found = {weights_hash(run_model(workspace.store, r)): f"the shared {r.tag}" for r in alike}
     return found | (_shipped_hashes(model.dataset.name) if is_shipped(model.dataset) else {})
 
 

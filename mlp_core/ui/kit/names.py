@@ -9,7 +9,7 @@ from mlp_core.models.activations import ACTIVATIONS
 from mlp_core.models.architecture import Architecture
 from mlp_core.numbers import percent
 from mlp_core.plots.base import RUN_COLOURS, Style
-from mlp_core.runs.run import Run
+from mlp_core.runs.run import CLASS, Run
 
 SHORT = 34  # characters that fit a dropdown on a phone, behind a run's number
 
@@ -20,7 +20,8 @@ def run_style(run: Run, *marks: str, among: Sequence[Run] = ()) -> Style:
     news = {"diverged": run.diverged and not is_said, "rate changed": run.rate_changes}
     mark = ", ".join([*marks, *filter(news.get, news)])
     name = shortened(run.name, [other.name for other in among]) if among else run.name
-    colour = RUN_COLOURS[(run.number - 1) % len(RUN_COLOURS)]
+    place = -run.number if run.owner == CLASS else run.number - 1  # shared ones from the other end
+    colour = RUN_COLOURS[place % len(RUN_COLOURS)]
     return Style(f"{run.tag}{' ' * bool(mark)}{mark} · {name}", colour)
 
 

@@ -11,7 +11,7 @@ from mlp_core.runs.run import Run
 from mlp_core.ui.kit.names import slug
 from mlp_core.ui.kit.visitor import is_in_class, workspace
 from mlp_core.ui.widgets.errors import explained
-from mlp_core.ui.widgets.markup import note, text
+from mlp_core.ui.widgets.markup import tag, text
 
 CONTENTS = (
     "It holds the table of these runs, their plots, the best model on validation and its code."
@@ -22,20 +22,26 @@ def hand_in_button(runs: Sequence[Run]) -> None:
     """For ticked runs, or all the runs of a search. It is packed only when pressed."""
     reason, in_class = obstacle(runs), is_in_class()
     icon = ":material/folder_zip:"
-    with st.popover("Hand-in", icon=icon, help=reason or None, disabled=bool(reason)), explained():
+    with st.popover("Hand-in", icon=icon, help=reason or None, disabled=bool(reason)):
+        outcome = st.container(horizontal=True, vertical_alignment="center")  # above, so in view
         with st.form("hand-in", border=False, width=420):
             student = st.text_input("Your name", max_chars=MAX_LABEL_LENGTH, autocomplete="name")
             answer = st.text_area("Your written answer", max_chars=MAX_ANSWER_LENGTH)
             text(CONTENTS, " Your lecturer sees nothing else of yours." * in_class, muted=True)
             label = "Hand it in" if in_class else "Make the ZIP"
             pressed = st.form_submit_button(label, type="primary")
-        if not pressed:
-            return
-        content = hand_in(workspace().store, runs, student, answer)
-        if in_class:
-            replaced = Register(workspace()).receive(content)
-            note("Your lecturer has it", ", in place of your earlier one" * replaced, ".")
-        name = f"hand-in-{slug(f'{student} {runs[0].dataset.title}')}.zip"
-        st.download_button(
-            "Download the ZIP", content, name, icon=":material/download:", on_click="ignore"
-        )
+        if pressed:
+            with outcome, explained():
+                _pack(runs, student, answer, in_class)
+
+
+def _pack(runs: Sequence[Run], student: str, answer: str, in_class: bool) -> None:
+    content, news = hand_in(workspace().store, runs, student, answer), "It is ready."
+    if in_class:
+        replaced = Register(workspace()).receive(content)
+        news = f"Your lecturer has it{', in place of your earlier one' * replaced}."
+    st.html(tag("b", news, role="status"))
+    name = f"hand-in-{slug(f'{student} {runs[0].dataset.title}')}.zip"
+    st.download_button(
+        "Download the ZIP", content, name, icon=":material/download:", on_click="ignore"
+    )
