@@ -3,7 +3,14 @@
 import numpy as np
 from PIL import Image, ImageDraw, ImageFilter, ImageOps
 
-from tests.pictures import ink
+from mlp_core.data.kinds.ink.scanning.held import held_sheet
+from mlp_core.data.kinds.ink.symbols import symbols_in_picture, text_of
+from mlp_core.data.pictures import decode
+from mlp_core.data.sources.shipped import MNIST
+from mlp_core.errors import LabError
+from mlp_core.models.shipped import shipped_model
+from mlp_core.ui.inputs.camera import WRITING_SIDE
+from tests.pictures import ink, saved
 
 SIZE = (640, 480)
 SKIN = (190, 135, 110)
@@ -60,3 +67,18 @@ def held_up(held, behind, rng):
     picture.paste(held, corner.astype(int).tolist(), held)
     pixels = picture.filter(ImageFilter.GaussianBlur(0.8)) + rng.normal(0, 3, (*SIZE[::-1], 1))
     return Image.fromarray(pixels.clip(0, 255).astype(np.uint8))
+
+
+def as_frame(picture):
+    """As the browser sends it."""
+    return saved(ImageOps.contain(picture.convert("RGB"), (WRITING_SIDE,) * 2), "JPEG", quality=85)
+
+
+def reading(picture, first=held_sheet):
+    """What bn-5 reads. None if it is refused, or marked as no number."""
+    try:
+        found = symbols_in_picture(MNIST, first(decode(as_frame(picture))))
+    except LabError:
+        return None
+    labels = shipped_model("mnist/bn-5").predict(np.stack([symbol.image for symbol in found]))
+    return None if found[0].no_number else text_of(found, map(str, labels))

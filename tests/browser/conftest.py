@@ -49,7 +49,7 @@ def visit(browser, request):
     """Opens a page as a new visitor. It must end with no crash, and ask nothing of other hosts."""
     pages, trouble = [], []
 
-    def open_page(path="", on=None, phone=False, **options):
+    def open_page(path="", on=None, phone=False, browser=browser, **options):
         url = (on or request.getfixturevalue("server")).url
         size = {"width": 390, "height": 844} if phone else {"width": 1440, "height": 900}
         context = browser.new_context(viewport=size, has_touch=phone, is_mobile=phone, **options)

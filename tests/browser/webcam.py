@@ -1,11 +1,9 @@
 """A file as Chromium's camera. The benchmark uses this too."""
 
-from contextlib import contextmanager
-
 import numpy as np
 from playwright.sync_api import expect
 
-from tests.browser.driver import launch, press
+from tests.browser.driver import press
 from tests.scenes import SIZE, THINGS, held_up, room, thing
 
 FRAMES = 6  # in the file, which plays in a loop
@@ -46,16 +44,6 @@ class Webcam:
     def show(self, page, pictures):
         self.put(pictures)
         page.wait_for_function(SHOWS, arg=self.grey, polling=50)
-
-
-@contextmanager
-def with_webcam(playwright, folder, *options):
-    webcam = Webcam(folder / "camera.y4m")
-    browser = launch(playwright, *webcam.options, *options)
-    try:
-        yield browser, webcam
-    finally:
-        browser.close()
 
 
 def filmed(held, seed):

@@ -18,17 +18,17 @@ EDITS = "edit"  # the place of a refused edit's message
 
 class Removed(NamedTuple):
     label: int  # the class's place, which a new name leaves as it is
-    pixels: np.ndarray
+    pixels: np.ndarray  # (N, ...): one example, or a whole burst
     given: int
     burst: int
 
 
-def keep(name: str, imported: Imported) -> None:
+def keep(name: str, imported: Imported, **choices: str) -> None:
     """Store a new data set and open it, with what its import had to say."""
     dataset = own_data().add(name, imported.collection)
     st.session_state.pop("removed", None)
     report(dataset, imported.notes, imported.skipped)
-    address.put(dataset=dataset.name, new=None, view=None)
+    address.put(dataset=dataset.name, new=None, view=None, **choices)
     st.rerun()
 
 

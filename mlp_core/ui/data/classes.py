@@ -1,6 +1,8 @@
 """A data set of pictures as a row of thumbnails for each class."""
 
 import hashlib
+import math
+from collections import defaultdict
 
 import numpy as np
 import streamlit as st
@@ -15,6 +17,7 @@ from mlp_core.numbers import part_of
 from mlp_core.ui.data.actions import EDITS, Removed, removed_from, store_edit
 from mlp_core.ui.data.drawing import add_drawing, drawing_pad
 from mlp_core.ui.data.pictures import add_files
+from mlp_core.ui.data.recording import recorder
 from mlp_core.ui.widgets import address, controls
 from mlp_core.ui.widgets.components import clickable
 from mlp_core.ui.widgets.errors import attempt, explained, show_refusal
@@ -25,6 +28,7 @@ from mlp_core.ui.widgets.pictures import stored_picture
 
 CLASSES_A_PAGE = 10
 NEWEST = 15  # thumbnails in a class's row
+FRAMES_SHOWN = 4  # of a burst
 A_PAGE = 120  # thumbnails, of one class alone
 
 
@@ -42,10 +46,13 @@ def show_classes(dataset: Dataset) -> None:
         show_refusal(EDITS)
         labels = labels[page_of(len(labels), CLASSES_A_PAGE, "page", "Classes")]
     with left, explained():
-        ways = ["Draw", "Files"] if dataset.kind == "ink" else ["Files"]
+        ways = ["Draw"] * (dataset.kind == "ink") + ["Files", "Camera"]
         look = {"label_visibility": "collapsed", "width": "stretch"}
-        way = controls.segments("Add by", "add", ways, ways[0], **look) if ways[1:] else ways[0]
-        drawing_pad() if way == "Draw" else add_files(dataset, labels)
+        way = controls.segments("Add by", "add", ways, ways[0], **look)
+        if way == "Camera":
+            recorder(collection, labels)
+        else:
+            drawing_pad() if way == "Draw" else add_files(dataset, labels)
     with right:
         rows = [_row(collection, label, way == "Draw", alone) for label in labels]
         if (pick := clickable(tag("div.lab-classes", *rows), "classes")) is not None:
@@ -53,7 +60,8 @@ def show_classes(dataset: Dataset) -> None:
             st.rerun()
         with st.container(horizontal=True, vertical_alignment="center"):
             hint = "Draw, then press Add on its class. " * (way == "Draw")
-            text(f"{hint}Click an example to remove it.", muted=True)
+            what = "a burst" if collection.bursts.any() and not alone else "an example"
+            text(f"{hint}Click {what} to remove it.", muted=True)
             if removed_from(dataset):
                 undo = EDITS, _put_back, dataset
                 st.button("Put it back", icon=":material/undo:", on_click=attempt, args=undo)
@@ -63,22 +71,38 @@ def show_classes(dataset: Dataset) -> None:
 def _row(collection: Collection, label: str, drawing: bool, alone: bool) -> Html:
     place = collection.dataset.classes.index(label)
     rows = np.flatnonzero(collection.labels == place)[::-1].tolist()
-    shown = rows[page_of(len(rows), A_PAGE, "page", "Examples") if alone else slice(NEWEST)]
-    cells = [
-        tag(
-            "button.remove",
-            stored_picture(pixels, ""),
-            data_pick=f"remove:{_digest(pixels)}:{label}",
-            aria_label=f"Remove this {label}",
-        )
-        for pixels in collection.stored[shown]
-    ]
-    if alone or len(shown) < len(rows):
+    if alone:
+        parts = [[row] for row in rows[page_of(len(rows), A_PAGE, "page", "Examples")]]
+    else:
+        parts = _burst_by_burst(collection, rows)[:NEWEST]
+    cells, shown = [_cell(collection.stored, part, label) for part in parts], sum(map(len, parts))
+    if alone or len(parts) < len(rows):
         more = "All classes" if alone else f"All {len(rows):,}"
         cells.append(tag("button.more", more, data_pick=f"show::{label * (not alone)}"))
-    head = tag("div", tag("b", label), tag("span.lab-muted", part_of(len(shown), len(rows))))
+    head = tag("div", tag("b", label), tag("span.lab-muted", part_of(shown, len(rows))))
     add = tag("button.add", "+ Add", data_pick=f"add::{label}", aria_label=f"Add to {label}")
     return tag("section", *[add] * drawing, head, tag("div.cells", *cells), data_class=label)
+
+
+def _burst_by_burst(collection: Collection, rows: list[int]) -> list[list[int]]:
+    """An example that is in no burst stands alone."""
+    parts = defaultdict(list)
+    for row, burst in zip(rows, collection.bursts[rows].tolist(), strict=True):
+        parts[burst or -1 - row].append(row)
+    return list(parts.values())
+
+
+def _cell(stored: np.ndarray, rows: list[int], label: str) -> Html:
+    """One example, or a few frames of a burst with their number."""
+    what, count = ("example", None) if len(rows) == 1 else ("burst", len(rows))
+    few = rows[:: math.ceil(len(rows) / FRAMES_SHOWN)]
+    return tag(
+        f"button.remove.{what}",
+        *(stored_picture(pixels, "") for pixels in stored[few]),
+        data_pick=f"{what}:{_digest(stored[rows[0]])}:{label}",
+        data_count=count,
+        aria_label=f"Remove this {f'burst of {label}' if count else label}",
+    )
 
 
 def _digest(pixels: np.ndarray) -> str:
@@ -89,23 +113,23 @@ def _digest(pixels: np.ndarray) -> str:
 def _carry_out(dataset: Dataset, action: str, digest: str, label: str) -> None:
     if action == "add":
         attempt(EDITS, add_drawing, dataset, label)
-    elif action == "remove":
-        attempt(EDITS, _remove, dataset, digest, label)
+    elif action in ("example", "burst"):
+        attempt(EDITS, _remove, dataset, digest, label, action == "burst")
     else:
         address.put(**{"class": label or None, "page": None})
 
 
-def _remove(dataset: Dataset, digest: str, label: str) -> None:
+def _remove(dataset: Dataset, digest: str, label: str, whole_burst: bool) -> None:
     removed = []
 
     def without_it(kept: Collection) -> Collection:
         place = (*kept.dataset.classes, label).index(label)
         for row in np.flatnonzero(kept.labels == place)[::-1]:
             if _digest(kept.stored[row]) == digest:
-                removed.append(
-                    Removed(place, kept.stored[row].copy(), kept.given[row], kept.bursts[row])
-                )
-                return kept.without([row])
+                burst = kept.bursts[row]
+                rows = np.flatnonzero(kept.bursts == burst) if whole_burst and burst else [row]
+                removed.append(Removed(place, kept.stored[rows], kept.given[row], burst))
+                return kept.without(rows)
         return kept
 
     removed_from(store_edit(dataset, without_it)).extend(removed)
@@ -116,7 +140,7 @@ def _put_back(dataset: Dataset) -> None:
         if not (removed := removed_from(kept.dataset)):
             raise LabError("The data set has changed elsewhere, so this cannot be put back.")
         place, pixels, given, burst = removed[-1]
-        return kept.with_examples(kept.dataset.classes[place], [pixels], given, burst)
+        return kept.with_examples(kept.dataset.classes[place], list(pixels), given, burst)
 
     removed_from(store_edit(dataset, with_it)).pop()
 

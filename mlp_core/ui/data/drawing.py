@@ -23,8 +23,8 @@ def new_drawings() -> None:
     name_classes("ink", "my symbols", "heart, star, arrow", "Start drawing")
 
 
-def name_classes(kind: KindName, stem: str, example: str, button: str) -> None:
-    """A form that makes an empty data set of pictures."""
+def name_classes(kind: KindName, stem: str, example: str, button: str, **choices: str) -> None:
+    """A form that makes an empty data set of pictures, and opens it with these choices."""
     with st.form(f"classes-{kind}", border=False, width=520):
         listed = st.text_input("Classes, with commas between them", placeholder=example)
         name = st.text_input("Name of the data set", own_data().unused_name(stem), MAX_LABEL_LENGTH)
@@ -35,7 +35,7 @@ def name_classes(kind: KindName, stem: str, example: str, button: str) -> None:
         collection = collection.with_class(label)
     if collection.dataset.out_size < 2:
         raise LabError(f"Name at least two classes, such as: {example}")
-    keep(name, Imported(collection, [], []))
+    keep(name, Imported(collection, [], []), **choices)
 
 
 def drawing_pad() -> None:

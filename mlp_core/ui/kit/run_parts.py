@@ -90,4 +90,6 @@ def show_results(run: Run) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         table(head[:width], (row[:width] for row in rows))
         if st.button(label, f"try-{run.id}", icon=":material/draw:"):
-            address.go("predict", dataset=id_of(run.dataset, exact=False), also=run.id, input=None)
+            filmed = address.get("input") == "Camera" and address.get("dataset") == run.dataset.name
+            dataset, source = id_of(run.dataset, exact=False), "Camera" if filmed else None
+            address.go("predict", dataset=dataset, also=run.id, input=source)

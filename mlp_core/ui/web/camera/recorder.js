@@ -1,8 +1,8 @@
 // Records a burst of frames for as long as a button with data-record is held, by mouse, finger or key.
 
-const FRAME_MS = 125;
-const FEWEST = 8; // frames. So a click records too, and a double click is one burst
-const MOST = 40; // more would be yet more of the same
+const FRAME_MS = 200;
+const FEWEST = 5; // frames. So a click records too, and a double click is one burst
+const MOST = 25; // more would be yet more of the same
 const RESEND_MS = 5000;
 
 class Recorder {
@@ -41,9 +41,9 @@ class Recorder {
       this.finish();
       this.burst = { id: ++this.lastId, dataset, label, frames: [] };
       this.timer = setInterval(() => this.take(), FRAME_MS);
+      this.take();
     }
     this.held = true;
-    this.take();
   }
 
   take() {

@@ -18,7 +18,6 @@ from mlp_core.data.kinds.ink.scanning.filters import (
     resized,
     shrunk,
 )
-from mlp_core.data.kinds.ink.scanning.looks import is_writing
 from mlp_core.data.kinds.ink.scanning.paper import FAINTEST_INK
 from mlp_core.errors import LabError
 
@@ -44,8 +43,6 @@ def held_sheet(picture: Image.Image) -> Image.Image:
     paper = _light_on(bare, closed(glance, WRITING))
     written = _writing(np.abs(glance - paper), shrunk(padded(_with_bold_marks(bare), 1), RIM))
     if not written.any():
-        if is_writing(picture):  # so close that it runs off the edge
-            return picture
         raise LabError("No writing is in the middle of the picture.")
     grey = np.asarray(picture.convert("L")) / np.float32(255)
     marks = (grey - resized(paper, grey.shape)) * resized(written, grey.shape)
