@@ -20,12 +20,15 @@ from mlp_core.models.model import Metrics
 from mlp_core.plots.base import Style
 from mlp_core.plots.search import heat_map, line_figure, plotted
 from mlp_core.plots.training import Curve, overlay_figure, score_figure
+from mlp_core.runs.own_data import OwnData
 from mlp_core.training.presets import make_recipe
 from mlp_core.training.recipe import SETTINGS
 from mlp_core.ui.runs.overlay import seeds_together
 from mlp_core.ui.runs.rows import BLANK, differing
+from mlp_core.ui.train.links import recipe_from_link
 from mlp_core.ui.widgets.sheet import Cell
 from tests.helpers import drain, finish, start, tiny
+from tests.test_splits import amounts
 
 WAVE = BUILT_IN["wave-curve"]
 QUICK = {"depth": 1, "width": 8, "batchnorm": False, "epochs": 3, "repeats": 2, "device": "cpu"}
@@ -172,6 +175,11 @@ def test_of_many_differences_the_table_shows_those_that_tell_the_rows_apart():
 )
 def test_a_network_bears_a_known_name_only_if_it_has_those_layers(model, changes, name):
     assert make_recipe(MNIST, model, **changes).architecture.name == name
+
+
+def test_the_train_page_starts_with_the_recipe_that_suits_the_data(workspace):
+    for dataset in MNIST, WAVE, OwnData(workspace).add("amounts", amounts(200)):
+        assert recipe_from_link(dataset, {})[0] == make_recipe(dataset)
 
 
 def test_a_setting_applies_only_where_it_has_a_meaning():

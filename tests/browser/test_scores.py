@@ -44,7 +44,9 @@ def test_runs_names_each_metric_and_shows_few_columns(visit, data, runs):
     page = visit(f"runs?runs={weights.id},{steered.id}&show=accuracy&run={weights.id}")
     rows = page.locator(".lab-sheet tbody tr")
     expect(rows.nth(1)).to_contain_text(re.compile("rate changed.*11.35%.*MLP 8.*0.1 → 0.5"))
-    expect(rows.nth(2)).to_contain_text(f"R²{weights.metric.show(weights.best.val_score, 2)}")
+    expect(rows.nth(2)).to_contain_text(
+        re.compile(f"{weights.metric.show(weights.best.val_score, 2)}.*R²")
+    )
     expect(page.locator(".lab-sheet th button")).to_have_count(12)
     expect(page.get_by_text("each run's best epoch")).to_be_visible()
     expect(page.locator(".ytitle")).to_have_text(["validation R²", "validation accuracy"])
@@ -75,6 +77,8 @@ def test_predict_and_download_go_on_to_the_run_just_trained_or_ticked(visit, dat
         expect(page.get_by_text(f"{count} ticked")).to_be_visible()
     press(page, "Download")
     expect(page.locator("code")).to_contain_text("first-best")
+    go_to(page, "Predict")
+    expect(page).to_have_url(re.compile(f"also={first.id}%2C{second.id}"))
 
 
 def test_a_diverged_runs_weights_are_named_as_from_before(visit, runs):

@@ -15,6 +15,7 @@ from mlp_core.ui.widgets.errors import Untrained, explained
 from mlp_core.ui.widgets.markup import warn
 
 GONE = "It was deleted, or it belongs to another browser or data set."
+LAST_TICKED = "last-ticked"  # in the session: a run or a search, on the Runs page
 
 
 def choose_model(
@@ -74,18 +75,23 @@ def choose_models(
 
 
 def _keep_up(name: str, dataset: Dataset, options: list[Choice], limit: int) -> None:
-    """Where own runs are chosen, one trained since the last look goes before them.
+    """Where own runs are chosen, one trained or ticked since the last look goes before them.
 
     A choice that was made since, by a click or a link, stays as it is.
     """
     key = f"looked-{st.session_state['page']}-{dataset.name}-{name}"
-    trained, asked = [choice.id for choice in library.newest(options)], address.get_list(name) or []
-    known, before = st.session_state.get(key, (trained, asked))
-    fresh = [model_id for model_id in trained if model_id not in known]
+    trained, asked = library.newest(options), address.get_list(name) or []
+    ids, ticked = {choice.id for choice in trained}, st.session_state.get(LAST_TICKED)
+    known, ticked_then, before = st.session_state.get(key, (ids, ticked, asked))
+    fresh = [
+        c.id
+        for c in trained
+        if c.id not in known or (c.run and ticked != ticked_then and ticked in (c.id, c.run.entry))
+    ]
     if fresh and asked == before and any(c.run and c.id in asked for c in options):
         asked = list(dict.fromkeys(fresh + asked))[:limit]
         address.put(**{name: asked})
-    st.session_state[key] = {*known, *trained}, asked
+    st.session_state[key] = known | ids, ticked, asked
 
 
 def _suits(choice: Choice, suits: Callable[[Architecture], bool]) -> bool:

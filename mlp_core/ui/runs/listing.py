@@ -4,6 +4,7 @@ import streamlit as st
 
 from mlp_core.experiments.search.results import combinations
 from mlp_core.runs.run import Run
+from mlp_core.ui.kit.choosers import LAST_TICKED
 from mlp_core.ui.kit.datasets import id_of
 from mlp_core.ui.kit.live import follow_all
 from mlp_core.ui.kit.names import run_style, search_style
@@ -70,8 +71,9 @@ def _table(runs: list[Run], ticked: list[str]) -> None:
         clicked = sheet("runs", table_rows(runs, address.get("group"), address.get("run")), ticked)
         text(explanation(runs), muted=True)
     if clicked.ticked is not None:
-        added = (each for each in clicked.ticked if each not in ticked)
-        address.put(runs=clicked.ticked, download=next(added, None))
+        added = next((each for each in clicked.ticked if each not in ticked), None)
+        address.put(runs=clicked.ticked, download=added)
+        st.session_state[LAST_TICKED] = added
     elif not clicked.opened:
         return
     elif any(run.id == clicked.opened for run in runs):

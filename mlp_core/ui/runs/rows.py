@@ -82,8 +82,8 @@ def _scores(row_id: str, members: list[Run], with_metric: bool) -> dict[str, Cel
     return {
         "Run": Cell(name, run.number),
         "Status": Cell(badge(state, progress_of(members)), state),
-        **({"Score": Cell(run.metric.title, run.metric.title)} if with_metric else {}),
         **{heading: Cell(run.metric.show(score, 2), score) for heading, score in scores.items()},
+        **({"Metric": Cell(run.metric.title, run.metric.title)} if with_metric else {}),
         "Time": Cell(duration(seconds), seconds) if run.recipe else BLANK,
     }
 

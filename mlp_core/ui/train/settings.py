@@ -64,7 +64,8 @@ def show_settings(recipe: Recipe, varied: Collection[str] = ()) -> None:
             fields = st.grid(2, min_column_width=105)
             for name in (name for name in shown if OFFERED[name].group == title):
                 value = values[name]
-                with st.container() if isinstance(value, bool) else fields:
+                is_wide = isinstance(value, bool) or name == "loss"  # half a column would cut it
+                with st.container() if is_wide else fields:
                     _control(name, value, name in overruled)
     st.caption("These settings are in the page's address. Copy it to share them.")
 
