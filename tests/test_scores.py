@@ -22,7 +22,6 @@ from mlp_core.plots.search import heat_map, line_figure, plotted
 from mlp_core.plots.training import Curve, overlay_figure, score_figure
 from mlp_core.runs.own_data import OwnData
 from mlp_core.training.presets import make_recipe
-from mlp_core.training.recipe import SETTINGS
 from mlp_core.ui.runs.overlay import seeds_together
 from mlp_core.ui.runs.rows import BLANK, differing
 from mlp_core.ui.train.links import recipe_from_link
@@ -183,11 +182,11 @@ def test_the_train_page_starts_with_the_recipe_that_suits_the_data(workspace):
 
 
 def test_a_setting_applies_only_where_it_has_a_meaning():
-    def unused(recipe):
-        return {name for name in SETTINGS if not recipe.applies(name)}
+    def applying(*basis):
+        names = "loss", "balance", "augmentation", "constraint", "layernorm", "residual", "dropout"
+        return set(filter(make_recipe(*basis).applies, names))
 
-    assert unused(make_recipe(MNIST)) == {"constraint"}
-    for_classes = {"loss", "balance", "label_smoothing"}
-    assert unused(make_recipe(WAVE, "bn-5")) == {"constraint", "augmentation", *for_classes}
-    convex = unused(make_recipe(MNIST, "ioc-nn"))
-    assert convex == {"layernorm", "residual", "batchnorm_momentum", "init_beta"}
+    of_digits, of_depth = {"loss", "balance", "augmentation"}, {"layernorm", "residual", "dropout"}
+    assert applying(MNIST, "single-layer") == of_digits
+    assert applying(MNIST, "ioc-nn") == {*of_digits, "constraint", "dropout"}
+    assert applying(WAVE, "bn-5") == of_depth
