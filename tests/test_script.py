@@ -46,7 +46,14 @@ CHANGES = {
     **{"layernorm": True, "residual": True, "balance": True, "soft_clip": True},
 }
 ACTS_WITH = {"batchnorm_momentum": "batchnorm", "init_beta": "layernorm", "constraint": "convex"}
-OWN_TEST = {"dropout", "mixup", "augmentation", "members", "start_from"}  # named in one below
+OWN_TEST = {
+    "dropout",
+    "mixup",
+    "augmentation",
+    "members",
+    "start_from",
+    "inputs",
+}  # named in one below
 ONLY_SPEED = {"device", "threads", "fused_batchnorm", "bfloat16"}
 CASES = [*CHANGES.items()] + [
     (name, option)
@@ -204,6 +211,7 @@ def test_it_lands_near_the_run_for_every_kind_of_data(workspace, tmp_path, capsy
     dataset = small_set(workspace, kind)
     short = {"epochs": 3, "repeats": 2, "batch_size": 32, "device": "cpu", "bfloat16": False}
     short |= {"augmentation": "none", "dropout": 0, "mixup": 0, "members": 1}  # drawn otherwise
+    short |= {"inputs": "features", "batch_size": 10, "repeats": 4} if kind == "features" else {}
     run = finish(workspace, start(workspace, make_recipe(dataset, network, **short), NASTY))
     load_script(course_of_run(workspace.store, run), tmp_path).main()
     said = re.findall(r" (-?[\d.]+)(%?)\n", capsys.readouterr().out)

@@ -123,7 +123,8 @@ def _find(arrays: _Arrays, is_prepared: bool = False) -> Found:
     elif not examples:
         raise LabError("The arrays are empty.")
     said = arrays[SIDE][:1].tolist() if SIDE in arrays else []
-    side = next((s for s in get_args(Side) if said == [s]), 0) or side_for(picture, len(examples))
+    sides: list[Side] = [side for side in get_args(Side) if said == [side]]
+    side = sides[0] if sides else side_for(picture, len(examples))
     mirror = MIRROR in arrays and arrays[MIRROR][:1].tolist() == [True]
     unused = [(name, "No array of that name is needed.") for name in sorted(arrays.unread)]
     return Found(examples, classes, prepared, forms, [], unused, mirror, side)
