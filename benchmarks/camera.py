@@ -25,7 +25,7 @@ from mlp_core.data.pictures import SUFFIXES, decode
 from mlp_core.data.sources.shipped import MNIST
 from mlp_core.ui.inputs.camera import subject_of
 from tests.browser.driver import launch, press, settle
-from tests.browser.webcam import Webcam, bursts, film_of, filmed, name_things, recognised
+from tests.browser.webcam import FRAMES, Webcam, bursts, film_of, filmed, name_things, recognised
 from tests.browser.webcam import record_button as button
 from tests.pictures import DIGITS
 from tests.scenes import THINGS, held_up, reading, sheet
@@ -57,7 +57,7 @@ def opened(path: str) -> Iterator[tuple[Page, Webcam]]:
 
 
 def minute() -> None:
-    films = {(name, take): film_of(name, take) for name in THINGS for take in range(TAKES + 1)}
+    films = {(name, n): film_of(name, n, FRAMES) for name in THINGS for n in range(TAKES + 1)}
     with opened("data") as (page, webcam):
         began = time.perf_counter()
 

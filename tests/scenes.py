@@ -81,4 +81,4 @@ def reading(picture, first=held_sheet):
     except LabError:
         return None
     labels = shipped_model("mnist/bn-5").predict(np.stack([symbol.image for symbol in found]))
-    return None if found[0].no_number else text_of(found, map(str, labels))
+    return None if found[0].no_number else text_of(found, labels)

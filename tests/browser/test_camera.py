@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 from mlp_core.data.collection import Collection
 from mlp_core.data.sources.images.forms import describe
 from mlp_core.data.splits import deal
+from mlp_core.models.shipped import shipped_model
 from tests.browser.driver import CHROMIUM, QUIET, draw, go_to, press, settle, upload
 from tests.browser.webcam import (
     Webcam,
@@ -139,6 +140,18 @@ def test_a_key_and_a_finger_record_for_as_long_as_they_hold(look, webcam, data, 
     assert data.shelf.get("things").fingerprint == before.fingerprint
 
 
+def test_writing_is_recorded_without_its_room_and_a_room_alone_is_not(look, webcam, data):
+    data.add("marks", Collection.empty(describe("writing", ["four", "six"])))
+    page = look("data?dataset=marks&add=Camera", **ALLOWED)
+    webcam.show(page, [room()])
+    record_button(page, "four").dispatch_event("click")  # as a screen reader does
+    expect(page.get_by_role("alert")).to_contain_text("no frame showed writing")
+    webcam.show(page, written(4))
+    record_button(page, "four").press("Enter")
+    expect(bursts(page, "four")).to_have_count(1)
+    assert set(shipped_model("mnist/bn-5").predict(kept(data, "marks").stored)) == {"4"}
+
+
 def test_a_number_on_paper_is_read_frozen_and_looked_into(look, webcam):
     page = look(**ALLOWED)
     draw(page, DIGITS[7])
@@ -146,7 +159,7 @@ def test_a_number_on_paper_is_read_frozen_and_looked_into(look, webcam):
     press(page, "Camera")
     webcam.show(page, written(4, 2))
     recognised(page, "42")
-    webcam.show(page, [room()] * 6)
+    webcam.show(page, [room()])
     expect(page.get_by_text("Hold a digit on paper up")).to_be_visible()
     webcam.show(page, written(3, 5))
     recognised(page, "35")

@@ -1,12 +1,14 @@
 """A file as Chromium's camera. The benchmark uses this too."""
 
+from itertools import cycle, islice
+
 import numpy as np
 from playwright.sync_api import expect
 
 from tests.browser.driver import press
 from tests.scenes import SIZE, THINGS, held_up, room, thing
 
-FRAMES = 6  # in the file, which plays in a loop
+FRAMES = 11  # in the file, which plays in a loop. A prime, so that a burst meets them all
 MARK, MARKS = 8, 5  # the side of the corner that tells scenes apart, and its number of greys
 SHOWS = """(grey) => {
     const video = document.querySelector(".lab-camera[data-state=live] video");
@@ -23,7 +25,7 @@ class Webcam:
     def __init__(self, path):
         self.path, self.scenes = path, 0
         path.touch()
-        self.put([room()] * FRAMES)
+        self.put([room()])
         self.options = [
             "--use-fake-device-for-media-stream",
             f"--use-file-for-fake-video-capture={path}",
@@ -34,7 +36,7 @@ class Webcam:
         self.grey = 255 * (self.scenes % MARKS) // (MARKS - 1)
         with self.path.open("r+b") as file:
             file.write(b"YUV4MPEG2 W%d H%d F15:1 Ip A1:1 C420jpeg\n" % SIZE)
-            for picture in pictures:
+            for picture in islice(cycle(pictures), FRAMES):
                 picture = picture.copy()
                 picture.paste((self.grey,) * 3, (0, 0, MARK, MARK))
                 y, *colours = picture.convert("YCbCr").split()
@@ -46,14 +48,14 @@ class Webcam:
         page.wait_for_function(SHOWS, arg=self.grey, polling=50)
 
 
-def filmed(held, seed):
+def filmed(held, seed, count=6):
     """Frames of something in an unsteady hand."""
     rng = np.random.default_rng(seed)
-    return [held_up(held, room(), rng) for _ in range(FRAMES)]
+    return [held_up(held, room(), rng) for _ in range(count)]
 
 
-def film_of(name, take):
-    return filmed(thing(name, 230 + 25 * take), [THINGS.index(name), take])
+def film_of(name, take, count=6):
+    return filmed(thing(name, 230 + 25 * take), [THINGS.index(name), take], count)
 
 
 def record_button(page, label):

@@ -46,8 +46,8 @@ def recorder(collection: Collection, in_view: Sequence[str]) -> None:
     viewfinder(dataset.kind == "ink", _receive, st.session_state.get("last-burst", 0))
     slot("record")  # it changes a button in place, so a finger or a key that holds it is not lost
     buttons = (_button(collection, label) for label in in_view)
-    hint = tag("p.lab-muted", f"Hold to record. Turn the {_subject(dataset)} as you do.")
-    fill_slots({"record": tag("div.lab-record", *buttons, hint)})
+    hint = tag("p.lab-muted", f"Hold a button, and turn the {_subject(dataset)}.")
+    fill_slots({"record": tag("div.lab-record", hint, *buttons)})
     show_refusal(RECORDING)
 
 
@@ -74,7 +74,7 @@ def _takes(collection: Collection, label: str) -> tuple[int, int]:
 
 
 def _subject(dataset: Dataset) -> str:
-    return "sheet a little" if dataset.kind == "ink" and dataset.centred else "thing"
+    return "sheet" if dataset.kind == "ink" and dataset.centred else "thing"
 
 
 def _button(collection: Collection, label: str) -> Html:

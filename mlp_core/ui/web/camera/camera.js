@@ -8,10 +8,10 @@ let side; // of a frame
 let frozen = false; // by the visitor. The last frame then stays the input, from page to page
 
 class AskingForFrames extends Asking {
-  // Every frame would now cost a rerun.
-  recover() {
+  // On Streamlit's line, every frame costs a rerun.
+  handOver() {
     this.pause = RETRY_MS / 1000;
-    super.recover();
+    super.handOver();
   }
 
   ask() {
