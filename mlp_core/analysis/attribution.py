@@ -1,15 +1,19 @@
 """Which parts of an input spoke for an answer, and which against."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from mlp_core.analysis.convexity import blend
 from mlp_core.data.extractor.dinov2 import COLOURS, GRID, REGIONS
 from mlp_core.data.kinds import features
+from mlp_core.models.architecture import Architecture
 from mlp_core.models.layers.chain import Chain
-from mlp_core.models.layers.layer import Pass
+from mlp_core.models.layers.layer import Layer, Pass
 from mlp_core.models.layers.linear import Linear
 from mlp_core.models.layers.soft_clip import SoftClip
 from mlp_core.models.model import Model
+from mlp_core.models.network import network_of
 
 
 def evidence(model: Model, example: np.ndarray, label: int, steps: int = 16) -> np.ndarray:
@@ -22,11 +26,9 @@ def evidence(model: Model, example: np.ndarray, label: int, steps: int = 16) -> 
     if (members := model.architecture.members) > 1:
         each = [evidence(model.member(k), example, label, steps) for k in range(members)]
         return np.asarray(np.mean(each, axis=0))
-    p, first = Pass(model.weights), model.network.all(Linear)[0]
-    model.blocks[0](p, model.standardise(example[None]))
-    x, done = p.inputs[first.name], (SoftClip(), first)  # clipping treats each input on its own
+    p, (before, first, rest) = Pass(model.weights), _around_first_linear(model.architecture)
+    x = before(p, model.standardise(example[None]))  # clipping treats each input on its own
     # The first layer is linear and the largest: the line's image in it is a line, from its bias.
-    rest = model.network.map(lambda layer: Chain("skipped", []) if layer in done else layer)
     start, end = first.own(model.weights)[1][None], first(p, x)
     outputs = rest(p, blend(start, end, (np.arange(steps) + 0.5) / steps))
     direction = np.ones_like(outputs)
@@ -34,6 +36,14 @@ def evidence(model: Model, example: np.ndarray, label: int, steps: int = 16) -> 
         direction *= (np.arange(classes) == label) - 1 / classes
     slope = first.back(p, rest.back(p, direction).mean(axis=0))
     return (x[0] * slope).reshape(example.shape)
+
+
+@lru_cache(maxsize=256)
+def _around_first_linear(architecture: Architecture) -> tuple[Chain, Linear, Layer]:
+    network = network_of(architecture)
+    done = [*network.all(SoftClip), first := network.all(Linear)[0]]
+    rest = network.map(lambda layer: Chain("skipped", []) if layer in done else layer)
+    return Chain("before", done[:-1]), first, rest
 
 
 def over_the_photo(photo: np.ndarray, shares: np.ndarray) -> np.ndarray:

@@ -3,8 +3,10 @@
 from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
+from cachetools import cached
 
 from mlp_core.analysis.evaluation import baseline_of
 from mlp_core.analysis.threshold import probability_of, threshold_of
@@ -58,6 +60,7 @@ def _threshold(model: Model) -> str:
     return f" Its threshold for {name} is {threshold}, which its bars show as 50%."
 
 
+@cached(WeakKeyDictionary(), key=lambda model: model)
 def score_in_test(model: Model) -> str:
     """By its metric, beside what guessing scores. Empty until it has been tested."""
     metrics, guessed = model.card.metrics, baseline_of(model)

@@ -3,6 +3,7 @@
 import base64
 import io
 from collections.abc import Iterable
+from functools import lru_cache
 
 import numpy as np
 from PIL import Image, ImageColor
@@ -15,7 +16,7 @@ _FOR, _AGAINST = np.array(ImageColor.getrgb(POSITIVE)), np.array(ImageColor.getr
 
 
 def picture(pixels: np.ndarray, alt: str, size: int | None = None) -> Html:
-    source = f"data:image/png;base64,{base64.b64encode(as_png(pixels)).decode()}"
+    source = _png_source(pixels.astype(np.uint8).tobytes(), pixels.shape)
     return tag("img.lab-pixels", src=source, alt=alt, width=size)
 
 
@@ -33,6 +34,12 @@ def as_png(pixels: np.ndarray) -> bytes:
     content = io.BytesIO()
     Image.fromarray(pixels.astype(np.uint8)).save(content, "PNG", compress_level=1)
     return content.getvalue()
+
+
+@lru_cache(maxsize=64)  # an answer shows its input several times
+def _png_source(pixels: bytes, shape: tuple[int, ...]) -> str:
+    content = as_png(np.frombuffer(pixels, np.uint8).reshape(shape))
+    return f"data:image/png;base64,{base64.b64encode(content).decode()}"
 
 
 def signed_pixels(values: np.ndarray, over: np.ndarray | None = None) -> np.ndarray:
