@@ -30,12 +30,18 @@ class Tab:
         self.start = self.fragment = ""  # the ids of the Start button, and of the part that reruns
         self.errors, self.interval, self.script = 0, 0.0, ""
 
-    async def send(self, widgets: Sequence[dict[str, Any]] = (), auto: bool = False) -> None:
+    async def open(self, page: str, query: str = "") -> None:
+        self.page, self.query, self.script, self.fragment = page, query, "", ""
+        await self.send(afresh=True)
+
+    async def send(
+        self, widgets: Sequence[dict[str, Any]] = (), auto: bool = False, afresh: bool = False
+    ) -> None:
         """Ask for a rerun as a browser would, and read all that comes back."""
         request = BackMsg()
         state = request.rerun_script
         state.page_name, state.query_string = self.page, self.query
-        state.page_script_hash = self.script
+        state.page_script_hash, state.is_history_navigation = self.script, afresh
         state.fragment_id, state.is_auto_rerun = self.fragment, auto
         for widget in widgets:
             state.widget_states.widgets.add(**widget)

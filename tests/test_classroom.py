@@ -3,6 +3,8 @@
 import pytest
 
 from mlp_core import LabError, load_model
+from mlp_core.experiments.lessons.attempts import begin
+from mlp_core.experiments.lessons.files import lesson_files, load_lesson
 from mlp_core.runs import queue
 from mlp_core.runs.store import NoSuchRun, Store
 from mlp_core.runs.workspace import Workspace
@@ -103,3 +105,18 @@ def test_a_visitors_run_stops_at_the_time_limit_and_the_local_users_does_not(
     with pytest.raises(LabError, match="has used its"):
         visitor("a").resume(run.id)
     assert finish(workspace, start(workspace)).status == "finished"
+
+
+def test_a_lesson_takes_one_place_in_the_queue(monkeypatch):
+    monkeypatch.setattr(queue, "QUEUE_LIMIT", 2)
+    lesson = load_lesson(lesson_files()["xor"])
+    for student in "ab":
+        begin(visitor(student), lesson)
+    with pytest.raises(LabError, match="queue is full"):
+        begin(visitor("c"), lesson)
+
+
+@pytest.mark.parametrize(("asked", "count"), [("1", 1), ("0", 1), ("99", queue.MAX_WORKERS)])
+def test_a_host_may_say_how_many_workers_it_has_room_for(monkeypatch, asked, count):
+    monkeypatch.setenv("MLP_LAB_WORKERS", asked)
+    assert queue.worker_count() == count

@@ -1,5 +1,6 @@
 """The exercise form of train.py: what it leaves out, and what its check says of mistakes."""
 
+import ast
 import re
 import runpy
 
@@ -8,7 +9,7 @@ import pytest
 from mlp_core import load_model
 from mlp_core.cli import main
 from mlp_core.data.datasets import BUILT_IN
-from mlp_core.exports.script import writing
+from mlp_core.exports.script import assembling, writing
 from mlp_core.exports.script.course import Course
 from mlp_core.exports.script.saving import script_files
 from mlp_core.models.activations import ACTIVATIONS
@@ -89,3 +90,16 @@ def test_the_command_writes_it_for_any_network(tmp_path):
     assert main(["export", "mnist/single-layer", str(tmp_path / "a.npz"), "--exercise"]) != 0
     assert main(["export", "mnist/single-layer", str(tmp_path / "a.py"), "--exercise"]) == 0
     assert 'NotImplementedError("loss_slope")' in (tmp_path / "a.py").read_text(encoding="ascii")
+
+
+def test_a_parse_that_another_thread_spoils_is_tried_again(monkeypatch):
+    faults, sound = [SystemError("AST constructor recursion depth mismatch")], ast.parse
+
+    def spoilt(source):
+        if faults:
+            raise faults.pop()
+        return sound(source)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(ast, "parse", spoilt)
+        assert len(assembling.parse("a = 1").body) == 1 and not faults

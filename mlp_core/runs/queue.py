@@ -12,7 +12,7 @@ from mlp_core.runs.store import ENTRY, Store, Transaction
 from mlp_core.training.optimisers import OPTIMISERS
 from mlp_core.training.recipe import Recipe
 
-QUEUE_LIMIT = 128  # runs queued or running, for everybody together
+QUEUE_LIMIT = 128  # runs, searches and lessons queued or running, for everybody together
 ACTIVE_LIMIT = 4  # runs queued or running, for one visitor
 STORED_LIMIT = 40  # runs and uploads, for one visitor
 DISK_LIMIT_MB = 250  # for one visitor
@@ -62,8 +62,8 @@ def waiting_line(active_runs: list[Run]) -> list[Run]:
 def check_room_in_queue(tx: Transaction, owner: str, count: int, search: str = "") -> None:
     """For so many more runs, or for the search with that id."""
     others = {run.entry: run for run in tx.select(_ONE_EACH) if run.entry != search}.values()
-    if len(others) + count > QUEUE_LIMIT:
-        raise LabError(f"The queue is full ({QUEUE_LIMIT} runs). Try again in a minute.")
+    if len({run.group.id if run.group else run.id for run in others}) >= QUEUE_LIMIT:
+        raise LabError("The queue is full. Try again in a minute.")
     mine = [run for run in others if run.owner == owner != LOCAL]
     if search and any(run.search for run in mine):
         raise LabError("You can have one search going at a time. Wait for it to end, or stop it.")

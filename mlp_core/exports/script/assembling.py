@@ -8,8 +8,11 @@
 import ast
 import re
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from importlib import import_module
 from typing import Literal, NamedTuple
+
+from tenacity import retry, retry_if_exception_type, stop_after_attempt
 
 Constants = Mapping[str, object]
 ENDING = 'if __name__ == "__main__":\n    main()\n'
@@ -22,6 +25,12 @@ class _Statement(NamedTuple):
     defines: set[str]
     uses: set[str]
     place: Literal["import", "value", "body"] = "body"
+
+
+@retry(retry=retry_if_exception_type(SystemError), stop=stop_after_attempt(20), reraise=True)
+def parse(source: str) -> ast.Module:
+    """In Python 3.11 it can fail when another thread parses too, as np.load does."""
+    return ast.parse(source)
 
 
 def assemble(sections: Mapping[str, str], constants: Constants, start: str = "main") -> str:
@@ -45,7 +54,7 @@ def assemble(sections: Mapping[str, str], constants: Constants, start: str = "ma
 def _statements(source: str, constants: Constants) -> list[_Statement]:
     source = _decided(_untyped(source), constants)
     lines, found = source.split("\n"), []
-    for node in ast.parse(source).body:
+    for node in parse(source).body:
         text = "\n".join(lines[node.lineno - 1 : node.end_lineno])
         uses = {each.id for each in ast.walk(node) if isinstance(each, ast.Name)}
         match node:
@@ -73,10 +82,11 @@ def _imported(node: ast.Import | ast.ImportFrom, alias: ast.alias) -> _Statement
     return _Statement(text, {name}, set(), "import")
 
 
+@lru_cache(maxsize=64)
 def _untyped(source: str) -> str:
     """Without the signatures' annotations, which would crowd a beginner's page."""
     lines = re.sub(r"  # type: ignore.*", "", source).split("\n")
-    for node in ast.walk(ast.parse(source)):
+    for node in ast.walk(parse(source)):
         if isinstance(node, ast.FunctionDef):
             for argument in filter(None, (*node.args.args, node.args.vararg)):
                 argument.annotation = None
@@ -88,7 +98,7 @@ def _untyped(source: str) -> str:
 
 def _decided(source: str, constants: Constants) -> str:
     lines: list[str | None] = list(source.split("\n"))
-    for node in ast.walk(ast.parse(source)):  # the outer ones come first
+    for node in ast.walk(parse(source)):  # the outer ones come first
         if not isinstance(node, ast.If) or (holds := _holds(node.test, constants)) is None:
             continue
         if lines[node.lineno - 1] is None:  # it lies in a branch that was not taken

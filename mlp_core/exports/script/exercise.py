@@ -4,6 +4,8 @@ import ast
 import textwrap
 from typing import Any
 
+from mlp_core.exports.script.assembling import parse
+
 _KEEPS_SLOPE = "Keep its slope at each x in self.slope."
 _GRADIENTS = "Set self.gradients to those of weight and bias. Return the inputs' delta."
 HINTS = {  # by the function that is left blank; x has a row for each example
@@ -38,7 +40,7 @@ def right_sums(solved: str) -> dict[str, float]:
 
 def blanked(program: str) -> str:
     """Docstrings stay."""
-    lines, tree = program.split("\n"), ast.parse(program)
+    lines, tree = program.split("\n"), parse(program)
     functions = {
         f"{outer.name}.{node.name}" if isinstance(outer, ast.ClassDef) else node.name: node
         for outer in tree.body
