@@ -8,11 +8,13 @@ import numpy as np
 import pytest
 
 from mlp_core import LabError
+from mlp_core.data.collection import Collection
 from mlp_core.data.datasets import BUILT_IN, is_available, load_split
 from mlp_core.data.description import PARTS
 from mlp_core.data.kinds import kind_of
 from mlp_core.data.shelf import Shelf
-from mlp_core.data.splits import deal
+from mlp_core.data.sources.shapes import SHAPES, draw_all
+from mlp_core.data.splits import FREE, deal
 from mlp_core.experiments.lessons.attempts import begin, latest
 from mlp_core.experiments.lessons.files import add_lesson, lesson_files, load_lesson, own_lessons
 from mlp_core.exports import export_model
@@ -59,6 +61,12 @@ def own_and_shared(lecturer, kind="table", keep_back=True):
     return own, sharing.share_dataset(lecturer.store, own, keep_back)
 
 
+def few_photos():
+    pictures, labels = draw_all()
+    rows = np.concatenate([np.flatnonzero(labels == label)[:5] for label in range(SHAPES.out_size)])
+    return Collection(SHAPES, pictures[rows], labels[rows], np.full(len(rows), FREE))
+
+
 def run_on(workspace, dataset, **changes):
     return finish(workspace, start(workspace, quick(dataset, **changes)))
 
@@ -77,6 +85,24 @@ def test_the_class_has_every_example_but_those_kept_back(lecturer, kind):
     expected = kind_of(shared).encode(shared, whole.stored[deal(whole)[2]])
     assert each(sharing.withheld_split(shared).inputs) == each(expected)
     assert not any(each(load_split(shared, part).inputs) & each(expected) for part in PARTS)
+
+
+def test_no_class_is_left_with_nothing_to_train_on(lecturer):
+    many = COLLECTIONS["ink"]()
+    own = OwnData(lecturer).add("few", many.without(np.flatnonzero(many.labels == 1)[3:]))
+    with pytest.raises(LabError, match="Too little of b"):
+        sharing.share_dataset(lecturer.store, own, True)
+    assert Shelf(CLASS).datasets() == []
+
+
+def test_a_model_on_features_is_measured_on_the_photos_kept_back(lecturer, ada, extractor):
+    photos = OwnData(lecturer).add("photos", few_photos())
+    shared = sharing.share_dataset(ada.store, photos, True)
+    run = run_on(ada, shared.with_inputs("features"), batch_size=3)
+    Register(ada).receive(hand_in(ada.store, [run], "Ada"))
+    (row,), held = Register(lecturer).rows, sharing.withheld_split(run.dataset)
+    assert held.inputs.shape == (photos.sizes[2], run.dataset.in_size)
+    assert row.withheld == run_model(ada.store, run).accuracy(*held)
 
 
 def test_neither_a_shared_model_nor_a_forged_one_leads_to_the_lecturers_examples(lecturer, ada):

@@ -9,11 +9,12 @@ from pathlib import Path
 
 import numpy as np
 
+from mlp_core.caching import remembered
 from mlp_core.data.collection import Collection
 from mlp_core.data.description import MAX_LABEL_LENGTH, Dataset, Split
 from mlp_core.data.kinds import kind_of
 from mlp_core.data.shelf import Shelf, split_up
-from mlp_core.data.splits import VALIDATION, deal, problems
+from mlp_core.data.splits import TRAIN, VALIDATION, deal, problems
 from mlp_core.errors import LabError
 from mlp_core.models.files import from_bytes, to_safetensors
 from mlp_core.models.model import Model
@@ -33,9 +34,15 @@ def shared_name(dataset: Dataset) -> str:
 def share_dataset(store: Store, dataset: Dataset, keep_test_back: bool) -> Dataset:
     """Without the test split, the copy takes one for practice out of its training examples."""
     whole = copy = Shelf(dataset.owner).collection(dataset)
-    _, validation, test = deal(whole)
+    train, validation, test = deal(whole)
     if keep_test_back:
         copy = _held_for_validation(whole, validation).without(test)
+        learned = set(copy.labels[deal(copy)[TRAIN]])
+        if dataset.classes and (lost := sorted(set(whole.labels[train]) - learned)):
+            raise LabError(
+                f"Too little of {dataset.classes[lost[0]]} would be left to train on. Add more, "
+                "or share the test split too."
+            )
     described, shared = split_up(copy)[0], OwnData(Workspace(store, CLASS))
     if trouble := problems(described):
         raise LabError(f"The class could not train on it. {trouble[0]}")
@@ -66,6 +73,12 @@ def keeps_test_back(dataset: Dataset) -> bool:
 
 def withheld_split(dataset: Dataset) -> Split:
     """For measuring hand-ins, whose scores only the lecturer sees."""
+    return _encoded(dataset, _withheld_file(dataset).stat().st_mtime_ns)
+
+
+@remembered
+def _encoded(dataset: Dataset, modified: int) -> Split:
+    """`modified` is for the cache. Photos' features are too slow to find for each hand-in."""
     with np.load(_withheld_file(dataset), allow_pickle=False) as file:
         return Split(kind_of(dataset).encode(dataset, file["stored"]), file["labels"])
 

@@ -11,7 +11,7 @@ from mlp_core.experiments.lessons.lesson import Lesson
 from mlp_core.runs.classroom import Classroom
 from mlp_core.runs.run import ACTIVE, Run
 from mlp_core.ui.kit.live import follow
-from mlp_core.ui.kit.visitor import workspace
+from mlp_core.ui.kit.visitor import lecturers_only, workspace
 from mlp_core.ui.lessons.course import Course
 from mlp_core.ui.lessons.results import final_figures, show_progress
 from mlp_core.ui.widgets import address, controls
@@ -48,6 +48,7 @@ def show_guesses() -> None:
 
     @st.fragment(run_every=PACE)
     @explained()
+    @lecturers_only
     def count() -> None:
         room = Classroom(workspace().store)
         st.html(_bars(lesson, room.guesses(lesson.file), room.finished(lesson.file), right))
