@@ -7,7 +7,7 @@ from mlp_core.ui.compare import figures, mistakes, summary, threshold
 from mlp_core.ui.kit import library
 from mlp_core.ui.kit.choosers import choose_models
 from mlp_core.ui.kit.datasets import choose_dataset
-from mlp_core.ui.kit.downloads import offer_download
+from mlp_core.ui.kit.downloads import offer_download, offer_extractor
 from mlp_core.ui.shell import open_page
 from mlp_core.ui.widgets import address
 from mlp_core.ui.widgets.components import web_file
@@ -32,6 +32,8 @@ if own != akin:
     )
 if not shipped + own:
     raise Untrained(f"This version of {dataset.title} has no model yet.")
+offer_extractor(*(choice.dataset for choice in choices if choice.dataset.kind == "features"))
+choices = [c for c in choices if c.dataset.kind != "features" or is_available(c.dataset)]
 classify, is_table = bool(dataset.classes), dataset.kind == "table"
 tabs = {  # each with whether it applies, and what it needs
     "Summary": (summary.view, True, ""),

@@ -35,6 +35,9 @@ TOO_BUSY, BUSY_CAUTION = 0.002, 2  # the same two for the limit on busyness
 MOST_WRITING, MOST_PHOTOS, SYNTHETIC_BLOCKS = 10_000, 4000, 20
 MOST_NUMBERS = 2_000_000  # of a table
 
+# Between features of length 1, this is a cosine of 0.3. A varied set's own limit would be wider.
+UNRELATED = 1.18
+
 AXES = 80  # the directions that are kept of a picture's traits
 FEWEST_FOR_AXES = 2000  # examples; fewer do not show which directions matter
 LEAST_SPREAD = 1e-3  # of the mean variance along the axes
@@ -219,5 +222,5 @@ def _limit(memory: Memory) -> float:
         limit = max(limit, held_out)
     limit *= 1 + CAUTION / max(1, len(distances)) ** 0.5
     if dataset.noun == "image":
-        return max(limit, LEAST_SPREAD)
+        return min(max(limit, LEAST_SPREAD), UNRELATED if dataset.kind == "features" else np.inf)
     return max(ROW_ALLOWANCE * limit, LEAST_POINT_LIMIT if dataset.cloud else LEAST_ROW_LIMIT)

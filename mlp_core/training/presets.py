@@ -192,7 +192,11 @@ def _for_a_small_set(dataset: Dataset, preset: Preset, settings: Settings) -> Se
         is_few = preset == "default" and dataset.sizes[VALIDATION] < FEW_TO_JUDGE_BY
         epochs = FEW_EPOCHS if is_few else settings["epochs"]
         repeats = -(-FEATURES_SHOWN // (epochs * size))
-        return {"epochs": epochs, "repeats": repeats, "batch_size": min(batch_size, 128)}
+        return {
+            "epochs": epochs,
+            "repeats": repeats,
+            "batch_size": min(batch_size, ROWS_BATCH, size * repeats),
+        }
     if not dataset.is_pictures:
         repeats = min(-(-ROWS_EPOCH // size), MOST_REPEATS)
         small: Settings = {"batch_size": min(ROWS_BATCH, batch_size), "repeats": repeats}

@@ -29,7 +29,7 @@ class Missing(LabError):
         super().__init__(
             f"Features come from the pretrained network {NAME}, which "
             f"{fault if path().exists() else 'is not on this computer'}. Download it "
-            f"({MEGABYTES} MB) in the app, or with: mlp-lab data download extractor"
+            f"({MEGABYTES} MB) on the Predict page, or with: mlp-lab data download extractor"
         )
 
 

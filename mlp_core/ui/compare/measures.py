@@ -3,6 +3,7 @@
 import statistics
 import timeit
 from collections.abc import Callable
+from functools import cache
 from typing import TypeVar
 
 import numpy as np
@@ -23,7 +24,9 @@ from mlp_core.analysis.statistics import r2_interval
 from mlp_core.analysis.threshold import Sweep, positive_class, sweep
 from mlp_core.caching import remembered
 from mlp_core.data.datasets import examples, is_available, load_split
-from mlp_core.data.description import Dataset
+from mlp_core.data.description import PHOTO_SIDE, Dataset
+from mlp_core.data.extractor import weights
+from mlp_core.data.extractor.dinov2 import extract
 from mlp_core.models.model import Model
 from mlp_core.models.tasks import make_task, softmax
 from mlp_core.plots.base import GREY, Style
@@ -198,4 +201,12 @@ def _prediction_seconds(key: ModelKey) -> float:
     model = key.model
     example = np.zeros((1, *model.dataset.shape), np.uint8)
     timings = timeit.repeat(lambda: model.unchecked_logits(example), number=1, repeat=TIMINGS)
-    return statistics.median(timings)
+    return statistics.median(timings) + (
+        _extractor_seconds() if model.dataset.kind == "features" else 0
+    )
+
+
+@cache
+def _extractor_seconds() -> float:
+    net, photo = weights.load(), np.zeros((PHOTO_SIDE, PHOTO_SIDE, 3), np.uint8)
+    return min(timeit.repeat(lambda: extract(net, photo), number=1, repeat=2))

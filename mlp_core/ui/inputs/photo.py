@@ -4,7 +4,8 @@ import numpy as np
 from PIL import Image
 
 from mlp_core.data.description import Dataset
-from mlp_core.data.kinds.photo import encode, keep
+from mlp_core.data.kinds import kind_of
+from mlp_core.data.kinds.photo import keep
 from mlp_core.ui.inputs import FrameReader, Input, Source
 from mlp_core.ui.inputs.camera import ORIGIN, camera_source
 from mlp_core.ui.inputs.picking import GALLERY
@@ -24,9 +25,9 @@ def weights(dataset: Dataset, weights: np.ndarray) -> Html:
 
 
 def photo_input(dataset: Dataset, picture: Image.Image, origin: str = "") -> Input:
-    """From a decoded picture. Its values are pixels until it is `given_to` a model of features."""
+    """From a decoded picture."""
     stored = keep(dataset, picture)
-    return Input(encode(dataset, stored[None])[0], None, origin, photo=stored)
+    return Input(kind_of(dataset).encode(dataset, stored[None])[0], None, origin, photo=stored)
 
 
 def _upload(dataset: Dataset) -> Input | None:

@@ -51,11 +51,11 @@ def _pick(dataset: Dataset) -> Input:
     shown = rows[: ROWS_SHOWN if dataset.noun == "row" else PICTURES_SHOWN].tolist()
     if not shuffles and index in rows and index not in shown:  # a link chose it
         shown[-1] = index
-    if dataset.photo_side:
-        inputs = stored_photos(dataset, "test")
+    listed = dataset.on_pixels
+    inputs = stored_photos(dataset, "test") if dataset.can_have_features else inputs
     cells = (
         thumbnail(
-            dataset, inputs[row], label_text(dataset, labels[row]), pick=row, chosen=row == index
+            listed, inputs[row], label_text(dataset, labels[row]), pick=row, chosen=row == index
         )
         for row in shown
     )

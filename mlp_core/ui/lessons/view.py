@@ -38,7 +38,7 @@ def show_lesson(course: Course) -> None:
     text(lesson.question)
     offer_download(dataset, "This lesson needs all of it.")
     datasets = [recipe.dataset for _, recipe in recipes]
-    offer_extractor(*(each for each in datasets if each.kind == "features"))
+    offer_extractor(*datasets)
     making_room = in_the_way(workspace(), lesson, course.sound.values())
     busy = any(run.status in ACTIVE for run in runs)
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):

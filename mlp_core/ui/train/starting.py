@@ -89,6 +89,7 @@ def _show_cost(work: Plan | Recipe) -> None:
         too_long = cost.seconds * queue.worker_count() > queue.SEARCH_TIME_LIMIT_SECONDS
     else:
         words = f"Takes {_about(cost := estimate(work))}."
+        words += " Before that, new photos get their features." * (work.inputs == "features")
         too_long = cost.seconds > queue.TIME_LIMIT_SECONDS
     words += " It may not end within this server's limit." * (
         too_long and workspace().owner != LOCAL
