@@ -172,7 +172,12 @@ def test_a_number_on_paper_is_read_frozen_and_looked_into(look, webcam):
     webcam.put(written(6))
     press(page, "Go on")
     recognised(page, "6")
+    go_to(page, "Activations")
+    expect(page.locator(".lab-network")).to_be_visible()
+    webcam.show(page, written(4, 2))
+    expect(page.get_by_text("digit 2 of 2 in the camera's picture")).to_be_visible()
     press(page, "Draw")
+    go_to(page, "Predict")
     recognised(page, "7")
 
 
