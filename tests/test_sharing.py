@@ -1,7 +1,12 @@
 """What a lecturer shares, what stays out of the class's reach, and what comes back."""
 
+import asyncio
 import io
+import re
+import socket
 import zipfile
+from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import msgspec
 import numpy as np
@@ -28,7 +33,7 @@ from mlp_core.runs.registry import run_model
 from mlp_core.runs.run import CLASS
 from mlp_core.runs.store import Store
 from mlp_core.runs.workspace import Workspace
-from mlp_core.ui import secret
+from mlp_core.ui import secret, server
 from mlp_core.ui.classroom.joining import address_to_join
 from tests.every_kind import COLLECTIONS
 from tests.helpers import ROOT, finish, start
@@ -232,3 +237,36 @@ def test_a_chosen_secret_is_never_printed_and_a_short_one_opens_nothing(
 )
 def test_the_address_to_join_is_the_lecturers_own_way_there(page, address):
     assert address_to_join(page) == address
+
+
+@pytest.mark.parametrize(
+    ("listens", "host"), [("0.0.0.0", "192.0.2.7"), ("2001:db8::1", "[2001:db8::1]"), ("::1", "")]
+)
+def test_a_server_that_others_can_reach_prints_its_link_as_it_starts(
+    monkeypatch, capsys, listens, host
+):
+    """Nothing listens here: the options and the adapters are made up."""
+    options = {"server.address": listens, "server.port": 81, "server.baseUrlPath": "lab"}
+    options |= {"browser.serverAddress": "localhost", "server.headless": True}
+    adapters = {"lo": ("127.0.0.1", 99), "docker": ("198.51.100.1", 1), "wifi": ("192.0.2.7", 9)}
+    found = {
+        name: SimpleNamespace(family=socket.AF_INET, address=at, bytes_recv=traffic, isup=True)
+        for name, (at, traffic) in adapters.items()
+    }
+    monkeypatch.setattr("streamlit.get_option", options.get)
+    monkeypatch.setattr("psutil.net_if_addrs", lambda: {n: [one] for n, one in found.items()})
+    monkeypatch.setattr("psutil.net_if_stats", lambda: found)
+    monkeypatch.setattr("psutil.net_io_counters", lambda pernic: found)
+    monkeypatch.setattr(secret, "announce", secret.announce.__wrapped__)
+
+    async def start_up():
+        async with server.lifespan(None):
+            pass
+
+    with ThreadPoolExecutor(1) as aside:  # Playwright may have a loop in this thread
+        aside.submit(asyncio.run, start_up()).result()
+    links = re.findall(r"http\S+", capsys.readouterr().out)
+    assert [link.partition("#")[0] for link in links] == [f"http://{host}:81/lab/class"] * bool(
+        host
+    )
+    assert all(map(secret.is_secret, links))

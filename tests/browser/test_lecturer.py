@@ -4,6 +4,7 @@ import re
 
 from playwright.sync_api import expect
 
+from mlp_core.experiments.lessons.files import own_lessons
 from mlp_core.runs.classroom import Classroom
 from mlp_core.runs.own_data import OwnData
 from mlp_core.runs.store import Store
@@ -78,6 +79,11 @@ def test_a_lecture(visit, home, tmp_path):
     with Server(home, port=server.port):
         lecturer.goto(f"{server.url}/runs?view=Check+hand-ins")
         expect(lecturer.locator("tr", has_text="1. Ada <b>")).to_contain_text("B, by luck.")
+        press(lecturer, "Share")
+        lecturer.locator(".st-key-withdraw-ours-toml button").click()
+        press(lecturer, "Withdraw for good")
+        expect(lecturer.get_by_text("ours.toml")).to_have_count(0)
+        assert own_lessons() == []
         press(lecturer, "Join")
         press(lecturer, "Sign out")
         expect(lecturer.get_by_role("tab").or_(class_link(lecturer))).to_have_count(0)

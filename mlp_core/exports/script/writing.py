@@ -46,8 +46,9 @@ Model.learn, then train.
 
 '''
 EXERCISE = """
-This is an exercise: write each function that only raises NotImplementedError. Run the program
-as you go. It checks every layer and the loss, says which is wrong, and trains once all are right.
+This is an exercise: write each function that raises NotImplementedError("its name").
+Run the program as you go. It checks every layer and the loss, says which is wrong, and
+trains once all are right.
 """
 
 

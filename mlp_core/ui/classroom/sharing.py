@@ -16,6 +16,7 @@ from mlp_core.ui.kit import library
 from mlp_core.ui.kit.datasets import own_data
 from mlp_core.ui.kit.library import Choice
 from mlp_core.ui.kit.visitor import lecturers_only, workspace
+from mlp_core.ui.widgets.dropping import drop_box
 from mlp_core.ui.widgets.errors import attempt, explained, show_refusal
 from mlp_core.ui.widgets.layout import confirm
 from mlp_core.ui.widgets.markup import tag, text
@@ -79,19 +80,8 @@ def _share_model(choice: Choice) -> None:
 
 
 def _lessons() -> None:
-    """The box empties itself after each file."""
-    state = st.session_state
-    key = f"lesson-upload-{state.setdefault('lesson-uploads', 0)}"
-
-    def add() -> None:
-        state["lesson-uploads"] += 1
-        if file := state[key]:
-            add_lesson(file.name, file.getvalue())
-
     hint = 'Its `dataset` may be a shared one, such as "penguins (class)".'
-    arguments = ("lesson", lecturers_only(add))
-    st.file_uploader("A lesson's .toml file", key=key, help=hint, on_change=attempt, args=arguments)
-    show_refusal("lesson")
+    drop_box("A lesson's .toml file", "lesson", lecturers_only(add_lesson), hint)
     for file in own_lessons():
         _entry(file.name, "on the Lessons page", partial(file.unlink, missing_ok=True))
 

@@ -27,7 +27,8 @@ from mlp_core.ui.kit.names import file_stem
 from mlp_core.ui.kit.visitor import workspace
 from mlp_core.ui.runs.listing import ticked_ids
 from mlp_core.ui.widgets import address, controls
-from mlp_core.ui.widgets.errors import attempt, explained, show_refusal
+from mlp_core.ui.widgets.dropping import drop_box
+from mlp_core.ui.widgets.errors import explained
 from mlp_core.ui.widgets.layout import toolbar
 from mlp_core.ui.widgets.markup import note, text
 
@@ -101,24 +102,14 @@ def _button(label: str, content: Callable[[], bytes], file_name: str) -> None:
 
 
 def upload() -> None:
-    """The box empties itself after each file, so that no rerun can add one twice."""
     state = st.session_state
-    key = f"model-upload-{state.setdefault('model-uploads', 0)}"
 
-    def add() -> None:
-        state["model-uploads"] += 1
-        if file := state[key]:
-            workspace().add_model(PurePath(file.name).stem, only_model(file.name, file.getvalue()))
-            state["model-added"] = file.name
+    def add(name: str, content: bytes) -> None:
+        workspace().add_model(PurePath(name).stem, only_model(name, content))
+        state["model-added"] = name
 
     text("Bring back a model that MLP Lab exported. It can then be chosen on every page.")
-    st.file_uploader(
-        "A .safetensors or .npz model, or a hand-in",
-        key=key,
-        on_change=attempt,
-        args=("upload", add),
-    )
-    show_refusal("upload")
+    drop_box("A .safetensors or .npz model, or a hand-in", "model", add)
     if name := state.pop("model-added", None):
         note(f"{name} was added to your runs.")
 

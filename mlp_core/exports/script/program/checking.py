@@ -1,6 +1,7 @@
 """What tells a student which part of the exercise is wrong."""
 
 from collections.abc import Callable
+from traceback import extract_tb
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ from mlp_core.exports.script.program.settings import CLASSES
 from mlp_core.exports.script.program.weights import layers_in
 from mlp_core.exports.script.program.with_numpy import loss, loss_slope, make_network
 
-EXPECTED: dict[str, float] = {}  # a weighted sum of each part's right outputs
+EXPECTED: dict[str, float] = {}  # sums of right outputs
 
 
 def numbers(*shape: int) -> np.ndarray:
@@ -97,7 +98,8 @@ def check() -> None:
         except NotImplementedError as error:
             faults[name] = f"{error} is not written yet"
         except Exception as error:
-            faults[name] = f"it fails with {type(error).__name__}: {error}"
+            *_, last = (at for at in extract_tb(error.__traceback__) if at.filename == __file__)
+            faults[name] = f"line {last.lineno} fails with {type(error).__name__}: {error}"
         print(f"{name:12} {faults[name] or 'right'}")
     if any(faults.values()):
         raise SystemExit("Training starts once every part is right.")
