@@ -60,7 +60,7 @@ def timed(work: Callable[[], T]) -> tuple[T, float, float]:
 
 def ours(dataset: Dataset, unseen: Split, seed: int) -> Result:
     def train() -> Trainer:
-        trainer = Trainer(make_recipe(dataset, seed=seed, device="cpu"))
+        trainer = Trainer(make_recipe(dataset, "bn-5", seed=seed, device="cpu"))
         list(trainer.run())
         return trainer
 

@@ -1,6 +1,6 @@
 """Twenty photos a class and no settings, beside MobileNetV3-small with logistic regression.
 
-python -m benchmarks.photos [--draws N] [--pixels] [--all-signs]
+python -m benchmarks.photos [--draws N] [--half tune|report] [--pixels] [--all-signs]
 
 Each draw goes through `mlp-lab data add`, `train` and `predict` on a folder of other photos. The
 peer learns from the same 14 training photos a class. The features and the recipe were chosen on
@@ -121,6 +121,7 @@ def all_signs() -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--draws", type=int, default=5)
+    parser.add_argument("--half", choices=("tune", "report"))
     parser.add_argument("--pixels", action="store_true", help="train bn-5 on pixels too")
     parser.add_argument("--all-signs", action="store_true", help="only all 2,062 hand signs")
     args = parser.parse_args()
@@ -129,11 +130,13 @@ def main() -> None:
         return all_signs()
     sets, errors = {name: read(name) for name in SETS}, defaultdict(list)
     for name, (half, is_everyday) in SETS.items():
+        if args.half not in (None, half):
+            continue
         others = [sets[other] for other in SETS if other != name]
         draws = [one_draw(sets[name], others, seed, args.pixels) for seed in range(args.draws)]
         means = {key: np.mean([draw[key] for draw in draws]) for key in draws[0]}
         print(f"{name} ({half}):", ", ".join(f"{k} {v:.3f}" for k, v in means.items()), flush=True)
-        for group in "all", half, *["everyday objects"] * is_everyday:
+        for group in half, *["all", *["everyday objects"] * is_everyday] * (not args.half):
             errors[group].append((1 - means["MLP Lab"], 1 - means["MobileNet"]))
     for group, pairs in errors.items():
         ours, theirs = np.mean(pairs, axis=0)

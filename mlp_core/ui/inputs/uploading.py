@@ -40,10 +40,11 @@ def upload(
     dataset: Dataset, subject: str, prepare: Callable[..., Prepared], *options: object
 ) -> tuple[Kept, Prepared] | None:
     """`prepare` takes the data set, the picture and the options."""
-    state, key = st.session_state, f"picture-{dataset.kind}"
+    kind = dataset.on_pixels.kind
+    state, key = st.session_state, f"picture-{kind}"
     file = st.file_uploader(
         f"A picture of {subject}",
-        key=f"upload-{dataset.kind}",
+        key=f"upload-{kind}",
         on_change=state.pop,
         args=(key, None),
     )
