@@ -13,13 +13,15 @@ import pytest
 
 from mlp_core import load_model
 from mlp_core.data.datasets import examples, load_split
+from mlp_core.data.shelf import Shelf
 from mlp_core.data.sources.shipped import MNIST
 from mlp_core.experiments.search.results import combinations, winner
+from mlp_core.runs.classroom import Classroom
 from mlp_core.runs.own_data import OwnData
 from mlp_core.runs.registry import run_model
 from mlp_core.runs.store import Store
 from mlp_core.runs.workspace import Workspace
-from tests.helpers import drain, finish, start, take, trained
+from tests.helpers import drain, finish, start, symbols, take, trained
 
 
 @pytest.fixture(params=sorted((Path(__file__).parent / "formats").iterdir()), ids=lambda p: p.name)
@@ -104,3 +106,21 @@ def test_the_runs_of_a_lesson_from_before_there_were_groups_become_one(workspace
     assert (first.lesson, first.group, first.entry) == ('"group":', second.group, first.id)
     workspace.rename(first.id, "written again")
     assert workspace.get(first.id).group == second.group
+
+
+def test_an_own_data_set_keeps_its_name_when_a_release_builds_one_of_that_name_in(workspace):
+    data = OwnData(workspace)
+    own = data.shelf.put(symbols().described(name="rare-class", title="rare-class"))
+    assert data.find("rare-class") == own
+    data.remove("rare-class")
+    assert data.find("rare-class").cloud
+
+
+def test_a_stored_model_on_features_bursts_and_guesses_open(home):
+    shutil.copytree(Path(__file__).parent / "formats" / "4", home)
+    expected = json.loads((home / "expected.json").read_text(encoding="utf-8"))
+    logits = load_model(home / "features.npz").logits(np.ones((1, 4032)))
+    np.testing.assert_allclose(logits[0], expected["features"], atol=1e-4)
+    shelf, room = Shelf("visitor"), Classroom(Store())
+    assert shelf.collection(shelf.get("photos")).bursts.tolist() == expected["bursts"]
+    assert (room.guesses("xor"), room.lecturers()) == (expected["guesses"], {"teacher": True})

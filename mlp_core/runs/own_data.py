@@ -26,8 +26,10 @@ class OwnData:
         self.shelf = Shelf(self.owner)
 
     def find(self, name: str) -> Dataset:
-        """A data set that comes with MLP Lab, or the current version of one's own."""
-        return BUILT_IN.get(name) or self.shelf.get(one_line(name, MAX_LABEL_LENGTH))
+        """The current version of one's own, even if its name has since been built in."""
+        name = one_line(name, MAX_LABEL_LENGTH)
+        is_built_in = name in BUILT_IN and not self.shelf.is_taken(name)
+        return BUILT_IN[name] if is_built_in else self.shelf.get(name)
 
     def free_name(self, name: str) -> str:
         """The name as it will be stored. Ask before a long import."""
@@ -80,7 +82,7 @@ class OwnData:
 
     def remove(self, name: str) -> list[Run]:
         """Returns its runs, whose models still predict."""
-        if name in BUILT_IN:
+        if name in BUILT_IN and not self.shelf.is_taken(name):
             raise LabError(f"{BUILT_IN[name].title} comes with MLP Lab, and cannot be removed.")
         name = one_line(name, MAX_LABEL_LENGTH)
         self.store.select("owner = ?", self.owner)  # finds out which runs were killed

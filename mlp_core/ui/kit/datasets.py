@@ -21,7 +21,7 @@ def known() -> dict[str, Dataset]:
     """By their id in the address: the name or, for an earlier version, NAME@FINGERPRINT."""
     found = SHIPPED | {dataset.name: dataset for dataset in workspace().datasets_and_shared()}
     if (asked := address.get("dataset")) in BUILT_IN:  # points, once a link names them
-        found[asked] = BUILT_IN[asked]
+        found.setdefault(asked, BUILT_IN[asked])
     with suppress(StoreError):  # the Train and Runs pages say why
         for dataset in dict.fromkeys(
             run.dataset.on_pixels for run in workspace().runs_and_shared()
