@@ -1,5 +1,7 @@
-"""How long pages and controls take in Chromium. With --crowded: among 1,000 stored runs, the
-newest of which has a million steps.
+"""How long pages and controls take in Chromium.
+
+--crowded: among 1,000 stored runs, the newest of which has a million steps.
+--large: on the pages that inspect a network, with three layers of 2,048 units.
 """
 
 import sys
@@ -21,6 +23,7 @@ from mlp_core.ui.shell import PAGES
 from tests.browser.driver import CHARTS_DRAWN, go_to, press, settle
 from tests.helpers import finish, start, tiny
 
+LARGE = {"depth": 3, "width": 2048, "epochs": 1}
 STATUS = "document.querySelector('.lab-status')?.dataset"
 LOSS = "document.querySelector('[data-chart=loss]')?.data?.[2].x"
 IDLE = f"document.querySelector('[data-test-script-state=notRunning]') && {CHARTS_DRAWN}"
@@ -57,27 +60,45 @@ def until_redrawn(page: Page, action: Callable[[], object]) -> float:
 
 
 def browse(page: Page) -> None:
-    """Opens every page and tab for the first time, moves its sliders and flips one switch."""
+    """Opens every page for the first time."""
     for title, *_ in list(PAGES.values())[::-1]:
         if title == "Playground":  # it plays on its own, and has a benchmark of its own
             continue
         opened = until_redrawn(page, partial(go_to, page, title))
-        tabs, controls = [], []
-        for place, tab in enumerate(page.get_by_role("tab").all()):
-            tabs += [until_redrawn(page, tab.click)] if place else []
-            panel = page.get_by_role("tabpanel")
-            for slider in panel.get_by_role("slider").all():
-                controls.append(until_redrawn(page, partial(slider.press, "ArrowRight")))
-            options = panel.locator('[data-testid="stCheckbox"] label, [aria-checked=false]')
-            options = options.filter(has_not_text="CIFAR-10")
-            if options.count():
-                controls.append(until_redrawn(page, options.last.click))
-        line = f"{title:12} opens in {opened:.0f} ms"
-        print(
-            line,
-            *(f"{n}: {spread(t)}" for n, t in (("tabs", tabs), ("controls", controls)) if t),
-            sep="; ",
-        )
+        print(f"{title:12} opens in {opened:.0f} ms", *use_controls(page), sep="; ")
+
+
+def use_controls(page: Page) -> list[str]:
+    """Opens each tab for the first time, moves its sliders and flips one switch."""
+    tabs, controls = [], []
+    for place, tab in enumerate(page.get_by_role("tab").all() or [None]):
+        tabs += [until_redrawn(page, tab.click)] if tab and place else []
+        panel = page.get_by_role("tabpanel") if tab else page.get_by_test_id("stMain")
+        for slider in panel.get_by_role("slider").all():
+            controls.append(until_redrawn(page, partial(slider.press, "ArrowRight")))
+        options = panel.locator('[data-testid="stCheckbox"] label, [aria-checked=false]')
+        options = options.filter(has_not_text="CIFAR-10")
+        if tab and options.count():
+            controls.append(until_redrawn(page, options.last.click))
+    return [f"{n}: {spread(t)}" for n, t in (("tabs", tabs), ("controls", controls)) if t]
+
+
+def inspect_large(page: Page, store: Store) -> None:
+    workspace = Workspace(store)
+    recipes = {"free": tiny(**LARGE), "convex": tiny(**LARGE, convex=True, activation="elu")}
+    runs = workspace.start(list(recipes.items()), status="paused")
+    free, convex = (finish(workspace, run).id for run in runs)
+    for path in (
+        f"batchnorm?model={free}",
+        f"convexity?convex={convex}&free={free}",
+        f"fool?model={free}",
+        f"compare?models={free}",
+    ):
+        started = time.perf_counter()
+        page.goto(urljoin(page.url, path))
+        settle(page)
+        took = f"{path.partition('?')[0]:12} loads in {time.perf_counter() - started:.1f} s"
+        print(took, *use_controls(page), sep="; ")
 
 
 def train(page: Page) -> None:
@@ -135,6 +156,9 @@ def main() -> None:
             crowd(Store(server.home))
         page.goto(server.url)
         wait_for_worker(server)
+        if "--large" in sys.argv:
+            inspect_large(page, Store(server.home))
+            return
         for part in (browse,) if crowded else (browse, train, lessons):
             part(page)
 

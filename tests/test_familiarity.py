@@ -22,7 +22,7 @@ from tests.doodles import smiley
 from tests.helpers import brief, symbols, trained
 from tests.pictures import DIGITS
 
-RENEW = "stale: run python -m benchmarks.renew"
+RENEW = "stale: run python -m tools.renew"
 
 
 def shelved(collection, name="mine"):

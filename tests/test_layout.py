@@ -12,11 +12,12 @@ from mlp_core.ui.inputs import Look
 from tests.helpers import ROOT
 
 ORDER = ["data", "models", "training", "runs", "analysis", "experiments", "plots"]
-ORDER += ["exports", "ui", "cli"]
+ORDER += ["exports", "api", "ui", "cli"]
 
 
 def imports(folder):
-    for file in (ROOT / "mlp_core" / folder).rglob("*.py"):
+    package = ROOT / "mlp_core"
+    for file in (*package.glob(f"{folder}/**/*.py"), *package.glob(f"{folder}.py")):
         for node in ast.walk(ast.parse(file.read_text(encoding="utf-8"))):
             if isinstance(node, ast.ImportFrom):
                 yield node.module

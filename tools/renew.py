@@ -13,8 +13,8 @@ from mlp_core.analysis.adversarial import accuracy_under_attack
 from mlp_core.analysis.evaluation import STORED_ATTACKS, stored_attacks
 from mlp_core.data.datasets import can_be_downloaded, require
 from mlp_core.data.sources.shipped import SHIPPED
+from mlp_core.models import shipped
 from mlp_core.paths import write_atomically
-from mlp_core.runs import registry
 
 
 def main() -> None:
@@ -24,8 +24,8 @@ def main() -> None:
         write_atomically(familiarity.stored_path(dataset), familiarity.to_npz(memory))
         if can_be_downloaded(dataset):  # the other curves are measured when they are shown
             curves = stored_attacks()
-            for model_id in registry.SHIPPED:
-                if (model := registry.shipped_model(model_id)).dataset == dataset:
+            for model_id in shipped.SHIPPED:
+                if (model := shipped.shipped_model(model_id)).dataset == dataset:
                     curves[model_id] = [round(a, 4) for a in accuracy_under_attack(model)]
             write_atomically(STORED_ATTACKS, msgspec.json.encode(curves) + b"\n")
 

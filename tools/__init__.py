@@ -1,0 +1,1 @@
+"""Commands that renew what the project ships. What measures is in benchmarks/."""
