@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from functools import lru_cache
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -45,11 +44,12 @@ def encode(dataset: Dataset, stored: np.ndarray) -> np.ndarray:
 
 def look_at(stored: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """What `extract` gives. All cards of a page ask for the same photo, and share one pass."""
-    return _look_at(stored.tobytes(), stored.shape, weights.path())
+    weights.load()  # or a missing one would be missed only for some photos
+    return _look_at(stored.tobytes(), stored.shape)
 
 
 @lru_cache(maxsize=64)
-def _look_at(content: bytes, shape: tuple[int, ...], file: Path) -> tuple[np.ndarray, np.ndarray]:
+def _look_at(content: bytes, shape: tuple[int, ...]) -> tuple[np.ndarray, np.ndarray]:
     return extract(weights.load(), np.frombuffer(content, np.uint8).reshape(shape))
 
 
