@@ -1,7 +1,7 @@
 """Set MLP Lab up in .venv, then start it. This needs nothing but Python.
 
 python run.py              start the app
-python run.py test [...]   run the tests; further words go to pytest
+python run.py test [...]   run the tests; --quick skips the slow ones; further words go to pytest
 python run.py WORDS        the same as: mlp-lab WORDS
 
 A Python that is too old runs this file as far as the message that says so. That is why it uses no
@@ -25,6 +25,8 @@ OLDEST_GLIBC = (2, 28)
 
 WINDOWS_PATH_LIMIT = 259
 LONGEST_INSTALLED_PATH = len("/Lib/site-packages/") + 167  # one of PyTorch's licence files
+
+ON_ALL_CORES = ["-n", "logical", "--maxprocesses=4", "--dist=worksteal"]
 
 # Two Pythons that print the same here can use the same installed packages.
 PRINT_KIND = (
@@ -150,7 +152,7 @@ def main(words: "list[str]") -> int:
     if words[:1] == ["test"]:
         install(folder, "requirements-dev.txt")
         os.chdir(ROOT)
-        command = [python_in(folder), "-m", "pytest", *words[1:]]
+        command = [python_in(folder), "-m", "pytest", *ON_ALL_CORES, *words[1:]]
     else:
         install(folder, "requirements.txt")
         os.environ["PYTHONPATH"] = str(ROOT)

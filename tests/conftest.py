@@ -25,6 +25,16 @@ def pytest_addoption(parser):
     parser.addoption(
         "--require-all", action="store_true", help="fail, not skip, without data or Chromium"
     )
+    parser.addoption("--quick", action="store_true", help="leave out the browser and what is slow")
+
+
+def pytest_ignore_collect(collection_path, config):
+    return (config.getoption("--quick") and collection_path.name == "browser") or None
+
+
+def pytest_collection_modifyitems(config, items):
+    if config.getoption("--quick"):
+        items[:] = [item for item in items if not item.get_closest_marker("slow")]
 
 
 @pytest.fixture(scope="session")

@@ -127,6 +127,7 @@ def test_what_cannot_be_fitted_is_explained(data, given, cause):
         mlp_core.fit(data, progress=False, **given)
 
 
+@pytest.mark.slow
 def test_the_example_notebook_runs():
     notebook = nbformat.read(ROOT / "docs" / "example.ipynb", as_version=4)
     NotebookClient(notebook, resources={"metadata": {"path": str(ROOT)}}).execute()

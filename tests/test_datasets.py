@@ -62,6 +62,7 @@ def test_mnist_is_split_in_its_published_order():
     assert load_split(MNIST, "test").labels[:10].tolist() == [7, 2, 1, 0, 4, 1, 4, 9, 5, 9]
 
 
+@pytest.mark.slow
 def test_cifar_is_standardised_with_the_training_split_alone(cifar):
     train, validation, test = (load_split(CIFAR10, p) for p in ("train", "validation", "test"))
     assert [len(split.labels) for split in (train, validation, test)] == [45_000, 5_000, 10_000]

@@ -34,6 +34,7 @@ from tests.helpers import (
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX limits and users")
 
 
+@pytest.mark.slow
 def test_kills_at_random_moments_change_no_bit_of_the_result(workspace):
     recipe = tiny(epochs=150, optimiser="muon", learning_rate=0.01, augmentation="light")
     run, rng = start(workspace, recipe), random.Random(0)

@@ -413,6 +413,7 @@ def test_any_array_in_any_role_gives_pictures_or_a_message(role, array):
         assert collection.stored.shape == (len(collection.labels), *collection.dataset.shape)
 
 
+@pytest.mark.slow
 def test_from_the_command_line_to_a_prediction(tmp_path, capsys):
     files = {f"{d}/{s}.png": writing(d, s) for d in (0, 7) for s in range(40, 100, 10)}
     (tmp_path / "a.zip").write_bytes(zipped(files | {"0/a.txt": b""}))

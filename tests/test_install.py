@@ -120,6 +120,7 @@ def built(tmp_path_factory):
     return folder
 
 
+@pytest.mark.slow
 def test_a_sound_environment_is_kept_and_installed_into_once(built, tmp_path, monkeypatch, capfd):
     monkeypatch.setattr(run, "ROOT", tmp_path)
     for text, installs in (("# one", True), ("# one", False), ("# two", True)):
@@ -130,12 +131,14 @@ def test_a_sound_environment_is_kept_and_installed_into_once(built, tmp_path, mo
         assert ("Installing" in said, "built again" in said) == (installs, False)
 
 
+@pytest.mark.slow
 def test_another_pythons_environment_is_recognised(built, monkeypatch):
     answers = {run.python_in(built): b".cp311-win_amd64.pyd", sys.executable: b".cp315.pyd"}
     monkeypatch.setattr(run, "output_of", lambda python, _: answers[python])
     assert run.why_unusable(built) == "was made by another Python"
 
 
+@pytest.mark.slow
 def test_a_moved_or_broken_environment_is_built_again(built, tmp_path, capfd):
     folder = shutil.copytree(built, tmp_path / ".venv", symlinks=True)
     (receipt := folder / "installed-requirements.txt").touch()

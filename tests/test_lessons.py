@@ -49,6 +49,7 @@ def file(home):
 
 
 @pytest.mark.parametrize("path", sorted(ASSETS.glob("lessons/*.toml")), ids=lambda path: path.stem)
+@pytest.mark.slow
 def test_a_shipped_lesson_shows_what_it_says(path, workspace):
     """For the seed that users get. benchmarks/lessons.py tries several."""
     lesson, figures, curves = load_lesson(path), {}, []

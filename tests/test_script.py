@@ -282,6 +282,7 @@ def test_it_repeats_a_change_of_rate_and_a_stop(workspace, tmp_path, which):
 
 
 @each_library
+@pytest.mark.slow
 def test_it_runs_by_itself_from_another_folder(workspace, tmp_path, network):
     recipe = make_recipe(MNIST, network, train_size=1024, repeats=1, epochs=2, device="cpu")
     run = finish(workspace, start(workspace, recipe))

@@ -126,6 +126,7 @@ def test_stops_and_interruptions_change_no_bit_of_a_search(workspace, monkeypatc
         assert_same_weights(load_model(f"{run.id}/last"), unbroken(workspace, run))
 
 
+@pytest.mark.slow
 def test_the_command_survives_a_kill_and_prints_the_best_first(workspace):
     fixed = [f"--set={n}={v}" for n, v in {"depth": 1, "train_size": 320, "width": 8}.items()]
     words = "--dataset=mnist", "--model=ioc-nn", "--preset=original", *fixed, "--seeds=2"

@@ -18,6 +18,7 @@ TARGETS = dict(zip(SHIPPED, (0.91, 0.994, 0.98, 0.98, 0.38, 0.58, 0.54, 0.54, 0.
 
 
 @pytest.mark.parametrize("model_id", SHIPPED)
+@pytest.mark.slow
 def test_accuracy_and_stored_figures(model_id, request):
     model = load_model(model_id)
     if (dataset := model.dataset) == CIFAR10:
@@ -49,6 +50,7 @@ def test_the_shipped_preset_is_the_recipe_in_the_file(model_id):
     assert model.card.recipe["rate_changes"] == []
 
 
+@pytest.mark.slow
 def test_bn_5_reads_the_handwriting_of_held_out_sources(drawings_file):
     held_out = part_of(drawings_file)
     assert len(held_out) == 4399

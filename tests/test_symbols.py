@@ -205,6 +205,7 @@ def test_a_picture_that_was_once_misread(path):
         assert text_of(symbols) == (label,)
 
 
+@pytest.mark.slow
 def test_every_real_picture_is_read(drawings_file):
     paths = sorted(drawings_file.parent.glob("pictures/real/*__*"))
     if not paths:

@@ -9,6 +9,7 @@ import sys
 import urllib.request
 from contextlib import suppress
 from functools import reduce
+from itertools import count
 from pathlib import Path
 
 import psutil
@@ -20,14 +21,24 @@ from tests.helpers import ROOT, wait_until
 CHROMIUM = os.environ.get("MLP_LAB_CHROMIUM") or next(
     filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None
 )
+# The same engine without a browser's windows around it, which cost a sixth of each visit.
+SHELL = None if os.environ.get("MLP_LAB_CHROMIUM") else shutil.which("chromium-headless-shell")
 QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking"]
 CHARTS_DRAWN = """[...document.querySelectorAll('[class*="st-key-chart-"]')]
     .every((box) => box.querySelector(".lab-chart")?.data)"""
+# Streamlit holds a change back for up to 200 ms, so a page must be seen idle twice, further apart.
+SETTLED = f"""(wait) => {{
+    const isRunning = !document.querySelector('[data-test-script-state="notRunning"]');
+    if (isRunning || !document.querySelector("h1") || !{CHARTS_DRAWN}) return false;
+    return performance.now() - (window[`idle ${{wait}}`] ??= performance.now()) > 250;
+}}"""
 STANDS_STILL = """async () => {
     const ends = (animation) => isFinite(animation.effect.getComputedTiming().endTime);
     await Promise.allSettled(document.getAnimations().filter(ends).map((each) => each.finished));
     for (const _ of [1, 2]) await new Promise(requestAnimationFrame);
 }"""
+
+_waits = count()
 
 
 class Server:
@@ -82,8 +93,8 @@ def is_alive(process):
 
 def launch(playwright, *options):
     """None without a browser. On Windows and macOS, Playwright knows where to find one."""
-    if CHROMIUM:
-        return playwright.chromium.launch(executable_path=CHROMIUM, args=[*QUIET, *options])
+    if path := (SHELL if not options else None) or CHROMIUM:
+        return playwright.chromium.launch(executable_path=path, args=[*QUIET, *options])
     for channel in ("chrome", "msedge"):
         with suppress(Error):
             return playwright.chromium.launch(channel=channel, args=[*QUIET, *options])
@@ -92,11 +103,7 @@ def launch(playwright, *options):
 
 def settle(page):
     """Wait until the script has run and every chart is drawn."""
-    page.wait_for_selector("h1")
-    for _ in range(2):
-        page.wait_for_timeout(150)
-        page.wait_for_selector('[data-test-script-state="notRunning"]')
-        page.wait_for_function(CHARTS_DRAWN)
+    page.wait_for_function(SETTLED, arg=next(_waits), polling=25)
 
 
 def draw(page, strokes, frame=None):

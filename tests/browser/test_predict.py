@@ -111,7 +111,7 @@ def test_the_drawing_follows_the_visitor_from_page_to_page(visit):
     expect(page.locator("[data-answer]")).to_have_attribute("data-answer", "3")
     settle(page)
     press(page, "Clear")
-    expect(page.locator(".lab-received")).to_contain_text("a test image")
+    expect(page.locator(".lab-received")).to_contain_text("test image 1 (until you give")
     draw(page, DIGITS[5])
     answered(page)
     expect(page.locator("[data-answer]")).to_have_attribute("data-answer", "5")

@@ -42,7 +42,7 @@ def name_of(choice: Choice, model: Model) -> Name:
         short = choice.run.tag + " last" * choice.id.endswith("/last")
         return Name(
             short,
-            choice.short_name or choice.style.name,
+            choice.style.name,
             describe(model.architecture)
             + FEATURES * (model.dataset.kind == "features")
             + _threshold(model),
