@@ -37,6 +37,7 @@ def test_a_zip_is_shown_overruled_and_kept(visit, shelf):
     page.get_by_label("Name of the data set").fill("mnist")
     press(page, "Import")
     expect(page.get_by_role("alert")).to_contain_text("Choose another name")
+    settle(page)  # or the next press could be taken for the rest of a double click
     page.get_by_label("Name of the data set").fill("marks")
     press(page, "Import")
     expect(examples(page, "*two*")).to_have_count(4)
