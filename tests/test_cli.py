@@ -33,7 +33,8 @@ def lab(capsys, tmp_path, monkeypatch):
 
 
 def test_predict_answers_in_input_order_and_goes_on_after_a_bad_file(lab, tmp_path):
-    names = ["seven é 😀.jpg", "missing.png", ".", "no extension"]
+    names = ["seven é 😀.jpg", "missing.png", "empty folder", "no extension"]
+    (tmp_path / names[2]).mkdir()
     dark(DIGITS[7]).save(tmp_path / names[0], "PNG")
     dark(DIGITS[2]).save(tmp_path / names[3], "JPEG")
     status, records, _ = lab("predict --json --model bn-5", *names)

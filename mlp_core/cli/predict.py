@@ -5,6 +5,7 @@ import gc
 import sys
 from argparse import Namespace
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from threadpoolctl import threadpool_limits
@@ -63,14 +64,14 @@ def run(args: Namespace) -> int:
 def _files(given: list[str], dataset: Dataset) -> Iterator[tuple[str, str | None]]:
     """With the class that a picture's folder or its name gives, if it was found in a folder."""
     for name in given:
-        if not Path(name).is_dir():
-            yield name, None
-            continue
-        from mlp_core.data.sources.images.folders import labelled_in  # slow to import
+        found = []
+        if dataset.noun == "image" and Path(name).is_dir():
+            from mlp_core.data.sources.images.folders import labelled_in  # slow to import
 
-        if not dataset.on_pixels.is_pictures:
-            raise LabError(f"{name} is a folder. This model takes a table: name its file.")
-        yield from ((str(path), label) for path, label in labelled_in(Path(name), dataset.classes))
+            with suppress(LabError):
+                found = labelled_in(Path(name), dataset.classes)
+        # A folder that gives nothing fails like a bad file, which stops no other.
+        yield from [(str(path), label) for path, label in found] or [(name, None)]
 
 
 def _models(args: Namespace) -> dict[str, Model]:

@@ -38,6 +38,8 @@ darkroom = ThreadPoolExecutor(max_workers=1, thread_name_prefix="pictures")
 
 
 def read_image_file(path: Path) -> bytes:
+    if path.is_dir():
+        raise LabError("It is a folder with no pictures that can be read.")
     try:
         with path.open("rb") as file:
             return file.read(MAX_FILE_MB * 2**20 + 1)

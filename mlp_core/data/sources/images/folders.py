@@ -73,8 +73,6 @@ def labelled_in(folder: Path, classes: Sequence[str]) -> list[tuple[Path, str | 
         if not any(map(is_hidden, file.path)):
             label = next((name for name in said if name in classes), None)
             found.append((folder.joinpath(*file.path), label))
-    if not found:
-        raise LabError(f"There are no pictures in {folder}.")
     return found
 
 
