@@ -2,6 +2,7 @@
 
 import shutil
 import sqlite3
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
@@ -23,6 +24,9 @@ ENTRY = (
     "CASE WHEN json_valid(run) AND json_extract(run, '$.group.kind') = 'search'"
     " THEN json_extract(run, '$.group.id') ELSE id END"
 )
+
+# SQLite has no line to wait in: of a room's threads that all try again and again, some never win.
+_one_writer, _one_reader = threading.RLock(), threading.RLock()
 
 Record = TypeVar("Record")
 _decode_point, _decode_probe = (
@@ -121,7 +125,7 @@ class Store:
 
     @contextmanager
     def writing(self) -> Iterator[Transaction]:
-        with self._connect(create=True) as db:
+        with _one_writer, self._connect(create=True) as db:
             db.execute("BEGIN IMMEDIATE")
             migrate(db, _version(db))
             yield Transaction(db)
@@ -133,7 +137,7 @@ class Store:
 
         A store that is older than the version `since` reads as an empty one.
         """
-        with self._connect(create=False) as db:
+        with _one_reader, self._connect(create=False) as db:
             if _version(db) >= since:
                 yield Transaction(db)
                 return

@@ -12,8 +12,8 @@ from mlp_core.runs.supervisor import ensure_workers
 from mlp_core.ui.kit.visitor import workspace
 from mlp_core.ui.widgets.errors import explained
 
-FAST, SLOW, SLOWEST = 0.25, 1.5, 4.0  # seconds
-FEW, MANY = 4, 12  # runs under way on the whole server
+FAST, SLOW, SLOWEST, IN_A_HALL = 0.25, 1.5, 4.0, 10.0  # seconds
+FEW, MANY, HALL = 4, 12, 60  # runs under way on the whole server
 WELL_BEGUN = 0.5  # seconds trained; a new pace reruns the page, which must not delay first points
 
 
@@ -73,4 +73,6 @@ def _pace(runs: list[Run], quickest: float) -> float | None:
     crowd = queue.crowd(workspace().store)
     if crowd <= FEW or any(run.pause_at or run.request for run in mine):
         return quickest
+    if crowd > HALL:
+        return IN_A_HALL
     return SLOWEST if crowd > MANY and any(run.seconds > WELL_BEGUN for run in mine) else SLOW
