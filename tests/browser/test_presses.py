@@ -65,6 +65,20 @@ def test_start_takes_what_is_typed_once_and_waits_for_an_invalid_field(visit, ru
     assert (run.recipe.learning_rate, run.recipe.architecture.hidden) == (0.03, [8, 4])
 
 
+def test_a_whole_number_box_refuses_a_fraction(visit, runs):
+    page = visit(BRIEF, locale="de-DE")
+    page.locator("summary", has_text="Learning").click()
+    box = type_into(page, "Epochs", "2,5")
+    box.press("Enter")
+    expect(box).to_have_js_property("validationMessage", "Type a whole number.")
+    press(page, "Start")
+    settle(page)
+    expect(box).to_have_value("2.5")
+    assert "epochs=1" in page.url and runs.runs() == []
+    type_into(page, "Epochs", "3").press("Enter")
+    expect(page).to_have_url(re.compile("epochs=3"))
+
+
 def test_a_button_that_steps_counts_every_click(visit):
     page = visit("?input=Gallery")
     button = page.get_by_role("button", name="Shuffle")

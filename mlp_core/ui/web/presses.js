@@ -11,6 +11,15 @@ const COMMA_GROUPS = (10000).toLocaleString(navigator.language).includes(",");
 
 const on = (name, listener) => addEventListener(name, listener, true); // before the page hears of it
 const type = (text) => document.execCommand("insertText", false, text);
+// Streamlit does not mark the boxes for whole numbers. A table's column may step by 1, but has no real limit.
+const isWhole = (box) => Number.isInteger(Number(box.step)) && Number.isSafeInteger(Number(box.max));
+const hasFraction = (box) => box.type === "number" && isWhole(box) && box.valueAsNumber % 1;
+
+function complain(box) {
+  const number = isWhole(box) ? "a whole number" : "a number";
+  box.setCustomValidity(box.value === "" || hasFraction(box) ? `Type ${number}.` : `Type ${number} from ${box.min} to ${box.max}.`);
+  box.reportValidity();
+}
 
 function swallow(event) {
   event.preventDefault();
@@ -28,7 +37,8 @@ function takeCommas() {
     type(digits);
   };
   const finish = ({ target }) => {
-    if (mark === "," && COMMA_GROUPS && target === document.activeElement) ungroup(target);
+    const groups = mark && (isWhole(target) || (mark === "," && COMMA_GROUPS));
+    if (groups && target === document.activeElement) ungroup(target);
     mark = null;
   };
   on("beforeinput", (event) => {
@@ -65,7 +75,7 @@ function pressOnce() {
 // A form checks its own boxes.
 function waitForNumbers() {
   const isInvalid = (box) => !box.disabled && !box.closest('[data-testid="stForm"], [hidden]')
-    && (box.value === "" || box.validity.rangeUnderflow || box.validity.rangeOverflow);
+    && (box.value === "" || hasFraction(box) || box.validity.rangeUnderflow || box.validity.rangeOverflow);
   const check = (event) => {
     const box = event.target.closest?.(MAIN) && [...document.querySelectorAll('input[type="number"]')].find(isInvalid);
     if (!box) return;
@@ -75,10 +85,16 @@ function waitForNumbers() {
     fold?.querySelector("summary").click();
     setTimeout(() => {
       box.scrollIntoView({ block: "center" });
-      box.setCustomValidity(box.value === "" ? "Type a number." : `Type a number from ${box.min} to ${box.max}.`);
-      box.reportValidity();
+      complain(box);
     }, fold ? UNFOLDING_MS : 0);
   };
+  // Streamlit would cut 2.5 down to 2 without a word.
+  on("focusout", (event) => hasFraction(event.target) && swallow(event));
+  on("keydown", (event) => {
+    if (!["Enter", "Tab"].includes(event.key) || !hasFraction(event.target)) return;
+    if (event.key === "Enter") swallow(event);
+    complain(event.target);
+  });
   on("mousedown", check);
   on("click", check);
   on("invalid", (event) => event.target.type === "number" && event.stopPropagation()); // Streamlit would cancel the message
