@@ -80,6 +80,7 @@ def test_a_kept_threshold_is_a_plain_model_that_exports(workspace, settings, tmp
     assert expected.sum() == found.confusions[10, :, 1].sum() > 0
     run = workspace.add_model("kept", threshold.with_threshold(model, positive, log_odds))
     kept = load_model(run.id)
+    assert run.state == "added"
     assert ((kept.predict(inputs) == "lost") == expected).all()
     assert threshold.threshold_of(kept) == (positive, log_odds)
     monkeypatch.chdir(tmp_path)

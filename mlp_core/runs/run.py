@@ -60,7 +60,7 @@ class Run(msgspec.Struct, frozen=True, kw_only=True):
     created: float  # Unix time
     dataset: Dataset
     model: ModelName
-    recipe: Recipe | None  # an uploaded model has none
+    recipe: Recipe | None  # none if it was uploaded, shared or given a threshold
     group: Group | None = None
     place: Place | None = None
     megabytes: float = 0.0  # set aside on disk
@@ -131,7 +131,7 @@ class Run(msgspec.Struct, frozen=True, kw_only=True):
     @property
     def state(self) -> str:
         """Its status, as people are told it."""
-        return "diverged" if self.diverged else self.status if self.recipe else "uploaded"
+        return "diverged" if self.diverged else self.status if self.recipe else "added"
 
     @property
     def progress(self) -> float:

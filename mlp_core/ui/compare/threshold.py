@@ -80,7 +80,8 @@ def view(choices: list[Choice]) -> None:
 
 
 def _keep(choices: list[Choice], choice: Choice, positive: int, log_odds: float) -> None:
-    name = f"threshold {percent(probability_of(log_odds))} on {choice.style.name}"
+    original = choice.run.tag if choice.run else choice.id
+    name = f"threshold {percent(probability_of(log_odds))} on {original}"
     run = workspace().add_model(name, with_threshold(choice.model, positive, log_odds))
     others = [other.id for other in choices if other is not choice][: MOST_COMPARED - 2]
     address.put(models=[choice.id, run.id, *others], model=choice.id)

@@ -16,7 +16,7 @@ from mlp_core.ui.widgets import controls
 from mlp_core.ui.widgets.markup import text, warn
 
 POOL_SIZE = 1000
-NO_HISTORY = "This model has no record of its training: it was uploaded, or has only just started."
+NO_HISTORY = "This model has no record of its training: it was added, or has only just started."
 
 
 def pool(dataset: Dataset) -> Split:

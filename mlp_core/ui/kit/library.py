@@ -99,7 +99,7 @@ def _marks(run: Run, checkpoint: Checkpoint | None, usual: str) -> list[str]:
         return []
     if run.diverged:
         return [f"step {run.checkpoints[checkpoint].step:,}, before it diverged"]
-    return [usual if run.recipe else "added"]  # uploaded, or another with a new threshold
+    return [usual if run.recipe else run.state]
 
 
 def _worth_listing(runs: list[Run], wanted: Collection[str]) -> list[Run]:
