@@ -90,6 +90,11 @@ def test_a_run_deleted_elsewhere_does_not_turn_into_another(visit, runs, path):
     expect(page.get_by_role("button", name="Download the model")).to_have_count(0)
 
 
+def test_a_model_that_does_not_suit_the_page_is_not_called_deleted(visit):
+    alert = visit("batchnorm?model=numpy-mlp").get_by_role("alert")
+    expect(alert).to_contain_text("is not the model with BatchNorm that is needed here")
+
+
 def test_the_last_checkpoint_stays_chosen_when_it_becomes_the_best(visit, runs):
     run = runs.start([("live", tiny())], status="paused")[0]
     job = take(runs, run)

@@ -15,6 +15,7 @@ from mlp_core.ui.widgets.errors import Untrained, explained
 from mlp_core.ui.widgets.markup import warn
 
 GONE = "It was deleted, or it belongs to another browser or data set."
+MISSING = f"The model that was chosen is not here. {GONE}"
 LAST_TICKED = "last-ticked"  # in the session: a run or a search, on the Runs page
 
 
@@ -28,8 +29,8 @@ def choose_model(
     **more: Any,
 ) -> Choice:
     """One of the shipped models or the visitor's own. `wanted` says in words what `suits`."""
-    options = library.shipped(dataset) + library.own(dataset, [address.get(name) or ""])
-    options = [choice for choice in options if _suits(choice, suits)]
+    present = library.shipped(dataset) + library.own(dataset, [address.get(name) or ""])
+    options = [choice for choice in present if _suits(choice, suits)]
     if not options:
         raise Untrained(f"{dataset.title} has no {wanted} yet.", default)
     if default not in (choice.id for choice in options):  # nothing ships for this data set
@@ -37,15 +38,20 @@ def choose_model(
         address.put(**{name: address.get(name) or next(alike, options[0]).id})
         if name == "model":  # one that stands beside it stays
             _keep_up(name, dataset, options, limit=1)
-    return choose_among(label, name, options, default, **more)
+    asked = next((choice for choice in present if choice.id == address.get(name)), None)
+    why = f"{asked.label} is not the {wanted} that is needed here." if asked else MISSING
+    return choose_among(label, name, options, default, why, **more)
 
 
-def choose_among(label: str, name: str, options: list[Choice], default: str, **more: Any) -> Choice:
+def choose_among(
+    label: str, name: str, options: list[Choice], default: str, why: str = MISSING, **more: Any
+) -> Choice:
+    """`why` is said if the address names none of the options."""
     choices, asked = {choice.id: choice for choice in options}, address.get(name) or default
     labels = {choice.id: choice.label for choice in options}
     controls.dropdown(label, name, labels, asked if asked in choices else None, width=380, **more)
     if asked not in choices:
-        raise LabError(f"The model that was chosen is not here. {GONE} Choose another.")
+        raise LabError(f"{why} Choose another.")
     return choices[asked]
 
 
