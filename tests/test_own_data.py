@@ -67,7 +67,9 @@ def test_a_given_test_set_is_kept_and_validation_comes_from_the_rest():
 def test_a_small_set_is_called_small_and_an_unfinished_one_does_not_train(data, workspace):
     small, unfinished = data.add("small", symbols()), data.add("new", symbols(each=2))
     assert "3 test images" in splits.cautions(small, [10, 10, 10])[0]
-    assert splits.cautions(data.add("large", symbols(each=250)), [250] * 3) == []
+    large = data.add("large", symbols(each=250))
+    assert splits.cautions(large, [250] * 3) == []
+    assert f"only 20 images of {large.classes[1]}" in splits.cautions(large, [365, 20, 365])[0]
     with pytest.raises(LabError, match="at least 3 different examples"):
         start(workspace, brief(unfinished))
 

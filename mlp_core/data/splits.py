@@ -25,6 +25,7 @@ FEWEST = 3  # different examples that a class needs to be in all three parts
 FEWEST_AMOUNTS = 14  # different examples, of which 15% are two
 BAND, MOST_BANDS = 20, 10  # a band of amounts has a multiple of 20 examples, of which 15% is whole
 ROUGH_BELOW = 100  # test examples
+RARE_BELOW = 10  # test examples of one class
 
 
 def deal(collection: Collection, held_out: float = HELD_OUT) -> list[np.ndarray]:
@@ -126,5 +127,11 @@ def cautions(dataset: Dataset, counts: list[int]) -> list[str]:
         notes.append(
             f"With {tested} test {dataset.noun}{'s' * (tested > 1)}, one mistake moves the "
             f"accuracy by {100 / tested:.0f} points, so it says little. Try the model on new ones."
+        )
+    elif tested and counts and not scarce and min(counts) * HELD_OUT < RARE_BELOW:
+        rarest = dataset.classes[counts.index(min(counts))]
+        notes.append(
+            f"There are only {min(counts)} {dataset.noun}s of {rarest}, and few of them are "
+            "tested, so how often that class is found is known only roughly."
         )
     return notes

@@ -43,7 +43,7 @@ def _described(dataset: Dataset, _collection: Collection) -> tuple[Html, Html, l
     telling = np.argsort(np.negative(shares), stable=True).tolist()
     places = sorted(telling[:COLUMNS_SHOWN])
     cards = (_card(dataset, dataset.columns[p], cells[p], labels) for p in places)
-    key = "by class" if dataset.classes else f"from blue for a low {dataset.label_column} to orange"
+    key = "by class" if dataset.classes else f"by {dataset.label_column}: blue is low, orange high"
     title = f"{part_of(len(places), len(cells))} columns" if len(places) < len(cells) else "Columns"
     columns = _titled(f"{title}, {key}", tag("div.lab-spreads", *cards))
     return _label(dataset, _collection), columns, telling, _rows(dataset, _collection, places)

@@ -43,6 +43,7 @@ def choose_own() -> Dataset | None:
         )
         if chosen:
             _buttons(chosen)
+            st.button("Add another", icon=":material/add:", on_click=write, args=(NEW,))
     return chosen
 
 
@@ -94,9 +95,8 @@ def _mirroring(dataset: Dataset) -> None:
     """A button and no switch: it changes the data set, and only a press may do that."""
     with st.container(horizontal=True, vertical_alignment="center"):
         does = "mirrors half the photos" if dataset.mirror else "never mirrors the photos"
-        text(
-            f"Training on pixels {does}. That helps where left and right do not matter.", muted=True
-        )
+        why = "Mirroring helps where left and right do not matter."
+        text(f"Training on pixels {does}. {why}", muted=True)
         st.button(
             "Stop mirroring" if dataset.mirror else "Allow mirroring",
             on_click=edit,

@@ -121,7 +121,7 @@ def _of_numbers(cells: Cells) -> Understood:
         if counts_up or shuffled or rises:
             return Understood("left out", "it numbers the rows, like an identifier")
     unit = f" {cells.as_numbers.unit}".rstrip()
-    return Understood("number", f"from {known.min():,.10g} to {known.max():,.10g}{unit}")
+    return Understood("number", f"from {known.min():.10g} to {known.max():.10g}{unit}")
 
 
 def _of_text(cells: Cells) -> Understood:
@@ -132,7 +132,10 @@ def _of_text(cells: Cells) -> Understood:
     if _TEXT_NAME.fullmatch(cells.name):
         return Understood("left out", "by its name it is free text")
     if not rarely_again and count <= MAX_CATEGORIES:
-        return Understood("category", f"{len(cells.categories(cells.texts))} different values")
+        gaps = ", counting gaps" * (cells.filled < len(cells.places))
+        return Understood(
+            "category", f"{len(cells.categories(cells.texts))} different values{gaps}"
+        )
     if len(cells.known) > cells.filled / 4 and cells.numbers.faults:
         odd = cells.text(min(cells.numbers.faults))[:40]
         return Understood("left out", f"it mixes numbers with text or other units, such as {odd!r}")
