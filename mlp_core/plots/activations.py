@@ -98,6 +98,7 @@ def projection_figure(
     Amounts are shades, from blue to orange.
     """
     traces, names, classes = [], [], dataset.classes
+    is_sparse = len(points) < 10 * len(classes)  # names would hide most of the dots
     if not classes:
         title = {"text": as_text(dataset.label_unit or dataset.label_column), "side": "right"}
         scale = {"colorscale": [[0, NEGATIVE], [0.5, GREY], [1, POSITIVE]], "color": labels}
@@ -107,7 +108,8 @@ def projection_figure(
     for label in np.unique(labels).tolist() if classes else ():
         cloud, colour = points[labels == label], class_colour(label)
         symbol = SYMBOLS[(label + label // 10) % len(SYMBOLS)]
-        traces.append(dots(cloud[:, 0], cloud[:, 1], classes[label], colour, symbol, opacity=0.65))
+        look = colour, symbol, 11 if is_sparse else 6
+        traces.append(dots(cloud[:, 0], cloud[:, 1], classes[label], *look, opacity=0.65))
         x, y = np.median(cloud, axis=0).tolist()
         tag = {"bgcolor": colour, "font": {"color": "white", "size": 14}, "showarrow": False}
         names.append({"x": x, "y": y, "text": f"<b>{as_text(classes[label])}</b>"} | tag)
@@ -124,7 +126,7 @@ def projection_figure(
         f"direction {i + 1} ({plane.explained[i]:.0%} of the variance)" for i in (0, 1)
     )
     few = 0 < len(classes) <= NAMED_CLASSES
-    names = names if few else names[-1:]
+    names = names if few and not is_sparse else names[-1:]
     return figure(traces, x_title, y_title, annotations=names, height=440, showlegend=few)
 
 
