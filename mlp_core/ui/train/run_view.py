@@ -77,10 +77,8 @@ def show_run(run: Run) -> None:
         if has_results:
             show_results(run)
     show_last_step(run)
-    if not points:  # empty charts would make up their axes
-        return
     log = address.get("log") != "false"
-    has_examples = is_available(run.dataset)
+    has_examples = points and is_available(run.dataset)
     with st.grid(2, min_column_width=340):
         chart(
             loss_figure(curve, log),
