@@ -38,6 +38,7 @@ def scatter(dataset: Dataset, across: Cells, up: Cells, labels: np.ndarray) -> F
         for c, name in enumerate(dataset.classes)
         if (own := labels == c).any()
     ]
+    traces.sort(key=lambda trace: -len(trace["x"]))  # a rare class lies on top
     if not dataset.classes:
         low, high = colour_range(labels)
         traces = [dots(x, y, dataset.label_column, NEGATIVE, opacity=0.75)]

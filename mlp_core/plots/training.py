@@ -191,6 +191,8 @@ def _over_epochs(
 ) -> Figure:
     """While `revision` stays the same, Plotly keeps the reader's zoom and hidden traces."""
     x = axis("epoch", range=[0, 1.02 * max(curve.recipe.epochs for curve in curves)])
+    if not any(len(trace["x"]) for trace in traces):  # Plotly would make up a scale
+        y = y | {"showticklabels": False}
     return figure(traces, x, y, uirevision=revision, height=height)
 
 
