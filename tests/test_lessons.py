@@ -198,7 +198,7 @@ def follow(visitor, lesson, course):
     return going
 
 
-def test_a_visitor_follows_the_course_twice_and_loses_no_run_of_their_own(workspace):
+def test_a_visitor_follows_the_course_twice_and_loses_no_run_of_their_own(workspace, extractor):
     visitor = Workspace(workspace.store, "a visitor")
     course = [load_lesson(file) for file in lesson_files().values()]
     assert not any(follow(visitor, lesson, course) for lesson in course[:10])

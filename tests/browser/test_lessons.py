@@ -64,7 +64,9 @@ def test_a_beginner_goes_from_the_first_screen_through_a_guess_to_the_next_lesso
     expect(page).to_have_url(re.compile("playground.*shape=circle"))
 
 
-def test_every_reading_is_in_view_and_a_failed_expectation_is_in_words(visit, runs, report):
+def test_every_reading_is_in_view_and_a_failed_expectation_is_in_words(
+    visit, runs, report, extractor
+):
     lessons = [load_lesson(file) for file in lesson_files().values()]
     for lesson in lessons:
         as_if_run(runs, lesson, report)

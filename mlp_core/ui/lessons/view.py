@@ -38,7 +38,8 @@ def show_lesson(course: Course) -> None:
     text(lesson.question)
     offer_download(dataset, "This lesson needs all of it.")
     datasets = [recipe.dataset for _, recipe in recipes]
-    offer_extractor(*datasets)
+    if not runs:
+        offer_extractor(*datasets)
     making_room = in_the_way(workspace(), lesson, course.sound.values())
     busy = any(run.status in ACTIVE for run in runs)
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
@@ -64,6 +65,8 @@ def show_lesson(course: Course) -> None:
         follow([run.id for run in runs], lambda now: show_progress(lesson, now, guess))
     if making_room and runs and not busy:  # below the reading, which has to stay in view
         note(_what_would_go(making_room))
+    if runs:
+        offer_extractor(*datasets)
     differences(recipes)
 
 
