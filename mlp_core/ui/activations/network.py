@@ -18,7 +18,7 @@ from mlp_core.ui.inputs.number import choose_symbol
 from mlp_core.ui.inputs.pen import Parts
 from mlp_core.ui.inputs.relay import slot
 from mlp_core.ui.kit.library import Choice
-from mlp_core.ui.widgets import address
+from mlp_core.ui.widgets import address, controls
 from mlp_core.ui.widgets.errors import explained
 from mlp_core.ui.widgets.layout import narrow_and_wide
 from mlp_core.ui.widgets.markup import Html, tag
@@ -93,7 +93,8 @@ def _silencing(model: Model, lens: Unit, silenced: frozenset[Unit]) -> None:
         if hidden:
             label = "Restore this unit" if lens in silenced else "Silence this unit"
             st.button(label, "silence", on_click=silence, args=(silenced ^ {lens},))
-            st.button(f"Silence the {HELPFUL_AT_ONCE} most helpful", on_click=silence_helpful)
+            label = f"Silence the {HELPFUL_AT_ONCE} most helpful"
+            st.button(label, controls.repeatable("helpful"), on_click=silence_helpful)
         if silenced:
             st.button("Restore all", on_click=silence, args=(frozenset(),))
 
