@@ -15,6 +15,11 @@ def library(array: Array) -> ModuleType:
     return sys.modules["torch"] if type(array).__module__.startswith("torch") else np
 
 
+def argmax(array: Array) -> Array:
+    """Along the last axis. On a short one, PyTorch's own takes ten times as long as its `max`."""
+    return array.argmax(axis=-1) if library(array) is np else array.max(dim=-1).indices
+
+
 def to_numpy(array: Array, copy: bool = True) -> np.ndarray:
     """By default a copy, which later steps of training cannot change."""
     if isinstance(array, np.ndarray):

@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple
 import msgspec
 import numpy as np
 
-from mlp_core.models.arrays import Array, library
+from mlp_core.models.arrays import Array, argmax, library
 from mlp_core.numbers import percent
 
 LossName = Literal["cross-entropy", "squared"]
@@ -142,7 +142,7 @@ class Classification(Task):
         return accuracy, recalls.sum(axis=-1) / (counts > 0).sum(axis=-1)
 
     def answers(self, outputs: Array) -> Array:
-        return outputs.argmax(axis=-1)
+        return argmax(outputs)
 
     def guess(self, train_labels: np.ndarray) -> np.ndarray:
         return np.log(np.bincount(train_labels, minlength=self.classes) + 1e-9)

@@ -31,6 +31,8 @@ class Plan(NamedTuple):
     def runs(self) -> list[tuple[str, Recipe]]:
         """Seed by seed, so that every combination has a first result early. None is impossible."""
         named = [(describe(each), self.basis.changed(each)) for each in grid(self.varied)]
+        # The small ones come last, so that all cores end at about the same time.
+        named.sort(key=lambda each: -each[1].architecture.parameter_count)
         seeds = range(self.basis.seed, self.basis.seed + self.seeds)
         return [
             (f"{recipe.architecture.name} {name} seed={seed}", recipe.changed({"seed": seed}))

@@ -24,7 +24,7 @@ def product(a: Tensor, b: Tensor, bias: Tensor | None = None) -> Tensor:
         return product(a.reshape(-1, a.shape[-1]), b).view(*a.shape[:-1], -1)
     is_plain = a.is_cpu and a.dtype == torch.float32
     if HAS_ONEDNN and is_plain and a.numel() * b.shape[0] >= ONEDNN_FROM:
-        return torch.ops.mkldnn._linear_pointwise(a, b, bias, "none", [], "")
+        return torch.ops.mkldnn._linear_pointwise.default(a, b, bias, "none", [], "")
     return linear(a, b, bias)
 
 
