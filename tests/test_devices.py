@@ -72,6 +72,7 @@ def test_auto_falls_back_from_an_unusable_gpu_and_the_run_records_its_device(
     broken_gpu, workspace, monkeypatch
 ):
     monkeypatch.setitem(devices.GAINS_FROM, "cuda", 0)
+    monkeypatch.setattr(devices, "LEAST_GPU_STEP", 0)
     run = finish(workspace, start(workspace, tiny(device="auto")))
     assert (run.status, run.device) == ("finished", "cpu")
 

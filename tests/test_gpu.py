@@ -11,7 +11,6 @@ from mlp_core.experiments.search.plan import begin, make_plan
 from mlp_core.runs.crew import train_search
 from mlp_core.runs.own_data import OwnData
 from mlp_core.runs.stacks import recipes_of
-from mlp_core.training import graphs
 from mlp_core.training.devices import available_devices
 from mlp_core.training.presets import make_recipe
 from mlp_core.training.trainer import Trainer
@@ -90,19 +89,6 @@ def test_workers_train_a_search_side_by_side(device, workspace):
 def test_all_runs_share_one_copy_of_the_examples(device):
     first, second = (Trainer(tiny(device=device, seed=seed)).examples for seed in (0, 1))
     assert first.train is second.train
-
-
-@cuda_only
-def test_a_recorded_step_is_the_plain_one_bit_for_bit(monkeypatch):
-    recipe = tiny(device="cuda", **RANDOM)
-    recorded = trained(recipe)
-
-    def plainly(self, arguments):
-        self._fill(arguments)
-        return self.rehearse()
-
-    monkeypatch.setattr(graphs._Recording, "repeat", plainly)
-    assert_same_weights(recorded, trained(recipe))
 
 
 @cuda_only

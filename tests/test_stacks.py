@@ -84,11 +84,11 @@ def test_an_ensemble_answers_with_the_mean_of_members_that_differ():
 @pytest.mark.parametrize("optimiser", ["sgd", "momentum", "adamw", "muon"])
 @pytest.mark.parametrize("shape", ["batchnorm", "plain", "convex", "members"])
 def test_a_step_mixes_no_devices_and_reads_nothing_back(shape, optimiser):
-    """As a CUDA graph needs it. The meta device has no numbers to read."""
+    """So it never waits for a GPU. The meta device has no numbers to read."""
     plain = {"optimiser": optimiser, "augmentation": "none", "l1": 0.01, "weight_decay": 0.1}
     trainer = Trainer(*recipes_of(shape, [plain, plain | {"seed": 1}]), device="meta")
-    trainer.step = torch.ones((), device="meta")  # so no Python number can change from step to step
-    drawn = [*trainer.batches[0][0], *trainer.batches[0].dropout_masks(0)]
-    drawn += [trainer.batches[0].mixup_shares(0)] if trainer.recipe.mixup else []
-    outputs, _ = trainer._learn(trainer.learn.column([0.1, 0.2]), trainer.step, *drawn * 2)
+    x, _, targets = trainer.batches[0][0]
+    count = torch.ones((), device="meta")  # so that no Python number changes from step to step
+    trainer.learn(trainer.whitening.apply(x), targets, [], trainer.learn.column([0.1, 0.2]), count)
+    outputs, _ = trainer.take_step()
     assert (outputs.device.type, outputs.shape) == ("meta", (2, 32, 10))

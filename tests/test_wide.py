@@ -54,7 +54,7 @@ def test_a_whitened_run_saves_a_plain_network_and_resumes_exactly(model):
 def test_mixup_is_a_blend_of_two_losses():
     recipe = tiny(mixup=1, label_smoothing=0.1, depth=2)
     batches, weights = Batches(recipe, "cpu"), initial_weights(recipe.architecture, 0)
-    (x, labels, _), shares = batches[0], torch.tensor(batches.mixup_shares(0))
+    (x, labels, _), shares = batches[0], batches.mixup_shares(0)
     assert 0 < shares.min() < 0.1 < 0.4 < shares.max() <= 0.5
     others = torch.arange(len(x)) - 1
     oracle = TorchMLP(recipe.architecture, weights).train()

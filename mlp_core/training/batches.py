@@ -15,8 +15,8 @@ from mlp_core.data.description import Split
 from mlp_core.data.kinds import kind_of
 from mlp_core.data.kinds.ink.synthetic import BLOCK, synthetic_block
 from mlp_core.models.arrays import Array, library
+from mlp_core.training.devices import send
 from mlp_core.training.examples import Examples, learned_labels
-from mlp_core.training.graphs import on_device
 from mlp_core.training.recipe import Recipe
 
 CHUNK = 1024  # small batches are prepared this many examples at a time
@@ -44,7 +44,6 @@ class Batches:
         self.labels = torch.from_numpy(self._shown).to(device)
         self.per_chunk = max(1, CHUNK // recipe.batch_size)
         self.generator = torch.Generator("cpu" if device == "meta" else device)
-        self._make = on_device(self._make_chunk, device, self.generator)
         self._epoch, self._order = -1, np.empty(0)
         self._chunk, self._batches = (-1, -1), list[Batch]()
 
@@ -68,12 +67,12 @@ class Batches:
         )
         return [self.convert((draw < kept) / kept) for draw in draws]
 
-    def mixup_shares(self, step: int) -> np.ndarray:
+    def mixup_shares(self, step: int) -> Array:
         """How much each example takes of another: at most half, so that its label still leads."""
         recipe = self.recipe
         rng = np.random.default_rng([recipe.seed, step, 0, 4])
         draws = rng.beta(recipe.mixup, recipe.mixup, (recipe.batch_size, 1)).astype(np.float32)
-        return np.minimum(draws, 1 - draws)
+        return self.convert(send(np.minimum(draws, 1 - draws), self.device))
 
     def convert(self, tensor: Tensor) -> Array:
         """For the library that trains."""
@@ -94,7 +93,8 @@ class Batches:
                 blocks = min(200, SYNTHETIC_BLOCKS_PER_EPOCH * recipe.epochs)
                 digits, labels = synthetic_block(int(rng.integers(blocks)))
                 synthetic = digits, _with_noise(labels, recipe)
-        made = [self.convert(tensor) for tensor in self._make(rows, *synthetic)]
+        sent = (send(array, self.device) for array in (rows, *synthetic))
+        made = [self.convert(tensor) for tensor in self._make_chunk(*sent)]
         whole = len(rows) // size
         parts = (part[: whole * size].reshape(whole, size, *part.shape[1:]) for part in made)
         return list(map(Batch, *parts))

@@ -14,10 +14,11 @@ from mlp_core.errors import LabError
 from mlp_core.training.estimate import usual_seconds
 from mlp_core.training.recipe import Device, Recipe
 
-# Seconds on a usual core, from which `auto` takes a GPU. CUDA needs about one to start. On MPS
-# nothing has been measured, so it gets only long runs with large steps: parameters × batch size.
+# Parameters × batch size. A smaller step is over on a CPU before a GPU has been told what to do.
+LEAST_GPU_STEP = 20e6
+# Seconds on a usual core, from which `auto` takes a GPU. CUDA needs a moment to start. On MPS
+# nothing has been measured, so it gets only long runs.
 GAINS_FROM = {"cuda": 2.0, "mps": 60.0}
-MPS_STEP = 20e6
 LARGEST_KEPT_BYTES = 31 * 2**20  # just under the limit of Linux's allocator
 
 Result = TypeVar("Result")
@@ -36,9 +37,7 @@ def available_devices() -> list[Device]:
 
 
 def has_fast_bfloat16(device: str) -> bool:
-    """Whether it has bfloat16 instructions. Emulating them is far slower than float32."""
-    if device == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
+    """Whether it is a CPU with bfloat16 instructions. Emulating them is far slower."""
     return device == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 
@@ -49,18 +48,20 @@ def preferred_device(recipe: Recipe, runs: int = 1) -> Device:
             raise LabError(f"{_why_missing(recipe.device)} Choose auto or cpu.")
         return recipe.device
     best, net = available_devices()[0], recipe.architecture
-    is_small = best == "mps" and net.parameter_count * recipe.batch_size < MPS_STEP
+    is_small = net.parameter_count * recipe.batch_size < LEAST_GPU_STEP
     if best == "cpu" or net.uses_numpy or is_small:
         return "cpu"
     return best if runs * usual_seconds(recipe) >= GAINS_FROM[best] else "cpu"
 
 
 def on_its_thread(device: Device, work: Callable[[], Result]) -> Result:
-    """All of a process's work on a GPU goes through one thread.
-
-    Two threads on MPS can kill the process, and one that records a CUDA graph must be alone.
-    """
+    """All of a process's work on a GPU goes through one thread: on MPS, two can kill it."""
     return work() if device == "cpu" else _gpu_thread.submit(work).result()
+
+
+def send(array: np.ndarray, device: str) -> torch.Tensor:
+    """A plain copy to CUDA would first wait for all the steps that are under way."""
+    return torch.from_numpy(array).to(device, non_blocking=device == "cuda")
 
 
 def use_threads(count: int) -> None:

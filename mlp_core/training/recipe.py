@@ -232,7 +232,7 @@ class Recipe(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
     ] = 0
     device: Annotated[
         Device,
-        _for_pytorch(EXPERT, "Device", "auto takes a GPU if one works and the run is long enough."),
+        _for_pytorch(EXPERT, "Device", "auto takes a GPU if one works and the run is large."),
     ] = "auto"
     threads: Annotated[
         int, setting("", "Threads", "They decide the order of the sums.", (1, 16, 1))
@@ -243,7 +243,7 @@ class Recipe(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
     bfloat16: Annotated[
         bool,
         _for_pytorch(
-            EXPERT, "16-bit sums", "Quicker where the device has bfloat16. Weights stay in 32 bits."
+            EXPERT, "16-bit sums", "Quicker on CPUs that have bfloat16. Weights stay in 32 bits."
         ),
     ] = False
 

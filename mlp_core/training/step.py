@@ -11,7 +11,7 @@ from mlp_core.models.arrays import Array, Weights, library
 from mlp_core.models.convex import make_non_negative
 from mlp_core.models.layers.layer import Pass
 from mlp_core.models.network import body_of, parameters_of
-from mlp_core.training.devices import has_fast_bfloat16
+from mlp_core.training.devices import has_fast_bfloat16, send
 from mlp_core.training.kernels import quick_layer, quick_optimiser
 from mlp_core.training.optimisers import OPTIMISERS, views
 from mlp_core.training.recipe import Recipe
@@ -65,7 +65,7 @@ class Step:
         self.matrices = self.flat[..., : sum(map(math.prod, matrices.values()))]
         self.constrained = [self.weights[n] for n, w in parameters.items() if w.non_negative]
         self.l1, self.decay = (
-            self.convert(self.column(values)) if any(values) else None
+            self.column(values) if any(values) else None
             for values in ([r.l1 for r in recipes], [r.weight_decay for r in recipes])
         )
 
@@ -76,15 +76,15 @@ class Step:
             optimiser = quick_optimiser(optimiser, device)
         self.optimiser = optimiser(self.flat, matrices, precision)
 
-    def column(self, values: Sequence[float]) -> np.ndarray:
+    def column(self, values: Sequence[float]) -> Array:
         """A number for each run, shaped to scale that run's row of the flat vector."""
-        return np.array(values, self.architecture.dtype).reshape(*self.runs, 1)
+        return self.convert(np.array(values, self.architecture.dtype).reshape(*self.runs, 1))
 
     def convert(self, array: np.ndarray) -> Array:
         """A copy in the library that trains, and on its device."""
         if self.architecture.uses_numpy:
             return array.copy()
-        return torch.from_numpy(array.copy()).to(self.device)
+        return send(array.copy(), self.device)
 
     def _zeros(self, *shape: int) -> Array:
         if self.architecture.uses_numpy:

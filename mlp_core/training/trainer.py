@@ -16,7 +16,6 @@ from mlp_core.models.tasks import Score, improves
 from mlp_core.training.batches import Batches, mix
 from mlp_core.training.devices import keep_freed_memory, preferred_device, use_threads
 from mlp_core.training.examples import Examples, label_statistics, learned_labels
-from mlp_core.training.graphs import on_device
 from mlp_core.training.recipe import Device, Recipe
 from mlp_core.training.reports import SHOWN_IMAGES, Point, Report, probe_step, watched_count
 from mlp_core.training.step import Step
@@ -51,31 +50,27 @@ class Trainer:
         self.whitening = Whitening(recipe, self.learn.convert)
         labels = learned_labels(recipe.dataset, load_split(recipe.dataset, "validation").labels)
         self._val_labels, self._watched = self.learn.convert(labels), None
-        is_numpy = recipe.architecture.uses_numpy
-        self._learn = self._learn_from if is_numpy else on_device(self._learn_from, device)
         self._start()
 
     def take_step(self) -> tuple[Array, Array]:
         """Returns the outputs for the batch, and its labels."""
-        step, drawn = self.step, list[Array]()
-        for batches in self.batches:
-            drawn += [*batches[step], *batches.dropout_masks(step)]
-            drawn += [batches.mixup_shares(step)] if self.recipe.mixup else []
-        rates = [self.learning_rate(step, place) for place in range(len(self.recipes))]
-        self.step += 1
-        outputs, labels = self._learn(self.learn.column(rates), self.step, *drawn)
-        return outputs, labels
-
-    def _learn_from(self, rate: Array, count: Array, *drawn: Array) -> tuple[Array, Array]:
-        if (seeds := len(self.batches)) > 1:  # each run takes what was drawn for its own seed
-            each = len(drawn) // seeds
-            drawn = tuple(library(rate).stack(drawn[i::each])[self._sees] for i in range(each))
-        x, labels, targets, *masks = drawn
+        step = self.step
+        drawn = [
+            [*batches[step], *batches.dropout_masks(step)]
+            + ([batches.mixup_shares(step)] if self.recipe.mixup else [])
+            for batches in self.batches
+        ]
+        if len(drawn) > 1:  # each run takes what was drawn for its own seed
+            xp = library(self.learn.flat)
+            drawn = [[xp.stack(parts)[self._sees] for parts in zip(*drawn, strict=True)]]
+        x, labels, targets, *masks = drawn[0]
         x = self.whitening.apply(x)
         if self.recipe.mixup:
             shares = masks.pop()
             x, targets = mix(x, shares), mix(targets, shares)
-        return self.learn(x, targets, masks, rate, count), labels
+        rates = [self.learning_rate(step, place) for place in range(len(self.recipes))]
+        self.step += 1
+        return self.learn(x, targets, masks, self.learn.column(rates), self.step), labels
 
     @property
     def finished(self) -> bool:

@@ -1,4 +1,4 @@
-"""A driver can report a GPU that it cannot use, so a run gets one only after some trial steps."""
+"""A driver can report a GPU that it cannot use, so a run gets one only after a trial step."""
 
 import logging
 
@@ -13,11 +13,7 @@ def working_device(device: Device, *recipes: Recipe) -> Device:
     """That device or, if it fails and the recipe leaves the choice open, the CPU."""
     try:
         if device not in _proven:
-            trainer = Trainer(*recipes, device=device)
-            trainer.advance(0)
-            if not trainer.finished:
-                trainer.advance(0)  # the second step is the one that CUDA records
-            trainer.validate()
+            Trainer(*recipes, device=device).advance(0)
             _proven.add(device)
     except Exception as error:  # each backend fails in its own way
         logging.getLogger(__name__).warning("A trial step on %s failed: %s", device, error)
