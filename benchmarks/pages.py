@@ -15,7 +15,7 @@ import numpy as np
 from playwright.sync_api import Page
 
 from benchmarks.stopwatch import chromium, desktop, milliseconds, serving, spread, wait_for_worker
-from mlp_core.experiments.lessons.files import lesson_files, load_lesson
+from mlp_core.experiments.lessons.files import lesson_files
 from mlp_core.runs.store import Store
 from mlp_core.runs.workspace import Workspace
 from mlp_core.training.reports import Report
@@ -136,9 +136,8 @@ def train(page: Page) -> None:
 
 def lessons(page: Page) -> None:
     page.set_viewport_size({"width": 1280, "height": 720})
-    press(page, "Lessons")
-    for name, file in lesson_files().items():
-        press(page, load_lesson(file).title)
+    for name in lesson_files():
+        page.goto(urljoin(page.url, f"lessons?lesson={name}"))
         settle(page)
         started = time.perf_counter()
         press(page, "Run the experiment")
