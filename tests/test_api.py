@@ -135,3 +135,11 @@ def test_the_example_notebook_runs():
     assert [output.text for output in outputs if output.get("name") == "stderr"] == []
     shown = " ".join(output.get("data", {}).get("text/html", "") for output in outputs)
     assert all(words in shown for words in ("test accuracy", "test RMSE", "val_score_sd"))
+
+
+def test_the_default_recipe_finds_most_of_a_tables_two_per_cent_of_fraud():
+    rows = pd.read_csv(ROOT / "tests" / "tables" / "rare-class.csv")
+    run = mlp_core.fit(rows, "last", progress=False)
+    labels = rows[rows.columns[-1]]
+    assert (run.model.predict(rows)[labels == "fraud"] == "fraud").mean() > 0.7
+    assert run.scores["test_score"] > run.scores["baseline_score"] == 0.5

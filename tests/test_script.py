@@ -177,7 +177,7 @@ def drawn_by_both(recipe, folder):
     ours, theirs = list(script.batches(script.load_data(), 0)), []
     for step in range(recipe.steps_per_epoch):
         x, _, targets = (each.numpy() for each in batches[step])
-        shares = batches.mixup_shares(step) if recipe.mixup else 0
+        shares = batches.mixup_shares(step).numpy() if recipe.mixup else 0
         theirs.append((mix(x, shares), mix(targets, shares)))
     return ([np.concatenate(part) for part in zip(*each, strict=True)] for each in (ours, theirs))
 

@@ -75,10 +75,12 @@ def make_plan(
 
 
 def begin(workspace: Workspace, plan: Plan) -> list[Run]:
+    runs = plan.runs()
     over = ", ".join(SETTINGS[name].label.lower() for name in plan.varied)
-    title = f"{plan.basis.architecture.name} search over {over}"
+    names = {recipe.architecture.name for _, recipe in runs}
+    title = f"{names.pop() if len(names) == 1 else 'MLP'} search over {over}"
     group = Group(id=new_id(), kind="search", title=title, varied=plan.varied, seeds=plan.seeds)
-    return workspace.start(plan.runs(), group)
+    return workspace.start(runs, group)
 
 
 def split_list(text: str) -> list[str]:
