@@ -53,6 +53,11 @@ def rounded_for(formula: Callable[..., float], *values: float, decimals: int = 3
     return short
 
 
+def counted(count: int, noun: str) -> str:
+    """“1 class”, “1,200 classes”."""
+    return f"{count:,} {noun}" + ("es" if noun.endswith(("s", "ch")) else "s") * (count != 1)
+
+
 def part_of(shown: int, total: int) -> str:
     """“15 of 206”, or “15” where that is all of them."""
     return f"{shown:,} of " * (shown < total) + f"{total:,}"

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mlp_core.numbers import amount, percent, probability, rounded_for
+from mlp_core.numbers import amount, counted, percent, probability, rounded_for
 
 
 @pytest.mark.parametrize(
@@ -45,3 +45,8 @@ def test_an_amount_stands_in_its_unit():
         "0.0001234",
         "1000",
     ]
+
+
+def test_a_noun_follows_its_count():
+    said = [counted(*each) for each in ((1, "class"), (0, "class"), (1200, "test row"))]
+    assert said == ["1 class", "0 classes", "1,200 test rows"]

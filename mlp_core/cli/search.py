@@ -11,7 +11,7 @@ from mlp_core.experiments.search import results
 from mlp_core.experiments.search.plan import begin, describe, split_list
 from mlp_core.experiments.search.tables import records
 from mlp_core.models.tasks import Metric
-from mlp_core.numbers import roughly
+from mlp_core.numbers import counted, roughly
 from mlp_core.runs.own_data import OwnData
 from mlp_core.runs.run import Run
 from mlp_core.runs.store import Store
@@ -50,7 +50,7 @@ def _start(workspace: Workspace, args: Namespace) -> list[Run]:
     plan = api.plan(dataset, values, seeds, args.model, args.preset or "default", settings)
     runs = begin(workspace, plan)
     about = roughly(plan.estimate().seconds)
-    print(f"Search {runs[0].entry}: {len(runs)} runs, about {about}", file=sys.stderr)
+    print(f"Search {runs[0].entry}: {counted(len(runs), 'run')}, about {about}", file=sys.stderr)
     return runs
 
 

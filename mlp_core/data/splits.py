@@ -12,6 +12,7 @@ import numpy as np
 from mlp_core.data.collection import FREE, Collection
 from mlp_core.data.description import Dataset
 from mlp_core.data.near_copies import leaders
+from mlp_core.numbers import counted
 
 TRAIN, VALIDATION, TEST = range(3)
 # The names that people give to parts. Training examples are FREE, since validation may need some.
@@ -122,10 +123,10 @@ def cautions(dataset: Dataset, counts: list[int]) -> list[str]:
         notes.append(f"Too few examples to learn and test: {', '.join(scarce)}.")
     tested = dataset.sizes[TEST]
     if 0 < tested < ROUGH_BELOW and dataset.task == "regress":
-        notes.append(f"With {tested} test {dataset.noun}s, the score is rough.")
+        notes.append(f"With {counted(tested, f'test {dataset.noun}')}, the score is rough.")
     elif 0 < tested < ROUGH_BELOW:
         notes.append(
-            f"With {tested} test {dataset.noun}{'s' * (tested > 1)}, one mistake moves the "
+            f"With {counted(tested, f'test {dataset.noun}')}, one mistake moves the "
             f"accuracy by {100 / tested:.0f} points, so it says little. Try the model on new ones."
         )
     elif tested and counts and not scarce and min(counts) * HELD_OUT < RARE_BELOW:

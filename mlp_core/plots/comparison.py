@@ -9,6 +9,7 @@ from mlp_core.analysis.evaluation import ATTACK, Evaluation
 from mlp_core.analysis.perturb import ROBUSTNESS
 from mlp_core.data.description import Dataset
 from mlp_core.models.tasks import Metric
+from mlp_core.numbers import counted
 from mlp_core.plots.base import (
     GREY,
     Figure,
@@ -83,7 +84,7 @@ def _cloud(x: np.ndarray, y: np.ndarray, style: Style) -> Trace:
 
 def reliability_diagram(style: Style, evaluation: Evaluation) -> Figure:
     bins = evaluation.reliability
-    counts = [f"{b.count:,} examples" for b in bins]
+    counts = [counted(b.count, "example") for b in bins]
     trace = dotted_line(
         [b.confidence for b in bins], [b.accuracy for b in bins], style, text=counts
     )

@@ -13,6 +13,7 @@ from mlp_core.data.tables.numbers import parse_number
 from mlp_core.data.tables.records import Record
 from mlp_core.data.tables.words import heading, is_gap_among_numbers
 from mlp_core.errors import LabError
+from mlp_core.numbers import counted
 
 TOTAL = re.compile(
     r"(grand )?(totals?|totale|totaal|sum|summe|suma|somme|gesamt|average|mean|итого|合计|合計):?",
@@ -131,7 +132,7 @@ def _sort_rows(header: list[str], body: list[Record], extras: Lines) -> tuple[li
         elif len(cells) == width:
             rows.append(record)
         elif len(cells) < needed or any(map(str.strip, cells[width:])):
-            count = f"{len(cells)} cell{'s' * (len(cells) > 1)}"
+            count = counted(len(cells), "cell")
             ragged.append((line, f"it has {count}, and there are {needed} column names"))
         else:
             rows.append(Record(line, cells + [""] * (width - len(cells))))

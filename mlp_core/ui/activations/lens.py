@@ -8,6 +8,7 @@ import streamlit as st
 from mlp_core.analysis.layers import Block, Unit, activation_of, norm_of, weights_of
 from mlp_core.models.layers.residual import Residual
 from mlp_core.models.model import Model
+from mlp_core.numbers import counted
 from mlp_core.plots.activations import incoming_weights
 from mlp_core.ui.activations.lit import DETAILS
 from mlp_core.ui.inputs import gallery, label_text, look_of, thumbnail
@@ -27,8 +28,8 @@ def working(model: Model, layers: list[Block], lens: Unit, silenced: bool) -> Ht
     ups, downs = products[products > 0], products[products < 0]
     up, down, bias = (round(float(n), 2) for n in (ups.sum(), downs.sum(), biases[unit]))
     steps = {
-        f"{len(ups):,} positive products add up to": up,
-        f"{len(downs):,} negative products add up to": down,
+        f"The sum of {counted(len(ups), 'positive product')}": up,
+        f"The sum of {counted(len(downs), 'negative product')}": down,
         "Its bias, a learned constant": bias,
         "Sum": up + down + bias,
     }

@@ -8,6 +8,7 @@ from mlp_core.analysis.normalisation import worked_sums
 from mlp_core.caching import remembered
 from mlp_core.models.layers.batchnorm import EPSILON
 from mlp_core.models.layers.residual import Residual
+from mlp_core.numbers import counted
 from mlp_core.plots import batchnorm as plots
 from mlp_core.ui.inputs import Input
 from mlp_core.ui.kit.effort import ModelKey, affordable
@@ -30,7 +31,7 @@ def one_unit(choice: Choice, chosen: Input) -> None:
         count = affordable(len(pool(model.dataset).labels), model)
         text(
             f"One unit, step by step. The sums and the dashed lines are for your input. The "
-            f"histograms are of {count:,} test {model.dataset.noun}s."
+            f"histograms are of {counted(count, f'test {model.dataset.noun}')}."
         )
     own, many = trace(model, chosen.values[None])[i - 1], _block(ModelKey.of(choice), i, count)
     norm, activation = norm_of(block := model.blocks[i - 1]), activation_of(block)

@@ -5,6 +5,7 @@ import streamlit as st
 from mlp_core.exports.handins.checking import Row, remarks
 from mlp_core.exports.handins.register import Register, ranked, twins
 from mlp_core.models.tasks import METRICS
+from mlp_core.numbers import counted
 from mlp_core.ui.kit.visitor import is_in_class, lecturers_only, workspace
 from mlp_core.ui.widgets.errors import explained
 from mlp_core.ui.widgets.layout import confirm
@@ -91,7 +92,7 @@ def _show(register: Register, outline: tuple[bool, bool]) -> None:
         "with the same weights as another": sum(map(bool, alike.values())),
     }
     summary = ", ".join(f"{count} {what}" for what, count in counts.items())
-    text(tag("b", f"{len(rows)} hand-in{'s' * (len(rows) > 1)}: "), f"{summary}.")
+    text(tag("b", f"{counted(len(rows), 'hand-in')}: "), f"{summary}.")
     with st.container(key="hand-in-table"):
         header = ["Hand-in", "Model", *["Kept back"] * kept_back, "Test", "Validation", "Baseline"]
         cells = (_cells(rank, row, alike[row.name], kept_back) for rank, row in ranked(rows))

@@ -158,7 +158,7 @@ def _controls(names: tuple[str, str], presets: dict[str, int], stops: int, can_k
     def live(name: str) -> Html:
         return tag("b", data_text=name)
 
-    kinds = "left alone", "false alarms", "missed", "found"
+    kinds = "left alone", "falsely flagged", "missed", "found"
     cells = [tag("td", live(f"n{i}"), " ", kind) for i, kind in enumerate(kinds)]
     counts = tag(
         "table.lab-table",

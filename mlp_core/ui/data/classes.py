@@ -13,7 +13,7 @@ from mlp_core.data.description import MAX_LABEL_LENGTH, Dataset
 from mlp_core.data.names import class_name
 from mlp_core.data.shelf import Shelf
 from mlp_core.errors import LabError
-from mlp_core.numbers import part_of
+from mlp_core.numbers import counted, part_of
 from mlp_core.ui.data.actions import EDITS, Removed, removed_from, store_edit
 from mlp_core.ui.data.drawing import add_drawing, drawing_pad
 from mlp_core.ui.data.pictures import add_files
@@ -177,5 +177,5 @@ def _name_class(dataset: Dataset, old: str | None, new: str) -> None:
 @explained()
 def _confirm_removal(dataset: Dataset, label: str) -> None:
     count = collection_of(dataset).counts[dataset.classes.index(label)]
-    text(f"{label} will be gone for good, with its {count:,} example{'s' * (count != 1)}.")
+    text(f"{label} will be gone for good, with its {counted(count, 'example')}.")
     confirm("Remove for good", lambda: store_edit(dataset, lambda kept: kept.without_class(label)))

@@ -9,7 +9,7 @@ from mlp_core.analysis.columns import class_counts, explained_share, spread, wri
 from mlp_core.data.collection import Collection
 from mlp_core.data.description import Column, Dataset
 from mlp_core.data.sources.tables.label import gives_away
-from mlp_core.numbers import amount, part_of
+from mlp_core.numbers import amount, counted, part_of
 from mlp_core.plots.base import NEGATIVE, POSITIVE, class_colour
 from mlp_core.plots.tables import MOST_DOTS, colour_range, scatter
 from mlp_core.ui.widgets import controls
@@ -71,7 +71,7 @@ def _label(dataset: Dataset, collection: Collection) -> Html:
 def _card(dataset: Dataset, column: Column, values: np.ndarray, labels: np.ndarray) -> Html:
     remarks = []
     if gaps := int(np.isnan(values).sum()):
-        filled = f"{gaps:,} gap{'s' * (gaps > 1)}, filled with {_cell(column, column.usual)}"
+        filled = f"{counted(gaps, 'gap')}, filled with {_cell(column, column.usual)}"
         remarks.append(tag("span.lab-muted", filled))
     if gives_away(values, labels, dataset.task):
         remarks.append(tag("strong", "It gives the answer away"))

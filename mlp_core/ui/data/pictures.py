@@ -18,7 +18,7 @@ from mlp_core.data.sources.images.found import Form, Found
 from mlp_core.data.sources.images.opening import open_upload, open_uploaded_folder
 from mlp_core.data.sources.shipped import SHIPPED
 from mlp_core.errors import LabError
-from mlp_core.numbers import part_of
+from mlp_core.numbers import counted, part_of
 from mlp_core.runs.own_data import BARRED_IN_NAMES
 from mlp_core.ui.data.actions import keep, report, store_edit
 from mlp_core.ui.data.drawing import name_classes
@@ -157,7 +157,8 @@ def _import(found: Found, form: Form, name: str) -> None:
 def _show_glimpse(found: Found, form: Form) -> None:
     counts = Counter(example.label for example in found.examples)
     left_out = f", and {len(found.skipped):,} to leave out" * bool(found.skipped)
-    summary = f"{len(found.examples):,} pictures in {len(found.classes)} classes{left_out}. "
+    pictures, classes = counted(counts.total(), "picture"), counted(len(found.classes), "class")
+    summary = f"{pictures} in {classes}{left_out}. "
     text(tag("b", summary), " ".join(notes_on(found, form)))
     rows = (
         tag(
@@ -203,5 +204,5 @@ def _add(dataset: Dataset, label: str, files: Sequence[UploadedFile]) -> None:
             skipped.append((file.name, str(error)))
     if new:
         dataset = store_edit(dataset, lambda kept: kept.with_examples(label, new))
-    added = f"Added {len(new):,} picture{'s' * (len(new) != 1)} to {label}."
+    added = f"Added {counted(len(new), 'picture')} to {label}."
     report(dataset, [added], skipped)

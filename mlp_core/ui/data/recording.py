@@ -14,6 +14,7 @@ from mlp_core.data.pictures import decode
 from mlp_core.data.sources.images.forms import prepare
 from mlp_core.data.splits import FEWEST
 from mlp_core.errors import LabError
+from mlp_core.numbers import counted
 from mlp_core.ui.data.actions import removed_from, store_edit
 from mlp_core.ui.data.drawing import name_classes
 from mlp_core.ui.inputs.camera import subject_of, viewfinder
@@ -80,11 +81,11 @@ def _subject(dataset: Dataset) -> str:
 def _button(collection: Collection, label: str) -> Html:
     bursts, singles = _takes(collection, label)
     needed = max(FEWEST - singles, 0)
-    count = f"{bursts} of {needed}" if bursts < needed else str(bursts)
+    count = f"{bursts} of " * (bursts < needed) + counted(max(bursts, needed), "burst")
     return tag(
         "button",
         tag("b", label),
-        tag("span.lab-muted", f"{count} burst{'s' * (max(bursts, needed) != 1)}"),
+        tag("span.lab-muted", count),
         data_record=label,
         data_set=collection.dataset.name,
         title=f"Hold to record {label}",

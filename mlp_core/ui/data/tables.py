@@ -26,7 +26,7 @@ from mlp_core.data.tables.cells import Cells
 from mlp_core.data.tables.limits import MAX_COLUMNS, MAX_FILE_MB
 from mlp_core.data.tables.reading import as_text
 from mlp_core.data.tables.sheet import Choices, Sheet
-from mlp_core.numbers import amount
+from mlp_core.numbers import amount, counted
 from mlp_core.runs.own_data import BARRED_IN_NAMES
 from mlp_core.ui.adapter import Container
 from mlp_core.ui.data.actions import keep
@@ -79,7 +79,7 @@ def _describe(file_name: str, sheet: Sheet, left: Container, right: Container) -
         text(
             f"{len(labels):,} rows ",
             f"in {dataset.out_size} classes" if dataset.classes else f"with amounts from {span}",
-            f", and {lines:,} more line{'s' * (lines > 1)} left out" * bool(lines),
+            f", and {counted(lines, 'more line')} left out" * bool(lines),
             ". Check how each column was understood, and press another role to change it.",
         )
         if imported.notes:
@@ -222,7 +222,7 @@ def _role_row(place: int, cells: Cells, chosen: Change | None, label: Label | No
         buttons, reason = [tag("b", "the label")], "what the network predicts"
         role = "number" if label.task == "regress" else "category"
     if role == "number" and (gaps := len(cells.places) - len(cells.known)):
-        reason += f"; {gaps:,} gap{'s' * (gaps > 1)}"
+        reason += f"; {counted(gaps, 'gap')}"
     remarks: list[object] = [reason[0].upper() + reason[1:]]
     if role == "number" and (code := gap_code(cells)) is not None:
         now, other, pick = "a gap", "a number", "as written"

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from mlp_core.data.description import Dataset
 from mlp_core.models.activations import ACTIVATIONS
 from mlp_core.models.architecture import Architecture
-from mlp_core.numbers import percent
+from mlp_core.numbers import counted, percent
 from mlp_core.plots.base import RUN_COLOURS, Style
 from mlp_core.runs.run import CLASS, Run
 
@@ -66,9 +66,7 @@ def describe(architecture: Architecture) -> str:
         cap = f" tanh keeps its scores within ±1, so no probability can pass {percent(ceiling(a))}."
         return "No hidden layer." + (cap if ceiling(a) < 1 else "")
     units = a.width if len(set(a.hidden)) == 1 else ", ".join(map(str, a.hidden))
-    layers = (
-        f"{a.depth} hidden layer{'s' * (a.depth > 1)} of {units} {name} unit{'s' * (a.width > 1)}"
-    )
+    layers = f"{counted(a.depth, 'hidden layer')} of {units} {name} unit{'s' * (a.width > 1)}"
     traits = {
         " Outlying inputs are clipped.": a.soft_clip,
         " BatchNorm keeps each unit's input at a steady size.": a.batchnorm,

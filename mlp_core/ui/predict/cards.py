@@ -13,7 +13,7 @@ from mlp_core.data.kinds.ink.symbols import text_of
 from mlp_core.data.versions import class_names
 from mlp_core.models.layers.rescale import Rescale
 from mlp_core.models.model import Model
-from mlp_core.numbers import amount, probability
+from mlp_core.numbers import amount, counted, probability
 from mlp_core.plots.base import NEGATIVE, POSITIVE, Style
 from mlp_core.ui.inputs import Input, look_of
 from mlp_core.ui.kit.library import Choice
@@ -134,7 +134,7 @@ def explain_cards(dataset: Dataset, choices: list[Choice]) -> None:
         named(Style(ways[0], POSITIVE)),
         " and which ",
         named(Style(ways[1], NEGATIVE)),
-        f". The test is {dataset.sizes[2]:,} {dataset.noun}s that it never trained on, and "
+        f". The test is {counted(dataset.sizes[2], dataset.noun)} that it never trained on, and "
         f"guessing is always to answer {guessing}. Parameters are the numbers that it learned.",
         muted=True,
     )

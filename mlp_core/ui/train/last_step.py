@@ -9,6 +9,7 @@ from mlp_core.analysis.replay import Replayed, replay
 from mlp_core.data.datasets import is_available
 from mlp_core.data.description import Dataset
 from mlp_core.data.kinds.table import input_names
+from mlp_core.numbers import counted
 from mlp_core.plots.base import NEGATIVE, POSITIVE
 from mlp_core.runs.checkpoints import Damaged, Saved, read_checkpoint
 from mlp_core.runs.run import ACTIVE, Run
@@ -89,10 +90,10 @@ def step_pictures(recipe: Recipe, shown: Replayed, was_taken: bool) -> Html:
     arrays = dict(zip(TITLES, (shown.weights, shown.gradient, shown.change), strict=True))
     if dataset.is_pictures:
         layer = tag("div.pictures", *(_pictures(dataset, *item) for item in arrays.items()))
-        part = f"{min(UNITS, units)} of its {units} units, a picture each"
+        part = f"{min(UNITS, units)} of its {counted(units, 'unit')}, a picture each"
     else:
         layer = tag("div.numbers", *(_numbers(dataset, *item) for item in arrays.items()))
-        part = f"{min(CELL_UNITS, units)} of its {units} units, a column each"
+        part = f"{min(CELL_UNITS, units)} of its {counted(units, 'unit')}, a column each"
         part += f", and {INPUTS} of its {dataset.in_size} inputs" * (dataset.in_size > INPUTS)
     members = recipe.architecture.members
     whose = f" of the first of {members} members" * (members > 1)
@@ -107,7 +108,7 @@ def step_pictures(recipe: Recipe, shown: Replayed, was_taken: bool) -> Html:
 
 def _batch(dataset: Dataset, shown: Replayed) -> Html:
     size = len(shown.batch.labels)
-    words = f"The batch of {size:,} {dataset.noun}{'s' * (size > 1)}"
+    words = f"The batch of {counted(size, dataset.noun)}"
     if dataset.cloud:
         return tag("div.batch", tag("p.lab-muted", f"{words}."), plane_picture(shown.batch, words))
     inputs, labels = shown.batch.take(slice(PICTURES if dataset.noun == "image" else ROWS))

@@ -5,7 +5,7 @@ import streamlit as st
 from mlp_core.data.datasets import is_available, load_split
 from mlp_core.errors import LabError
 from mlp_core.models.tasks import Regression, Score
-from mlp_core.numbers import amount, duration
+from mlp_core.numbers import amount, counted, duration
 from mlp_core.plots.comparison import predicted_against_true
 from mlp_core.plots.training import Curve, loss_figure, rate_figure, score_figure
 from mlp_core.runs.registry import run_model
@@ -207,5 +207,5 @@ def _amounts(run: Run, curve: Curve) -> None:
         predicted_against_true(curve.style, model.predict(inputs), labels, label_title(dataset)),
         "amounts",
         f"Predicted against true, at step {model.card.metrics.step:,}",
-        f"{len(labels):,} validation {dataset.noun}s. A dot on the diagonal is exactly right.",
+        f"{counted(len(labels), f'validation {dataset.noun}')}. On the diagonal, it is right.",
     )

@@ -6,7 +6,7 @@ from mlp_core import api
 from mlp_core.data.datasets import is_available
 from mlp_core.errors import LabError
 from mlp_core.experiments.search.plan import Plan, begin, grid
-from mlp_core.numbers import roughly
+from mlp_core.numbers import counted, roughly
 from mlp_core.runs import queue
 from mlp_core.runs.run import LOCAL
 from mlp_core.runs.supervisor import ensure_workers
@@ -84,7 +84,7 @@ def _show_cost(work: Plan | Recipe) -> None:
     if isinstance(work, Plan):
         count, cost = len(work.runs()), work.estimate()
         left_out = len(list(grid(work.varied))) - count // work.seeds
-        words = f"{count} run{'s' * (count > 1)}: {_about(cost)}."
+        words = f"{counted(count, 'run')}: {_about(cost)}."
         words += f" Impossible combinations, left out: {left_out}." * bool(left_out)
         too_long = cost.seconds * queue.worker_count() > queue.SEARCH_TIME_LIMIT_SECONDS
     else:

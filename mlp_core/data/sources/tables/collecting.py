@@ -22,6 +22,7 @@ from mlp_core.data.tables.reading import as_text
 from mlp_core.data.tables.sheet import Sheet, listed
 from mlp_core.data.tables.words import as_category
 from mlp_core.errors import LabError
+from mlp_core.numbers import counted
 
 # What the user chose, by column name. "as written" is a number in which -999 is no gap.
 Change = Role | Literal["as written"]
@@ -147,7 +148,7 @@ def _merged(cells: Cells) -> list[str]:
     changed = [(t, name) for t, name in cells.spellings.items() if as_category(t) != name]
     if not changed:
         return []
-    others = f", and so for {len(changed) - 1:,} more spellings" * (len(changed) > 1)
+    others = f", and so for {counted(len(changed) - 1, 'more spelling')}" * (len(changed) > 1)
     return [f"In {cells.name!r}, {changed[0][0]!r} counts as {changed[0][1]!r}{others}."]
 
 
