@@ -1,11 +1,11 @@
-from functools import partial
+from collections.abc import Callable
 
 import streamlit as st
 
 from mlp_core.analysis.layers import norm_of
-from mlp_core.models.layers.batchnorm import BatchNorm
-from mlp_core.models.network import blocks_of, body_of
+from mlp_core.models.network import blocks_of
 from mlp_core.ui.batchnorm.convergence import convergence
+from mlp_core.ui.batchnorm.folding import folding
 from mlp_core.ui.batchnorm.modes import modes
 from mlp_core.ui.batchnorm.one_unit import one_unit, only_one_unit
 from mlp_core.ui.batchnorm.shifted import shifted
@@ -35,15 +35,15 @@ with toolbar():
     )
     chosen = show_current_input(dataset.with_inputs(choice.dataset.inputs))
 say_if_diverged(choice)
-choice = one_network(choice)
-tabs = {
-    "One unit": one_unit,
-    "Statistics": statistics,
-    "Train or evaluate": modes,
-    "Shifted inputs": shifted,
-    "Convergence": convergence,
+tabs: dict[str, Callable[[], None]] = {
+    "One unit": lambda: one_unit(one_network(choice), chosen),
+    "Statistics": lambda: statistics(one_network(choice), chosen),
+    "Train or evaluate": lambda: modes(one_network(choice), chosen),
+    "Shifted inputs": lambda: shifted(one_network(choice), chosen),
+    "Convergence": lambda: convergence(one_network(choice)),
+    "Fold it away": lambda: folding(choice, chosen),
 }
-if not body_of(choice.architecture).all(BatchNorm):
-    tabs = dict.fromkeys(tabs, only_one_unit) | {"One unit": one_unit}
-sections({title: partial(view, choice, chosen) for title, view in tabs.items()})
+if not choice.architecture.batchnorm:
+    tabs |= dict.fromkeys(list(tabs)[1:], only_one_unit)
+sections(tabs)
 offer_download(dataset, "Batches come from the twenty samples, so the figures are rough.")

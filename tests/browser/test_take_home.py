@@ -1,20 +1,33 @@
 """Training code, ONNX and hand-ins, from a student's clicks to a lecturer's table."""
 
 import io
+import re
 import zipfile
 
 from playwright.sync_api import expect
 
 from mlp_core.data.datasets import BUILT_IN
+from mlp_core.models.files import from_bytes
 from tests.browser.driver import go_to, press, settle, upload
 from tests.helpers import brief, finish
 
 
-def downloaded(page, button):
+def downloaded(page, *buttons):
     settle(page)
     with page.expect_download() as download:
-        press(page, button)
+        for button in buttons:
+            press(page, button)
     return download.value.path().read_bytes()
+
+
+def test_the_folded_network_shows_its_sums_and_can_be_taken_home(visit):
+    page = visit("batchnorm?view=Fold+it+away&layer=3&unit=7")
+    folded = from_bytes(downloaded(page, "Download it folded", ".safetensors"))
+    assert not folded.architecture.batchnorm
+    new, same = (page.locator(f".st-key-formula-{step} annotation") for step in (2, 3))
+    expect(new).to_contain_text(f"{{{folded.weights['linear3.bias'][6]:.3f}}}")
+    before, after = re.findall(r"-?\d+\.\d+", same.text_content())
+    assert before == after
 
 
 def test_a_student_takes_work_home_and_a_lecturer_checks_it(visit, runs):

@@ -6,7 +6,6 @@ from mlp_core.models.layers.batchnorm import BatchNorm
 from mlp_core.models.network import body_of
 from mlp_core.plots import batchnorm as plots
 from mlp_core.training.reports import WATCHED_UNITS
-from mlp_core.ui.inputs import Input
 from mlp_core.ui.kit.inspection import NO_HISTORY, choose_layer, probes_of
 from mlp_core.ui.kit.library import Choice
 from mlp_core.ui.kit.live import follow
@@ -16,7 +15,7 @@ from mlp_core.ui.widgets.layout import toolbar
 from mlp_core.ui.widgets.markup import note
 
 
-def convergence(choice: Choice, chosen: Input) -> None:
+def convergence(choice: Choice) -> None:
     architecture, colour = choice.architecture, choice.style.colour
     with toolbar():
         layer = choose_layer(architecture.depth)

@@ -3,9 +3,10 @@
 import numpy as np
 import streamlit as st
 
-from mlp_core.analysis.layers import Block, activation_of, norm_of, trace
+from mlp_core.analysis.layers import Block, Unit, activation_of, norm_of, trace
 from mlp_core.analysis.normalisation import worked_sums
 from mlp_core.caching import remembered
+from mlp_core.models.architecture import Architecture
 from mlp_core.models.layers.batchnorm import EPSILON
 from mlp_core.models.layers.residual import Residual
 from mlp_core.numbers import counted
@@ -24,10 +25,8 @@ LONGEST_SUM = 18  # the characters of three numbers that fit a column at full si
 
 def one_unit(choice: Choice, chosen: Input) -> None:
     model = choice.model
-    architecture = model.architecture
     with toolbar():
-        i = choose_layer(architecture.depth)
-        unit = controls.number("Unit", "unit", (1, architecture.sizes[i], 1), 1, width=140) - 1
+        i, unit = choose_unit(model.architecture)
         count = affordable(len(pool(model.dataset).labels), model)
         text(
             f"One unit, step by step. The sums and the dashed lines are for your input. The "
@@ -83,19 +82,29 @@ def one_unit(choice: Choice, chosen: Input) -> None:
                 many[step][:, unit], float(own[step][0, unit]), title, choice.style.colour
             )
             with st.container(gap="xsmall"):
-                words = tag("b", f"{step}. {title}"), tag("span.lab-muted", look_for)
-                st.html(tag("div.lab-chart-head.lab-step", *words))
-                with st.container(key=f"formula-{step}"):
-                    st.latex(rf"{size}\begin{{aligned}}{formula}\end{{aligned}}")
+                show_formula(step, title, look_for, formula, size)
                 chart(figure, f"stage-{step}")
 
 
-def only_one_unit(choice: Choice, chosen: Input) -> None:
+def choose_unit(architecture: Architecture) -> Unit:
+    layer = choose_layer(architecture.depth)
+    span = 1, architecture.sizes[layer], 1
+    return layer, controls.number("Unit", "unit", span, 1, width=140) - 1
+
+
+def show_formula(step: int, title: str, look_for: str, formula: str, size: str = "") -> None:
+    words = tag("b", f"{step}. {title}"), tag("span.lab-muted", look_for)
+    st.html(tag("div.lab-chart-head.lab-step", *words))
+    with st.container(key=f"formula-{step}"):
+        st.latex(rf"{size}\begin{{aligned}}{formula}\end{{aligned}}")
+
+
+def only_one_unit() -> None:
     """What the other tabs say of LayerNorm."""
     note(
         "This view has no meaning for LayerNorm, which takes the mean and the variance over each "
-        "example's own units. It keeps no running statistics, and no answer depends on the batch. "
-        "One unit shows how it works."
+        "example's own units. It keeps no running statistics that could be folded into the "
+        "weights, and no answer depends on the batch. One unit shows how it works."
     )
 
 
