@@ -1,5 +1,6 @@
 """Where files live, and how they are written."""
 
+import glob
 import os
 from contextlib import suppress
 from pathlib import Path
@@ -27,6 +28,7 @@ def write_atomically(path: Path, content: bytes | memoryview) -> None:
 
     Raises PermissionError, and keeps the old file, if another program will not let go of it.
     """
+    _remove_abandoned_drafts(path)
     draft = path.with_name(f".{path.name}.{os.getpid()}.part")
     try:
         with draft.open("wb") as file:
@@ -37,6 +39,16 @@ def write_atomically(path: Path, content: bytes | memoryview) -> None:
     finally:
         with suppress(OSError):  # a draft that is held too must not hide the first error
             draft.unlink()
+
+
+def _remove_abandoned_drafts(path: Path) -> None:
+    """Those of processes that were killed as they wrote this file."""
+    for draft in path.parent.glob(f".{glob.escape(path.name)}.[0-9]*.part"):
+        from psutil import pid_exists  # seldom needed
+
+        with suppress(OSError, ValueError, OverflowError):
+            if not pid_exists(int(draft.stem.removeprefix(f".{path.name}."))):
+                draft.unlink()
 
 
 @retry(

@@ -1,6 +1,9 @@
 """No command replaces a file of the user's."""
 
 import io
+import os
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -8,6 +11,7 @@ import pytest
 from mlp_core.cli import main, reproduce
 from mlp_core.data.datasets import BUILT_IN
 from mlp_core.exports import FORMATS
+from mlp_core.paths import write_atomically
 from tests.helpers import brief, finish, start
 
 
@@ -61,3 +65,13 @@ def test_reproduce_refuses_before_it_trains(tmp_path, monkeypatch, capsys, optio
         assert cause in capsys.readouterr().err
     monkeypatch.setattr(reproduce, "REPORTED", [])
     assert [main(["reproduce", option, str(file), *more]) for more in (["--force"], [])] == [0, 0]
+
+
+def test_the_draft_of_a_killed_process_goes_when_its_file_is_written(tmp_path):
+    ended = subprocess.Popen([sys.executable, "-S", "-c", ""])
+    ended.wait()
+    kept = {f".a[1].npz.{os.getppid()}.part", f".b.npz.{ended.pid}.part", ".a[1].npz.1st.part"}
+    for name in *kept, f".a[1].npz.{ended.pid}.part":
+        (tmp_path / name).touch()
+    write_atomically(tmp_path / "a[1].npz", b"new")
+    assert {file.name for file in tmp_path.iterdir()} == kept | {"a[1].npz"}

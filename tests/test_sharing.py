@@ -6,6 +6,7 @@ import re
 import socket
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 from types import SimpleNamespace
 
 import msgspec
@@ -162,6 +163,36 @@ def test_hand_ins_are_ranked_by_the_split_that_was_kept_back(lecturer, ada):
         assert archive.read("2 Bob.zip") == content
     table.clear()
     assert table.rows == [] == list(table.folder.iterdir())
+
+
+class Killed(BaseException):
+    pass
+
+
+def test_a_kill_leaves_each_row_with_its_own_zip(lecturer, ada, monkeypatch):
+    run = run_on(ada, BUILT_IN["xor"])
+    first, second = (hand_in(ada.store, [run], "Ada", answer) for answer in "12")
+    (table := Register(ada)).receive(first)
+
+    def then_killed(work):
+        def killed(*arguments):
+            work(*arguments)
+            raise Killed
+
+        return killed
+
+    with monkeypatch.context() as patch, pytest.raises(Killed):
+        patch.setattr(registers, "write_atomically", then_killed(registers.write_atomically))
+        table.receive(second)
+    assert [row.answer for row in table.rows] == ["1"]
+    assert unzipped(table.received_zip()) == {"1 Ada.zip": first}
+    assert table.receive(second)
+    assert [file.read_bytes() for file in table.folder.iterdir()] == [second]
+
+    with monkeypatch.context() as patch, pytest.raises(Killed):
+        patch.setattr(Path, "unlink", then_killed(Path.unlink))
+        table.clear()
+    assert table.rows == [] and unzipped(table.received_zip()) == {}
 
 
 def test_nobody_replaces_anothers_hand_in_or_fills_the_table(lecturer, ada, monkeypatch):

@@ -3,6 +3,7 @@
 import csv
 import hashlib
 import io
+import secrets
 import zipfile
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -70,26 +71,26 @@ class Register:
         if not row.student:
             raise LabError("Give your name, so that your lecturer knows whose work this is.")
         sender = _digest(self.workspace.owner)
-        file = self.folder / f"{sender}-{_digest(row.student.casefold() + row.fingerprint)}.zip"
+        stem = f"{sender}-{_digest(row.student.casefold() + row.fingerprint)}"
+        file = self.folder / f"{stem}-{secrets.token_hex(4)}.zip"  # a kill keeps the earlier one
         with self._editing() as rows:
-            others = [
-                path.stat().st_size for path in self.folder.glob(f"{sender}-*") if path != file
-            ]
+            sent = {*self.folder.glob(f"{sender}-*")} - {*self.folder.glob(f"{stem}*")}
+            others = [path.stat().st_size for path in sent]
             if len(others) >= MAX_SENT or sum(others) + len(content) > MAX_SENT_MB * 2**20:
                 raise LabError(f"A browser can hand in {MAX_SENT} ZIPs, and {MAX_SENT_MB} MB.")
-            earlier = [rows.pop(name) for name in list(rows) if rows[name].file == file.name]
+            earlier = [rows.pop(name) for name in list(rows) if rows[name].file.startswith(stem)]
             if not _enter(rows, msgspec.structs.replace(row, name=row.student, file=file.name)):
                 raise LabError("Your lecturer's table of hand-ins is full. Please tell them.")
             self.folder.mkdir(parents=True, exist_ok=True)
             write_atomically(file, content)
+        self._delete_unlisted(f"*{stem}*")
         return bool(earlier)
 
     def clear(self) -> None:
         self.strays = []
         with self.store.writing() as tx:
             tx.db.execute("DELETE FROM hand_ins")
-            for file in self.folder.glob("*.zip"):
-                file.unlink()
+        self._delete_unlisted("*")
 
     def received_zip(self) -> bytes:
         """The hand-ins that came by a press, each under its student's name."""
@@ -122,6 +123,14 @@ class Register:
             written = map(escaped, (row.student, row.answer))
             writer.writerow([*words, row.parameters, *shares, weights, said, rank, *written])
         return file.getvalue().encode("utf-8-sig")
+
+    def _delete_unlisted(self, pattern: str) -> None:
+        """Only after the table has changed, so that no row is ever without its file."""
+        with self._editing() as rows:
+            listed = {self.folder / row.file for row in rows.values()}
+            for file in {*self.folder.glob(pattern)} - listed:
+                with suppress(OSError):  # Windows, while it is being read
+                    file.unlink()
 
     @contextmanager
     def _editing(self) -> Iterator[Rows]:
