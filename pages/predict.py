@@ -2,7 +2,6 @@ from functools import partial
 
 import streamlit as st
 
-from mlp_core.ui.doubt.notice import load_style
 from mlp_core.ui.inputs import ink
 from mlp_core.ui.inputs.current import follow_input, offer_source
 from mlp_core.ui.inputs.number import choose_symbol
@@ -24,7 +23,6 @@ from mlp_core.ui.widgets.layout import narrow_and_wide, toolbar
 open_page("Predict", "Draw or pick an input, and small neural networks answer side by side.")
 
 st.html(f"<style>{web_file('cards.css')}</style>")
-load_style()
 
 with toolbar():
     dataset = choose_dataset()

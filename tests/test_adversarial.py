@@ -23,7 +23,6 @@ from mlp_core.models.shipped import SHIPPED
 from mlp_core.plots.base import Style
 from mlp_core.ui.compare import measures
 from mlp_core.ui.kit import library
-from mlp_core.ui.kit.effort import ModelKey
 from tests.helpers import brief, finish, start, tiny, trained
 from tests.test_familiarity import RENEW, people  # noqa: F401
 
@@ -191,7 +190,7 @@ def test_compare_measures_a_run_and_keeps_no_weights_in_the_cache(workspace):
     assert measures.evaluation_of(choice) == evaluate(choice.model)
     assert measures.curve(choice, ATTACK) == accuracy_under_attack(choice.model)
     wide = choice_of(finish(workspace, start(workspace, tiny("numpy-mlp", width=256, epochs=1))))
-    assert caching.size_of(ModelKey.of(wide)) < caching.size_of(wide.model) / 50
+    assert caching.size_of(wide) < caching.size_of(wide.model) / 50
 
 
 def test_a_large_network_is_sampled_but_for_its_test_figures(workspace, monkeypatch):

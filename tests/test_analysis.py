@@ -14,14 +14,14 @@ from sklearn import calibration, decomposition, metrics
 
 from mlp_core import LabError, load_model
 from mlp_core.analysis import layers, normalisation, perturb, statistics
-from mlp_core.analysis.attribution import evidence
+from mlp_core.analysis.attribution import integrated_gradients
 from mlp_core.analysis.convexity import along_segment
-from mlp_core.analysis.curves import smooth, thin
 from mlp_core.analysis.projection import principal_plane
 from mlp_core.data.datasets import BUILT_IN, examples, load_split
 from mlp_core.data.sources.shipped import CIFAR10, MNIST
 from mlp_core.models.activations import ACTIVATIONS
 from mlp_core.models.shipped import SHIPPED
+from mlp_core.plots.smoothing import smooth, thin
 from mlp_core.training.trainer import Trainer
 from tests.helpers import assert_same_weights, brief, tiny, trained
 from tests.oracle import TorchMLP
@@ -102,7 +102,7 @@ def test_pixel_evidence_adds_up_to_the_change_in_the_score(model_id):
     image = examples(model.dataset).inputs[0]
     logits = model.logits(np.stack([image, 255 * model.input_mean.reshape(image.shape)]))
     score = logits[:, 3] - logits.mean(axis=1)
-    shares = evidence(model, image, 3, steps=2000)
+    shares = integrated_gradients(model, image, 3, steps=2000)
     assert shares.shape == image.shape
     assert shares.sum() == pytest.approx(score[0] - score[1], abs=0.02)
 
@@ -113,7 +113,7 @@ def test_pixel_evidence_matches_autograd_pixel_by_pixel():
     path = (torch.tensor([[0.25], [0.75]]) * x).requires_grad_()
     logits = TorchMLP(model.architecture, model.weights)(path)
     (slope,) = torch.autograd.grad((logits[:, 7] - logits.mean(dim=1)).sum(), path)
-    ours = evidence(model, POOL.inputs[0], 7, steps=2)
+    ours = integrated_gradients(model, POOL.inputs[0], 7, steps=2)
     np.testing.assert_allclose(ours.ravel(), x[0] * slope.mean(dim=0), atol=1e-4)
 
 
@@ -172,7 +172,7 @@ def test_inspecting_never_changes_a_model_even_with_many_visitors():
         normalisation.reestimate(model, 255 - images).logits(images)
         normalisation.training_mode_score(model, POOL, 4, alike=True)
         along_segment(model, images[0], images[1])
-        return evidence(model, images[0], 7).tobytes(), model.logits(images).tobytes()
+        return integrated_gradients(model, images[0], 7).tobytes(), model.logits(images).tobytes()
 
     with ThreadPoolExecutor(8) as visitors:
         assert len(set(visitors.map(visit, range(24)))) == 1

@@ -5,7 +5,7 @@ import pytest
 from mlp_core import LabError, load_model
 from mlp_core.experiments.lessons.attempts import begin
 from mlp_core.experiments.lessons.files import lesson_files, load_lesson
-from mlp_core.runs import queue
+from mlp_core.runs import limits, queue
 from mlp_core.runs.store import NoSuchRun, Store
 from mlp_core.runs.workspace import Workspace
 from mlp_core.ui.kit.visitor import is_local
@@ -76,7 +76,7 @@ def test_the_address_of_the_page_decides_when_a_proxy_hides_itself(page, local):
 def test_each_limit_refuses_clearly_and_deleting_makes_room(
     monkeypatch, limit, value, cause, others_may
 ):
-    monkeypatch.setattr(queue, limit, value)
+    monkeypatch.setattr(limits, limit, value)
     mine = visitor("a")
     first, _ = start(mine), start(mine)
     with pytest.raises(LabError, match=cause):
@@ -89,7 +89,7 @@ def test_each_limit_refuses_clearly_and_deleting_makes_room(
 
 
 def test_uploads_count_towards_the_limits(monkeypatch):
-    monkeypatch.setattr(queue, "STORED_LIMIT", 1)
+    monkeypatch.setattr(limits, "STORED_LIMIT", 1)
     visitor("a").add_model("one", load_model("mnist/ioc-nn"))
     with pytest.raises(LabError, match="can keep 1"):
         visitor("a").add_model("two", load_model("mnist/ioc-nn"))
@@ -98,7 +98,7 @@ def test_uploads_count_towards_the_limits(monkeypatch):
 def test_a_visitors_run_stops_at_the_time_limit_and_the_local_users_does_not(
     monkeypatch, workspace
 ):
-    monkeypatch.setattr(queue, "TIME_LIMIT_SECONDS", 1e-6)
+    monkeypatch.setattr(limits, "TIME_LIMIT_SECONDS", 1e-6)
     run = finish(visitor("a"), start(visitor("a")))
     assert (run.status, run.step) == ("stopped", 1)
     assert run.best.test_accuracy is not None
@@ -108,7 +108,7 @@ def test_a_visitors_run_stops_at_the_time_limit_and_the_local_users_does_not(
 
 
 def test_a_lesson_takes_one_place_in_the_queue(monkeypatch):
-    monkeypatch.setattr(queue, "QUEUE_LIMIT", 2)
+    monkeypatch.setattr(limits, "QUEUE_LIMIT", 2)
     lesson = load_lesson(lesson_files()["xor"])
     for student in "ab":
         begin(visitor(student), lesson)

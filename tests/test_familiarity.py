@@ -8,8 +8,8 @@ from scipy.spatial.distance import cdist
 
 from benchmarks.pen_data import answers, part_of
 from mlp_core import load_model
-from mlp_core.analysis import familiarity, traits
-from mlp_core.analysis.familiarity import memory_of, nearest_examples, unfamiliar
+from mlp_core.analysis import descriptors, familiarity
+from mlp_core.analysis.familiarity import nearest_examples, neighbours_of, unfamiliar
 from mlp_core.data.collection import FREE, Collection
 from mlp_core.data.datasets import BUILT_IN, examples, load_split
 from mlp_core.data.description import Column, Dataset
@@ -17,7 +17,7 @@ from mlp_core.data.kinds import points
 from mlp_core.data.kinds.ink import prepare_drawing
 from mlp_core.data.shelf import Shelf
 from mlp_core.data.sources.shipped import CIFAR10, MNIST
-from mlp_core.ui.doubt.notice import notice
+from mlp_core.ui.predict.unfamiliar import notice
 from tests.doodles import smiley
 from tests.helpers import brief, symbols, trained
 from tests.pictures import DIGITS
@@ -47,15 +47,17 @@ def people():
 
 
 @pytest.mark.parametrize("dataset", [MNIST, CIFAR10], ids=lambda d: d.name)
-def test_the_stored_memory_is_that_of_todays_data(dataset, request):
+def test_the_stored_neighbours_are_those_of_todays_data(dataset, request):
     if dataset == CIFAR10:
         request.getfixturevalue("cifar")
-    stored, fresh = memory_of(dataset), familiarity.memorise(dataset)
+    stored, fresh = neighbours_of(dataset), familiarity.fit_neighbours(dataset)
     assert stored.known.shape == fresh.known.shape, RENEW
     rows = np.arange(0, len(stored.known), 37)  # axes can change sign, so distances are compared
     gaps = cdist(stored.known[rows], stored.known[rows]) - cdist(*[fresh.known[rows]] * 2)
     assert np.abs(gaps).mean(axis=1).max() < 0.02 * stored.limit, RENEW
-    assert (stored.limit, stored.busiest) == pytest.approx((fresh.limit, fresh.busiest), rel=0.01)
+    assert (stored.limit, stored.most_crossings) == pytest.approx(
+        (fresh.limit, fresh.most_crossings), rel=0.01
+    )
     shown = familiarity.known_examples(dataset, rows).inputs
     assert (
         np.linalg.norm(stored.places(shown) - stored.known[rows], axis=1).max() < stored.limit / 5
@@ -85,17 +87,21 @@ def test_edges_agree_with_scipys_sobel():
     bells = np.exp(-(offsets**2) / (2 * 7**2))
     shares = [np.maximum(0, 1 - np.abs((facing - d + 2) % 4 - 2)) for d in range(4)]
     expected = [bells @ (share * np.hypot(across, down)) @ bells.T for share in shares]
-    np.testing.assert_allclose(traits.edges(image, 4, 2, 1 / 4)[0], np.ravel(expected), rtol=1e-4)
+    np.testing.assert_allclose(
+        descriptors.edges(image, 4, 2, 1 / 4)[0], np.ravel(expected), rtol=1e-4
+    )
 
 
 def test_the_quick_search_agrees_with_every_distance():
-    memory, digits = memory_of(MNIST), examples(MNIST).inputs[:40]
+    neighbours, digits = neighbours_of(MNIST), examples(MNIST).inputs[:40]
     inputs = np.concatenate([digits, digits.mT])
-    distances = cdist(memory.places(inputs), memory.known)
-    expected = (distances.min(axis=1) > memory.limit) | (traits.busyness(inputs) > memory.busiest)
+    distances = cdist(neighbours.places(inputs), neighbours.known)
+    expected = (distances.min(axis=1) > neighbours.limit) | (
+        descriptors.crossings(inputs) > neighbours.most_crossings
+    )
     assert 0 < expected.sum() < len(inputs)
-    np.testing.assert_array_equal(memory.unfamiliar(inputs), expected)
-    np.testing.assert_array_equal(memory.nearest(inputs[0], 4), distances[0].argsort()[:4])
+    np.testing.assert_array_equal(neighbours.unfamiliar(inputs), expected)
+    np.testing.assert_array_equal(neighbours.nearest(inputs[0], 4), distances[0].argsort()[:4])
 
 
 def test_the_nearest_examples_look_like_the_input():

@@ -17,7 +17,7 @@ from mlp_core.paths import ASSETS
 from mlp_core.plots.base import POINT_COLOURS, Style
 from mlp_core.plots.lessons import lesson_figure
 from mlp_core.plots.training import Curve, overlay_figure
-from mlp_core.runs.queue import STORED_LIMIT
+from mlp_core.runs.limits import STORED_LIMIT
 from mlp_core.runs.registry import run_model
 from mlp_core.runs.run import Group
 from mlp_core.runs.workspace import Workspace

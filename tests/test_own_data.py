@@ -18,7 +18,7 @@ from mlp_core.data.description import PARTS
 from mlp_core.exports import FORMATS, export_model, loading_code
 from mlp_core.models.architecture import NETWORKS
 from mlp_core.models.files import from_bytes
-from mlp_core.runs import queue
+from mlp_core.runs import limits
 from mlp_core.runs.own_data import OwnData
 from mlp_core.runs.registry import run_model
 from mlp_core.runs.store import Store
@@ -181,7 +181,7 @@ def test_visitors_data_is_private_even_when_a_model_changes_hands():
 
 
 def test_data_counts_towards_a_visitors_disk(monkeypatch):
-    monkeypatch.setattr(queue, "DISK_LIMIT_MB", 3)
+    monkeypatch.setattr(limits, "DISK_LIMIT_MB", 3)
     visitor = Workspace(Store(), "a")
     dataset = OwnData(visitor).add("two megabytes", symbols(each=900))
     for more in (

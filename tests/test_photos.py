@@ -10,7 +10,7 @@ import pytest
 from PIL import Image
 
 import mlp_core
-from mlp_core.analysis.attribution import evidence, over_the_photo
+from mlp_core.analysis.attribution import integrated_gradients, over_the_photo
 from mlp_core.analysis.familiarity import nearest_examples, unfamiliar
 from mlp_core.cli import main
 from mlp_core.data import splits
@@ -217,7 +217,7 @@ def test_a_model_on_features_explains_itself_and_its_export_agrees(
     assert nearest_examples(model.dataset, values, 1).labels.tolist() == [LABELS[-9]]
     stranger = photo.prepare(model.dataset, decode((AT_EDGE / "red/0.png").read_bytes()))
     assert unfamiliar(model.dataset, np.stack([values, stranger])).tolist() == [False, True]
-    shares = evidence(model, values, LABELS[-9])
+    shares = integrated_gradients(model, values, LABELS[-9])
     assert over_the_photo(seen[0], shares).sum() == pytest.approx(shares.sum(), rel=1e-3)
 
     monkeypatch.chdir(tmp_path)

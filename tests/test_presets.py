@@ -6,7 +6,7 @@ from sklearn.datasets import make_friedman1
 from sklearn.ensemble import HistGradientBoostingRegressor
 from sklearn.linear_model import LinearRegression
 
-from mlp_core.analysis.attribution import evidence
+from mlp_core.analysis.attribution import integrated_gradients
 from mlp_core.data.datasets import BUILT_IN, load_split
 from mlp_core.data.sources.clouds import CURVES
 from mlp_core.data.sources.importing import read_data
@@ -52,8 +52,10 @@ def test_an_outlier_moves_the_answer_only_so_far_and_its_evidence_adds_up(table)
     far[3], further[3] = 1e3, 1e6
     answers = model.predict(rows)
     assert answers[2] == pytest.approx(answers[1], abs=0.01)
-    assert evidence(model, far, 0, 2000).sum() == pytest.approx(answers[1] - answers[0], abs=0.02)
-    assert not evidence(model, usual, 0).any()
+    assert integrated_gradients(model, far, 0, 2000).sum() == pytest.approx(
+        answers[1] - answers[0], abs=0.02
+    )
+    assert not integrated_gradients(model, usual, 0).any()
 
 
 @pytest.mark.parametrize("change", [{"convex": True}, {"whitening": 3}, {"layernorm": True}])

@@ -140,7 +140,7 @@ def test_a_curve_of_a_rare_class_is_of_balanced_accuracy_beside_a_half(workspace
     curve = Curve(Style("a", "red"), run.recipe, workspace.store.history(run.id), "a")
     last = run.checkpoints["last"]
     assert last.val_score != last.val_accuracy
-    for figure in score_figure(curve), overlay_figure([[curve]], "accuracy", False, False):
+    for figure in score_figure(curve), overlay_figure([[curve]], run.metric_name, False, False):
         assert figure["data"][-1]["y"][-1] == last.val_score
         assert "balanced accuracy" in figure["layout"]["yaxis"]["title"]["text"]
         assert figure["layout"]["annotations"][0]["text"].startswith("baseline 50.0%")

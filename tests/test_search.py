@@ -19,7 +19,7 @@ from mlp_core.experiments.search.plan import begin, make_plan, split_list
 from mlp_core.experiments.search.tables import runs_csv
 from mlp_core.models.model import Metrics
 from mlp_core.runs import job as jobs
-from mlp_core.runs import queue
+from mlp_core.runs import limits
 from mlp_core.runs.stacks import recipes_of
 from mlp_core.runs.store import NoSuchRun, Store
 from mlp_core.runs.workspace import Workspace
@@ -192,7 +192,7 @@ def test_any_list_gives_runs_that_can_be_trained_or_a_refusal(name, text):
 
 def test_a_visitor_may_do_the_usual_homework_and_it_counts_as_one_run(monkeypatch):
     visitor, other = Workspace(Store(), "a"), Workspace(Store(), "b")
-    monkeypatch.setattr(queue, "STORED_LIMIT", 5)
+    monkeypatch.setattr(limits, "STORED_LIMIT", 5)
     lists = {
         "learning_rate": [1e-3, 3e-3, 1e-2],
         "width": [128, 256, 512],
@@ -204,7 +204,7 @@ def test_a_visitor_may_do_the_usual_homework_and_it_counts_as_one_run(monkeypatc
         search(visitor)
     with pytest.raises(LabError, match="may have 100"):
         make_plan(tiny(), lists, 6, "a")
-    for _ in range(queue.ACTIVE_LIMIT - 1):
+    for _ in range(limits.ACTIVE_LIMIT - 1):
         start(visitor)
     assert other.place_in_queue(start(other).id) == 2
     for action in other.entry, other.pause, other.resume, other.delete:
@@ -215,7 +215,7 @@ def test_a_visitor_may_do_the_usual_homework_and_it_counts_as_one_run(monkeypatc
 
 
 def test_a_visitors_search_stops_at_its_time_limit(monkeypatch):
-    monkeypatch.setattr(queue, "SEARCH_TIME_LIMIT_SECONDS", 1e-6)
+    monkeypatch.setattr(limits, "SEARCH_TIME_LIMIT_SECONDS", 1e-6)
     visitor = Workspace(Store(), "a")
     search_id = search(visitor)[0].entry
     drain(visitor.store)

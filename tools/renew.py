@@ -20,8 +20,8 @@ from mlp_core.paths import write_atomically
 def main() -> None:
     for name in sys.argv[1:] or SHIPPED:
         require(dataset := SHIPPED[name])
-        memory = familiarity.memorise(dataset)
-        write_atomically(familiarity.stored_path(dataset), familiarity.to_npz(memory))
+        neighbours = familiarity.fit_neighbours(dataset)
+        write_atomically(familiarity.stored_path(dataset), familiarity.to_npz(neighbours))
         if can_be_downloaded(dataset):  # the other curves are measured when they are shown
             curves = stored_attacks()
             for model_id in shipped.SHIPPED:

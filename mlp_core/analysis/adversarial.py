@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mlp_core.analysis.traits import is_grey
+from mlp_core.analysis.descriptors import is_grey
 from mlp_core.caching import remembered
 from mlp_core.data.datasets import is_available, load_split
 from mlp_core.data.description import REACH, Dataset

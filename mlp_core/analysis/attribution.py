@@ -16,15 +16,19 @@ from mlp_core.models.model import Model
 from mlp_core.models.network import network_of
 
 
-def evidence(model: Model, example: np.ndarray, label: int, steps: int = 16) -> np.ndarray:
-    """Integrated gradients (Sundararajan et al., arXiv 1703.01365), one number an input.
+def integrated_gradients(
+    model: Model, example: np.ndarray, label: int, steps: int = 16
+) -> np.ndarray:
+    """One number an input (Sundararajan et al., arXiv 1703.01365).
 
     The score is the label's logit less the mean logit, or a regression's answer. Its gradient is
     averaged along the line from a neutral input (black for ink, otherwise the mean example) to
     this one. The numbers then add up to the change in the score.
     """
     if (members := model.architecture.members) > 1:
-        each = [evidence(model.member(k), example, label, steps) for k in range(members)]
+        each = [
+            integrated_gradients(model.member(k), example, label, steps) for k in range(members)
+        ]
         return np.asarray(np.mean(each, axis=0))
     p, (before, first, rest) = Pass(model.weights), _around_first_linear(model.architecture)
     x = before(p, model.standardise(example[None]))  # clipping treats each input on its own
@@ -47,7 +51,7 @@ def _around_first_linear(architecture: Architecture) -> tuple[Chain, Linear, Lay
 
 
 def over_the_photo(photo: np.ndarray, shares: np.ndarray) -> np.ndarray:
-    """The `evidence` of a photo's features, put where each came from: (GRID, GRID), same sum.
+    """The shares of a photo's features, put where each came from: (GRID, GRID), with the same sum.
 
     What it shows goes where the extractor paid attention, and shapes and colours to their regions.
     """

@@ -14,7 +14,7 @@ from pathlib import Path
 
 import numpy as np
 
-from mlp_core.analysis.traits import busyness, is_grey, picture_traits
+from mlp_core.analysis.descriptors import crossings, is_grey, picture_descriptors
 from mlp_core.caching import remembered
 from mlp_core.data.datasets import input_statistics, is_available, load_split
 from mlp_core.data.description import Dataset, Split
@@ -29,7 +29,7 @@ FALSE_ALARMS = 0.02  # the share of validation examples that lie past the limit
 ENOUGH_TO_JUDGE_BY = 500  # with fewer validation examples, training examples make up the number
 MOST_TO_JUDGE_BY = 5000
 CAUTION = 0.5  # a limit that comes from n examples is widened by CAUTION / √n
-TOO_BUSY, BUSY_CAUTION = 0.002, 2  # the same two for the limit on busyness
+CROSSINGS_ALARMS, CROSSINGS_CAUTION = 0.002, 2  # the same two for the limit on crossings
 
 # The training examples that are compared with: as many as one verdict can pass in a millisecond.
 MOST_WRITING, MOST_PHOTOS, SYNTHETIC_BLOCKS = 10_000, 4000, 20
@@ -38,7 +38,7 @@ MOST_NUMBERS = 2_000_000  # of a table
 # Between features of length 1, this is a cosine of 0.3. A varied set's own limit would be wider.
 UNRELATED = 1.18
 
-AXES = 80  # the directions that are kept of a picture's traits
+AXES = 80  # the directions that are kept of a picture's descriptors
 FEWEST_FOR_AXES = 2000  # examples; fewer do not show which directions matter
 LEAST_SPREAD = 1e-3  # of the mean variance along the axes
 
@@ -53,19 +53,19 @@ FIRST_LOOK = 500  # examples; most familiar inputs are close to one of the first
 
 
 @dataclass(frozen=True, eq=False)
-class Memory:
+class Neighbours:
     """A data set's training examples, as places in a space where near means alike."""
 
     dataset: Dataset
     centre: np.ndarray
-    axes: np.ndarray  # (traits, dimensions), or (traits,) if each is only scaled
+    axes: np.ndarray  # (descriptors, dimensions), or (descriptors,) if each is only scaled
     known: np.ndarray  # (examples, dimensions)
     limit: float  # on the distance to the nearest of them
-    busiest: float = np.inf  # of writing
+    most_crossings: float = np.inf  # of writing
 
     def places(self, inputs: np.ndarray) -> np.ndarray:
-        traits = _traits(self.dataset, inputs) - self.centre
-        places = traits @ self.axes if self.axes.ndim == 2 else traits * self.axes
+        descriptors = _descriptors(self.dataset, inputs) - self.centre
+        places = descriptors @ self.axes if self.axes.ndim == 2 else descriptors * self.axes
         return places.clip(-FARTHEST, FARTHEST).astype(np.float32)
 
     def unfamiliar(self, inputs: np.ndarray) -> np.ndarray:
@@ -73,7 +73,7 @@ class Memory:
         far = self.distances(places, slice(FIRST_LOOK)) > self.limit
         if far.any() and len(self.known) > FIRST_LOOK:
             far[far] = self.distances(places[far], slice(FIRST_LOOK, None)) > self.limit
-        return far | (busyness(inputs) > self.busiest) if is_grey(self.dataset) else far
+        return far | (crossings(inputs) > self.most_crossings) if is_grey(self.dataset) else far
 
     def nearest(self, values: np.ndarray, count: int) -> np.ndarray:
         """The rows of `known` that are closest to one input, the closest first."""
@@ -99,11 +99,11 @@ class Memory:
         return (self.known**2).sum(axis=1)
 
 
-def memory_if_any(dataset: Dataset) -> Memory | None:
+def neighbours_if_any(dataset: Dataset) -> Neighbours | None:
     """None if the examples are gone or damaged, which must not keep a model from answering."""
     if is_shipped(dataset) or (dataset.train_size > 1 and is_available(dataset)):
         with suppress(LabError):
-            return memory_of(dataset)
+            return neighbours_of(dataset)
     return None
 
 
@@ -113,8 +113,8 @@ def unfamiliar(dataset: Dataset, inputs: np.ndarray, model: Model | None = None)
     Without the examples, a `model` still knows the mean and deviation of a table's columns.
     Pictures then all pass.
     """
-    if memory := memory_if_any(dataset):
-        return memory.unfamiliar(inputs)
+    if neighbours := neighbours_if_any(dataset):
+        return neighbours.unfamiliar(inputs)
     if model is None or dataset.noun == "image":
         return np.zeros(len(inputs), bool)
     gaps = np.abs(inputs.astype(np.float64) - model.input_mean)
@@ -123,13 +123,13 @@ def unfamiliar(dataset: Dataset, inputs: np.ndarray, model: Model | None = None)
 
 def nearest_examples(dataset: Dataset, values: np.ndarray, count: int) -> Split:
     """The training examples that are most like one input; none, if they are not here."""
-    if (memory := memory_if_any(dataset)) and is_available(dataset):
-        return known_examples(dataset, memory.nearest(values, count))
+    if (neighbours := neighbours_if_any(dataset)) and is_available(dataset):
+        return known_examples(dataset, neighbours.nearest(values, count))
     return Split(np.empty((0, *dataset.shape)), np.empty(0, np.int64))
 
 
 def known_examples(dataset: Dataset, rows: np.ndarray | None = None) -> Split:
-    """What `Memory.known` stands for: the first training examples, then any synthetic digits."""
+    """Those of `Neighbours.known`: the first training examples, then any synthetic digits."""
     most = MOST_WRITING if is_grey(dataset) else MOST_PHOTOS
     most = most if dataset.noun == "image" else MOST_NUMBERS // dataset.in_size
     real = load_split(dataset, "train").take(slice(most))
@@ -147,59 +147,65 @@ def known_examples(dataset: Dataset, rows: np.ndarray | None = None) -> Split:
 
 
 @remembered
-def memory_of(dataset: Dataset) -> Memory:
+def neighbours_of(dataset: Dataset) -> Neighbours:
     """The shipped ones are stored, so that the first answer needs no data set."""
     if not is_shipped(dataset):
-        return memorise(dataset)
+        return fit_neighbours(dataset)
     with np.load(stored_path(dataset)) as file:
         known = file["known"] * file["unit"]
-        return Memory(dataset, file["centre"], file["axes"], known, *file["limits"].tolist())
+        return Neighbours(dataset, file["centre"], file["axes"], known, *file["limits"].tolist())
 
 
-def memorise(dataset: Dataset) -> Memory:
+def fit_neighbours(dataset: Dataset) -> Neighbours:
     inputs, labels = known_examples(dataset)
-    traits = _traits(dataset, inputs)
-    centre = traits.mean(axis=0)
-    axes: np.ndarray = np.ones(traits.shape[1], np.float32)
+    descriptors = _descriptors(dataset, inputs)
+    centre = descriptors.mean(axis=0)
+    axes: np.ndarray = np.ones(descriptors.shape[1], np.float32)
     if dataset.noun != "image":
         axes = 1 / input_statistics(dataset)[1][: len(centre)].astype(np.float64)
     elif dataset.is_pictures and len(labels) >= FEWEST_FOR_AXES:
-        axes = _telling_axes(traits - centre, labels)
-    known = (traits - centre) @ axes if axes.ndim == 2 else (traits - centre) * axes
-    memory = Memory(dataset, centre, axes, known.astype(np.float32), limit=np.inf)
+        axes = _whitened_axes(descriptors - centre, labels)
+    known = (descriptors - centre) @ axes if axes.ndim == 2 else (descriptors - centre) * axes
+    neighbours = Neighbours(dataset, centre, axes, known.astype(np.float32), limit=np.inf)
     if is_grey(dataset):
-        busiest = np.quantile(busyness(inputs), 1 - TOO_BUSY, method="higher")
-        memory = replace(memory, busiest=float(busiest) * (1 + BUSY_CAUTION / len(labels) ** 0.5))
-    return replace(memory, limit=_limit(memory))
+        most = float(np.quantile(crossings(inputs), 1 - CROSSINGS_ALARMS, method="higher"))
+        most *= 1 + CROSSINGS_CAUTION / len(labels) ** 0.5
+        neighbours = replace(neighbours, most_crossings=most)
+    return replace(neighbours, limit=_limit(neighbours))
 
 
 def stored_path(dataset: Dataset) -> Path:
     return ASSETS / "familiar" / f"{dataset.name}.npz"
 
 
-def to_npz(memory: Memory) -> bytes:
+def to_npz(neighbours: Neighbours) -> bytes:
     """With a byte for each number of a place."""
-    unit, content = np.abs(memory.known).max() / np.iinfo(np.int8).max, io.BytesIO()
-    known = (memory.known / unit).round().astype(np.int8)
-    limits = [memory.limit, memory.busiest]
+    unit, content = np.abs(neighbours.known).max() / np.iinfo(np.int8).max, io.BytesIO()
+    known = (neighbours.known / unit).round().astype(np.int8)
+    limits = [neighbours.limit, neighbours.most_crossings]
     np.savez_compressed(
-        content, centre=memory.centre, axes=memory.axes, known=known, unit=unit, limits=limits
+        content,
+        centre=neighbours.centre,
+        axes=neighbours.axes,
+        known=known,
+        unit=unit,
+        limits=limits,
     )
     return content.getvalue()
 
 
-def _traits(dataset: Dataset, inputs: np.ndarray) -> np.ndarray:
+def _descriptors(dataset: Dataset, inputs: np.ndarray) -> np.ndarray:
     if dataset.is_pictures:
-        return picture_traits(dataset, inputs)
+        return picture_descriptors(dataset, inputs)
     if dataset.kind == "features":  # what it shows, whatever its pose and colours
         return inputs[:, WHAT] / np.linalg.norm(inputs[:, WHAT], axis=1, keepdims=True).clip(1e-9)
     return (inputs[:, :2] if dataset.cloud else inputs).astype(np.float64)  # features add nothing
 
 
-def _telling_axes(traits: np.ndarray, labels: np.ndarray) -> np.ndarray:
+def _whitened_axes(descriptors: np.ndarray, labels: np.ndarray) -> np.ndarray:
     """The principal axes, scaled so that what varies much within a class counts for less."""
-    principal = np.linalg.eigh(traits.T @ traits).eigenvectors[:, -AXES:]
-    within = (traits @ principal).astype(np.float64)
+    principal = np.linalg.eigh(descriptors.T @ descriptors).eigenvectors[:, -AXES:]
+    within = (descriptors @ principal).astype(np.float64)
     for label in np.unique(labels):
         within[labels == label] -= within[labels == label].mean(axis=0)
     variances, turned = np.linalg.eigh(np.cov(within.T))
@@ -207,11 +213,11 @@ def _telling_axes(traits: np.ndarray, labels: np.ndarray) -> np.ndarray:
     return (principal @ turned / np.sqrt(np.maximum(variances, least))).astype(np.float32)
 
 
-def _limit(memory: Memory) -> float:
+def _limit(neighbours: Neighbours) -> float:
     """How far from the training examples nearly all other examples of the data set stay."""
-    dataset, known = memory.dataset, memory.known
+    dataset, known = neighbours.dataset, neighbours.known
     validation = load_split(dataset, "validation").inputs[:MOST_TO_JUDGE_BY]
-    distances = list(memory.distances(memory.places(validation))) if len(validation) else []
+    distances = list(neighbours.distances(neighbours.places(validation))) if len(validation) else []
     held_out = float(np.quantile(distances or [0], 1 - FALSE_ALARMS, method="higher"))
     for place in known[: max(0, ENOUGH_TO_JUDGE_BY - len(distances))]:
         others = np.linalg.norm(known - place, axis=1)

@@ -18,7 +18,7 @@ Unit = tuple[int, int]  # its layer, counted from 1, and its place in that layer
 STILL = 0.05  # a unit that stays this near to one value tells the next layer next to nothing
 
 
-class Block(NamedTuple):
+class LayerValues(NamedTuple):
     """Arrays of (images, units). Without a normalisation, x, x_hat and y are the same."""
 
     input: np.ndarray  # (images, units of the layer before)
@@ -44,7 +44,7 @@ def weights_of(model: Model, layer: int) -> list[np.ndarray]:
 
 def trace(
     model: Model, inputs: np.ndarray, batch_size: int | None = None, silenced: Collection[Unit] = ()
-) -> list[Block]:
+) -> list[LayerValues]:
     """A forward pass that keeps everything. Of an ensemble, it follows the first member.
 
     With `batch_size`, BatchNorm is in training mode: each group of that many images is normalised
@@ -67,7 +67,7 @@ def trace(
             output = output.copy()
             output[..., off] = 0
         values = p.inputs[linear.name], x, x_hat, y, activated, output
-        blocks.append(Block(*(each.reshape(len(inputs), -1) for each in values)))
+        blocks.append(LayerValues(*(each.reshape(len(inputs), -1) for each in values)))
         a = output
     return blocks
 

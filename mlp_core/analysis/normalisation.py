@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mlp_core.analysis.layers import Block, trace
+from mlp_core.analysis.layers import LayerValues, trace
 from mlp_core.data.description import Split
 from mlp_core.models.activations import Activation
 from mlp_core.models.layers.batchnorm import EPSILON, BatchNorm, mean_gap
@@ -31,7 +31,7 @@ class NormStatistics(NamedTuple):
         return NormStatistics(*(numbers[units] for numbers in self))
 
 
-def norm_statistics(model: Model, blocks: list[Block]) -> list[NormStatistics]:
+def norm_statistics(model: Model, blocks: list[LayerValues]) -> list[NormStatistics]:
     """What each layer has stored, beside what reached it in a forward pass."""
     result = []
     for block, values in zip(model.blocks, blocks, strict=True):
@@ -77,12 +77,12 @@ def outputs_in_batch(model: Model, image: np.ndarray, mates: np.ndarray) -> np.n
     return np.asarray(trace(model, batch, len(batch))[-1].output[0])
 
 
-def training_mode_score(model: Model, pool: Split, size: int, alike: bool) -> float | None:
+def training_mode_score(model: Model, examples: Split, size: int, alike: bool) -> float | None:
     """The score in batches of `size`, or None if no batch can be filled.
 
     They are mixed or, if `alike`, each of one class or of neighbouring amounts.
     """
-    labels = pool.labels
+    labels = examples.labels
     if alike and model.dataset.classes:
         groups = [np.flatnonzero(labels == c) for c in np.unique(labels)]
     else:
@@ -91,4 +91,6 @@ def training_mode_score(model: Model, pool: Split, size: int, alike: bool) -> fl
     rows = np.concatenate([group[: len(group) // size * size] for group in groups])
     if not len(rows):
         return None
-    return model.task.score(trace(model, pool.inputs[rows], size)[-1].output, labels[rows]).value
+    return model.task.score(
+        trace(model, examples.inputs[rows], size)[-1].output, labels[rows]
+    ).value

@@ -10,8 +10,8 @@ from pathlib import Path
 
 from threadpoolctl import threadpool_limits
 
-from mlp_core.analysis.familiarity import memory_if_any
-from mlp_core.analysis.marking import marks
+from mlp_core.analysis.familiarity import neighbours_if_any
+from mlp_core.analysis.labelled import score_in_words
 from mlp_core.analysis.prediction import Prediction, predict_file, with_examples
 from mlp_core.cli.output import print_json
 from mlp_core.data.description import Dataset
@@ -57,7 +57,7 @@ def run(args: Namespace) -> int:
                 _print_answer(name, model_id, prediction, args.json)
     for model_id, model in models.items():
         if pairs := labelled.get(model_id):
-            print(f"{model_id}: {marks(model, with_examples(model.dataset), pairs)}")
+            print(f"{model_id}: {score_in_words(model, with_examples(model.dataset), pairs)}")
     return status
 
 
@@ -93,7 +93,7 @@ def _models(args: Namespace) -> dict[str, Model]:
 
         fetch_extractor()
     for model_id, model in models.items():
-        if not memory_if_any(with_examples(model.dataset)):
+        if not neighbours_if_any(with_examples(model.dataset)):
             rest = "nothing is" if dataset.noun == "image" else "only values far from the mean are"
             missing = f"The training examples of {model_id} are not here"
             print(f"{missing}, so {rest} marked as unfamiliar.", file=sys.stderr)

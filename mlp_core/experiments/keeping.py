@@ -1,7 +1,7 @@
 """Make a run of one frame of a film."""
 
 from mlp_core.experiments.film import Film
-from mlp_core.runs.keeper import Keeper
+from mlp_core.runs.checkpointer import Checkpointer
 from mlp_core.runs.run import Run
 from mlp_core.runs.workspace import Workspace
 
@@ -20,14 +20,14 @@ def keep(workspace: Workspace, name: str, film: Film, frame: int) -> Run:
         return workspace.add_model(name, saved.model)
 
     (run,) = workspace.start([(name, recipe)], status="paused")  # so the worker leaves it alone
-    finished, keeper = step == recipe.total_steps, Keeper(store, run)
+    finished, checkpointer = step == recipe.total_steps, Checkpointer(store, run)
     try:
         with store.lock(run.id):
             with store.writing() as tx:
                 for report in reports:
                     tx.add_report(run.id, report)
-            keeper.save(saved)
-            keeper.close(finished)
+            checkpointer.save(saved)
+            checkpointer.close(finished)
             return store.update(
                 run.id,
                 status="finished" if finished else "stopped",
@@ -35,7 +35,7 @@ def keep(workspace: Workspace, name: str, film: Film, frame: int) -> Run:
                 device="cpu",
                 step=step,
                 seconds=saved.metrics.train_seconds,
-                checkpoints=keeper.metrics,
+                checkpoints=checkpointer.metrics,
             )
     except BaseException:
         store.delete(run.id)

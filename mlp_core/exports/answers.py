@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from mlp_core.analysis.familiarity import unfamiliar
-from mlp_core.analysis.marking import marks
+from mlp_core.analysis.labelled import score_in_words
 from mlp_core.analysis.prediction import Prediction, predictions_for
 from mlp_core.data.description import Dataset
 from mlp_core.data.kinds.table import encode
@@ -39,7 +39,7 @@ class AnsweredTable:
             )
             labelled = [(a, label) for row, (a, label) in rows if label and row not in self.faults]
             if labelled:
-                found[name] = marks(model, model.dataset, labelled)
+                found[name] = score_in_words(model, model.dataset, labelled)
         return found
 
     def to_csv(self) -> bytes:

@@ -2,14 +2,11 @@
 
 from collections.abc import Sequence
 
-from msgspec.structs import replace
-
-from mlp_core.experiments.lessons.claims import Figures, Measure, measured, parts_of
+from mlp_core.experiments.lessons.claims import Figures, parts_of
 from mlp_core.experiments.lessons.lesson import Lesson
-from mlp_core.models.tasks import Score
 from mlp_core.plots.base import Figure
 from mlp_core.plots.training import Curve, overlay_figure
-from mlp_core.runs.run import Quantity
+from mlp_core.runs.quantities import Quantity
 
 HEIGHT = 230
 THINNEST, WIDER = 1.5, 1.2  # pixels
@@ -17,15 +14,12 @@ MARGIN = 0.02  # of accuracy, or as a share of a loss
 
 
 def lesson_figure(
-    lesson: Lesson, curves: Sequence[Curve], measure: Measure, figures: Figures
+    lesson: Lesson, curves: Sequence[Curve], quantity: Quantity, figures: Figures
 ) -> Figure:
     """`figures` is empty until the runs end. The page names the runs, so there is no legend."""
-    quoted = [figures[name] for name in lesson.quotes if figures and parts_of(name)[2] == measure]
-    quantity: Quantity = "loss" if measure == "loss" else "accuracy"
-    if measure == "accuracy":
-        curves = list(map(_by_plain_accuracy, curves))
+    quoted = [figures[name] for name in lesson.quotes if figures and parts_of(name)[2] == quantity]
     lowest = 0.0
-    if quantity == "accuracy" and lesson.lowest_accuracy:
+    if quantity != "loss" and lesson.lowest_accuracy:
         lowest = min([lesson.lowest_accuracy, *(value - MARGIN for value in quoted)])
     bundles, log = [[curve] for curve in curves], lesson.highest_loss is None
     figure = overlay_figure(bundles, quantity, log, lesson.draws_training, lowest)
@@ -38,27 +32,3 @@ def lesson_figure(
         highest = max([lesson.highest_loss, *(value * (1 + MARGIN) for value in quoted)])
         layout["yaxis"]["range"] = [-MARGIN * highest, highest]
     return figure
-
-
-def _by_plain_accuracy(curve: Curve) -> Curve:
-    """Charts draw a run's own metric, which is balanced accuracy where a class is rare."""
-    if curve.recipe.metric == "accuracy":
-        return curve
-
-    def plain(score: Score) -> Score:
-        return replace(score, value=measured(score, "accuracy"))
-
-    points = [
-        replace(
-            p,
-            train=plain(p.train),
-            watched=plain(p.watched),
-            validation=p.validation and plain(p.validation),
-        )
-        for p in curve.history.points
-    ]
-    recipe, history = (
-        replace(curve.recipe, metric="accuracy"),
-        replace(curve.history, points=points),
-    )
-    return curve._replace(recipe=recipe, history=history)

@@ -6,8 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from mlp_core.analysis.curves import smooth, thin
-from mlp_core.models.tasks import METRICS, Metric, Score
+from mlp_core.models.tasks import METRICS, Metric, MetricName
 from mlp_core.plots.base import (
     DASHES,
     GREY,
@@ -22,7 +21,9 @@ from mlp_core.plots.base import (
     log_axis,
     percent_axis,
 )
-from mlp_core.runs.run import History, Quantity
+from mlp_core.plots.smoothing import smooth, thin
+from mlp_core.runs.quantities import Quantity, title_of, value_of
+from mlp_core.runs.run import History
 from mlp_core.training.recipe import Recipe
 from mlp_core.training.reports import Point
 from mlp_core.training.scoring import baseline
@@ -49,7 +50,7 @@ def loss_figure(curve: Curve, log: bool) -> Figure:
     faint: Trace = {"width": 1, "opacity": 0.45, "showlegend": False}
     traces = [
         line(*raw, "training, raw", GREY, legendgroup="training", **faint),
-        line(*_training(curve, "loss"), "training", GREY, "dot", legendgroup="training"),
+        line(*_smoothed_losses(curve), "training", GREY, "dot", legendgroup="training"),
         line(*watched, "validation, raw", colour, legendgroup="validation", **faint),
         line(watched[0][index], smoothed, "validation", colour, legendgroup="validation"),
         _epoch_ends(curve, "loss"),
@@ -58,14 +59,14 @@ def loss_figure(curve: Curve, log: bool) -> Figure:
 
 
 def score_figure(curve: Curve) -> Figure:
+    name = curve.recipe.metric
     traces = [
-        line(*_training(curve, "accuracy"), "training", GREY, "dot"),
+        line(*_points(curve, lambda p: p.train.value), "training", GREY, "dot"),
         line(*_points(curve, lambda p: p.watched.value), "validation", curve.style.colour),
-        _epoch_ends(curve, "accuracy"),
+        _epoch_ends(curve, name),
     ]
-    metric = METRICS[curve.recipe.metric]
-    chart = _over_epochs(traces, [curve], score_axis(metric.title, metric), curve.uid, HEIGHT)
-    return _as_scores(chart, [curve])
+    scale = score_axis(title_of(name), METRICS[name])
+    return _with_baseline(_over_epochs(traces, [curve], scale, curve.uid, HEIGHT), [curve], name)
 
 
 def rate_figure(curve: Curve) -> Figure:
@@ -82,7 +83,7 @@ def overlay_figure(
 ) -> Figure:
     """Validation curves and, if asked, training curves, dotted. A bundle is drawn as its mean.
 
-    The runs share a metric, which "accuracy" stands for. With `lowest`, its axis starts there.
+    With `lowest`, a score's axis starts there.
     """
     traces, curves = [], [bundle[0] for bundle in bundles]
     for place, (curve, bundle) in enumerate(zip(curves, bundles, strict=True)):
@@ -99,14 +100,13 @@ def overlay_figure(
             x, y, *_ = _averaged(bundle, quantity, "train")
             dotted = line(x, y, f"{name}, training", colour, "dot", 1.5)
             traces.append(dotted | shared | {"uid": f"t{curve.uid}", "showlegend": False})
-    metric = METRICS[curves[0].recipe.metric]
-    what = "loss" if quantity == "loss" else metric.title
+    what = title_of(quantity)
     title = f"{what} (dotted: training)" if training else f"validation {what}"
-    scale = log_axis(title, log) if quantity == "loss" else score_axis(title, metric)
+    scale = log_axis(title, log) if quantity == "loss" else score_axis(title, METRICS[quantity])
     scale |= {"range": [lowest, 1 + 0.02 * (1 - lowest)]} if lowest else {}
     result = _over_epochs(traces, curves, scale, f"{quantity}{log}", 280)
     result["layout"]["showlegend"] = True
-    return result if quantity == "loss" else _as_scores(result, curves)
+    return result if quantity == "loss" else _with_baseline(result, curves, quantity)
 
 
 def score_axis(title: str, metric: Metric) -> dict[str, Any]:
@@ -168,22 +168,17 @@ def _averaged(
     return x[kept], mean[kept], sd[kept], sizes[kept].tolist()
 
 
-def _as_scores(chart: Figure, curves: Sequence[Curve]) -> Figure:
-    """With the baseline, unless the runs have different ones."""
-    metric = METRICS[curves[0].recipe.metric]
+def _with_baseline(chart: Figure, curves: Sequence[Curve], metric: MetricName) -> Figure:
+    """Unless the runs have different ones."""
     if _all_values(chart).max(initial=0) > 0:
         chart["layout"]["yaxis"]["autorangeoptions"] = {"clipmin": LOWEST_R2}
-    first, *others = {baseline(c.recipe.dataset, c.recipe.metric, "validation") for c in curves}
-    return mark_baseline(chart, metric, None if others else first)
+    first, *others = {baseline(c.recipe.dataset, metric, "validation") for c in curves}
+    return mark_baseline(chart, METRICS[metric], None if others else first)
 
 
 def _all_values(chart: Figure) -> np.ndarray:
     values = np.concatenate([np.asarray(trace["y"], float) for trace in chart["data"]])
     return values[np.isfinite(values)]
-
-
-def _read(score: Score, quantity: Quantity) -> float:
-    return score.loss if quantity == "loss" else score.value
 
 
 def _over_epochs(
@@ -220,13 +215,11 @@ def _by_epoch(
     ]
     rows.sort(key=lambda row: row[0])
     x = np.array([step for step, _, _ in rows]) / curve.recipe.steps_per_epoch
-    y = np.array([_read(score, quantity) for _, score, _ in rows])
+    y = np.array([value_of(score, quantity) for _, score, _ in rows])
     return x, y, [size for _, _, size in rows]
 
 
-def _training(curve: Curve, quantity: Quantity) -> Series:
-    if quantity == "accuracy":
-        return _points(curve, lambda point: point.train.value)
+def _smoothed_losses(curve: Curve) -> Series:
     index, means = smooth(curve.history.losses, curve.recipe.total_steps // 40)
     return (index + 1) / curve.recipe.steps_per_epoch, means
 
@@ -234,6 +227,6 @@ def _training(curve: Curve, quantity: Quantity) -> Series:
 def _epoch_ends(curve: Curve, quantity: Quantity) -> Trace:
     ends = {point.step: point.validation for point in curve.history.points if point.validation}
     x = [step / curve.recipe.steps_per_epoch for step in ends]
-    y = [_read(score, quantity) for score in ends.values()]
+    y = [value_of(score, quantity) for score in ends.values()]
     size = 7 if curve.recipe.epochs <= 30 else 3
     return dots(x, y, "epoch end", curve.style.colour, "diamond", size)

@@ -4,14 +4,15 @@ import csv
 import io
 
 from mlp_core.models.tasks import MetricName
+from mlp_core.runs.quantities import quantities_of, value_of
 from mlp_core.runs.run import History
 
 
 def metrics_csv(history: History, metric: MetricName = "accuracy") -> str:
     """A row for every step. It holds numbers only, so no cell can be taken for a formula."""
-    measures = dict.fromkeys(["loss", metric] if metric == "r2" else ["loss", "accuracy", metric])
+    quantities = quantities_of(metric)
     columns = ["step", "batch_loss", "seconds", "learning_rate"]
-    columns += [f"{part}_{name}" for part in ("train", "watched", "val") for name in measures]
+    columns += [f"{part}_{name}" for part in ("train", "watched", "val") for name in quantities]
     points = {point.step: point for point in history.points}
     text = io.StringIO()
     writer = csv.writer(text)
@@ -21,7 +22,7 @@ def metrics_csv(history: History, metric: MetricName = "accuracy") -> str:
         if point := points.get(step):
             values += [point.seconds, point.learning_rate]
             for score in filter(None, (point.train, point.watched, point.validation)):
-                values += [getattr(score, name, score.value) for name in measures]
+                values += [value_of(score, name) for name in quantities]
         padding = [""] * (len(columns) - 1 - len(values))
         writer.writerow([step, *(f"{value:.6g}" for value in values), *padding])
     return text.getvalue()

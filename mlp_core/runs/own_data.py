@@ -9,7 +9,7 @@ from mlp_core.data.description import MAX_LABEL_LENGTH, Dataset
 from mlp_core.data.names import one_line
 from mlp_core.data.shelf import Shelf, split_up
 from mlp_core.errors import LabError
-from mlp_core.runs import queue
+from mlp_core.runs import limits
 from mlp_core.runs.run import ACTIVE, CLASS, Run
 from mlp_core.runs.store import Transaction
 from mlp_core.runs.workspace import Workspace
@@ -46,7 +46,7 @@ class OwnData:
             name = self.free_name(name)
             if len(self.shelf.datasets()) >= MAX_DATASETS:
                 raise LabError(f"You can keep {MAX_DATASETS} data sets. Delete one first.")
-            queue.check_room_on_disk(tx, self.owner, [], collection.stored.nbytes / 2**20)
+            limits.check_room_on_disk(tx, self.owner, [], collection.stored.nbytes / 2**20)
             return self.shelf.put(collection.described(name=name, title=name))
 
     def adopt(self, stem: str, collection: Collection) -> tuple[Dataset, bool]:
@@ -70,7 +70,7 @@ class OwnData:
             after, used = change(before), [run.dataset for run in self._users(tx, name)]
             freed = 0 if before.dataset in used else before.stored.nbytes
             if (growth := after.stored.nbytes - freed) > 0:
-                queue.check_room_on_disk(tx, self.owner, [], growth / 2**20)
+                limits.check_room_on_disk(tx, self.owner, [], growth / 2**20)
             dataset = self.shelf.put(after)
             self.shelf.keep_only(dataset, used)
             return dataset

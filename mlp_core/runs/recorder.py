@@ -7,10 +7,10 @@ import msgspec
 
 from mlp_core.errors import LabError
 from mlp_core.models.tasks import Score
-from mlp_core.runs import queue
+from mlp_core.runs import limits
+from mlp_core.runs.checkpointer import Checkpointer
 from mlp_core.runs.checkpoints import Saved
 from mlp_core.runs.failures import explain
-from mlp_core.runs.keeper import Keeper
 from mlp_core.runs.run import Run, Status
 from mlp_core.runs.store import NoSuchRun, Store, Transaction
 from mlp_core.training.reports import Report
@@ -29,7 +29,7 @@ class Recorder:
 
     def __init__(self, store: Store, run: Run) -> None:
         """Raises filelock's Timeout if someone else trains the run."""
-        self.store, self.run, self.keeper = store, run, Keeper(store, run)
+        self.store, self.run, self.checkpointer = store, run, Checkpointer(store, run)
         self.spare = store.run_folder(run.id) / "spare"
         self.report: Report | None = None
         self.ending: tuple[Status, str] | None = None
@@ -54,7 +54,7 @@ class Recorder:
         self.spare.write_bytes(bytes(SPARE_BYTES))
         for leftover in self.spare.parent.glob(".*.part"):
             leftover.unlink()
-        return self.keeper.starting_point(self.run.recipe)
+        return self.checkpointer.starting_point(self.run.recipe)
 
     def join(self, trainer: Trainer, saved: Saved | None) -> None:
         self.trainer, trainer.rate_changes[self.place] = trainer, self.run.rate_changes
@@ -70,7 +70,7 @@ class Recorder:
             self.ending = "finished", ""
         elif run.request == "stop":
             self.ending = "stopped", ""
-        elif reason := queue.out_of_time(tx, run):
+        elif reason := limits.out_of_time(tx, run):
             self.ending = "stopped", reason
         elif run.request == "pause" or (run.pause_at and self.trainer.step >= run.pause_at):
             self.ending = "paused", ""
@@ -99,13 +99,13 @@ class Recorder:
         if self.ending:
             self._save_for_good(self.ending[0])
         elif is_due or (validation and not (self.run.search or is_large or trainer.finished)):
-            self.keeper.save(self._snapshot(validation))
+            self.checkpointer.save(self._snapshot(validation))
         elif validation:  # many short epochs would spend their time on the disk
-            self.keeper.hold(self._snapshot(validation))
+            self.checkpointer.hold(self._snapshot(validation))
 
     @property
     def has_news(self) -> bool:
-        return bool(self.ending) or self.keeper.metrics != self.run.checkpoints
+        return bool(self.ending) or self.checkpointer.metrics != self.run.checkpoints
 
     def record_news(self, tx: Transaction) -> None:
         run = msgspec.structs.replace(tx.get(self.run.id), **self._known())
@@ -129,11 +129,14 @@ class Recorder:
     def fail(self, error: Exception) -> None:
         vars(self).pop("trainer", None)  # its memory may be what ran out
         with suppress(Exception):
-            self.keeper.close(finished=False)
+            self.checkpointer.close(finished=False)
         with suppress(OSError):
             self.spare.unlink(missing_ok=True)
         failure = {"status": "failed", "request": None, "pause_at": None}
-        outcome = {"message": self._message(explain(error)), "checkpoints": self.keeper.metrics}
+        outcome = {
+            "message": self._message(explain(error)),
+            "checkpoints": self.checkpointer.metrics,
+        }
         self.run = msgspec.structs.replace(self.run, **failure, **outcome)
         try:
             self.store.update(self.run.id, **failure, **outcome)
@@ -173,11 +176,11 @@ class Recorder:
     def _save_for_good(self, status: Status) -> None:
         trainer = self.trainer
         if trainer.step and status == "paused":  # untrained weights are no checkpoint
-            self.keeper.save(self._snapshot())
+            self.checkpointer.save(self._snapshot())
         elif trainer.step and status == "stopped":
-            self.keeper.hold(self._snapshot(trainer.validate()[self.place]))
+            self.checkpointer.hold(self._snapshot(trainer.validate()[self.place]))
         if status != "paused":
-            self.keeper.close(trainer.finished)
+            self.checkpointer.close(trainer.finished)
 
     def _snapshot(self, validation: Score | None = None) -> Saved:
         state = {} if self.trainer.finished else self.trainer.optimiser_state(self.place)
@@ -185,7 +188,7 @@ class Recorder:
 
     def _known(self) -> dict[str, object]:
         """What the job has found out, and the store may not say yet."""
-        checkpoints = dict(self.keeper.metrics)
+        checkpoints = dict(self.checkpointer.metrics)
         return {
             "device": self.trainer.device,
             "checkpoints": checkpoints,
@@ -193,4 +196,4 @@ class Recorder:
         }
 
     def _message(self, ending: str = "") -> str:
-        return " ".join([ending, *self.keeper.notices]).strip()
+        return " ".join([ending, *self.checkpointer.notices]).strip()

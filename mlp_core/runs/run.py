@@ -17,7 +17,6 @@ from mlp_core.training.scoring import baseline
 
 Status = Literal["queued", "running", "paused", "finished", "stopped", "interrupted", "failed"]
 Checkpoint = Literal["best", "last"]
-Quantity = Literal["loss", "accuracy"]
 
 CHECKPOINTS: tuple[Checkpoint, ...] = ("best", "last")
 ACTIVE: tuple[Status, ...] = ("queued", "running")

@@ -14,7 +14,7 @@ from mlp_core.errors import LabError
 from mlp_core.models.files import to_safetensors
 from mlp_core.models.model import Card, Metrics, Model
 from mlp_core.paths import write_atomically
-from mlp_core.runs import queue
+from mlp_core.runs import limits, queue
 from mlp_core.runs.run import ACTIVE, CLASS, LOCAL, RESUMABLE, Group, Run, Status
 from mlp_core.runs.store import ENTRY, NoSuchRun, Store, Transaction
 from mlp_core.training.recipe import MAX_LEARNING_RATE, MIN_LEARNING_RATE, Recipe
@@ -85,7 +85,7 @@ class Workspace:
                 model=recipe.architecture.model,
                 recipe=recipe,
                 group=group,
-                megabytes=queue.megabytes_needed(recipe, bool(search)),
+                megabytes=limits.megabytes_needed(recipe, bool(search)),
                 status=status,
                 queued_at=now,
             )
@@ -94,11 +94,11 @@ class Workspace:
         for dataset in datasets:
             require(dataset)
         with self.store.writing() as tx:
-            queue.check_room_on_disk(tx, self.owner, runs)
+            limits.check_room_on_disk(tx, self.owner, runs)
             for dataset in datasets:
                 require(dataset)  # again, now that no edit can clear this version away
             if status == "queued":
-                queue.check_room_in_queue(tx, self.owner, 1 if search else len(runs), search)
+                limits.check_room_in_queue(tx, self.owner, 1 if search else len(runs), search)
             return [tx.add(run) for run in runs]
 
     def own_copy(self, given: Dataset) -> Dataset:
@@ -132,7 +132,7 @@ class Workspace:
             checkpoints={"best": metrics},
         )
         with self.store.writing() as tx:
-            queue.check_room_on_disk(tx, self.owner, [run])
+            limits.check_room_on_disk(tx, self.owner, [run])
             self.store.run_folder(run.id).mkdir(parents=True)
             write_atomically(self.store.checkpoint_path(run.id, "best"), content)
             return tx.add(run)
@@ -193,10 +193,10 @@ class Workspace:
         if not runs:
             return
         first = min(runs, key=lambda run: run.seconds)
-        if reason := queue.out_of_time(tx, first):
+        if reason := limits.out_of_time(tx, first):
             raise LabError(reason)
         require(first.dataset)
-        queue.check_room_in_queue(tx, self.owner, 1, first.entry if first.search else "")
+        limits.check_room_in_queue(tx, self.owner, 1, first.entry if first.search else "")
         wishes = {"request": None, "pause_at": pause_at, "queued_at": time.time()}
         for run in runs:
             tx.put(run, status="queued", message="", **wishes)

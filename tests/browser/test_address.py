@@ -7,7 +7,7 @@ from urllib.parse import parse_qsl, urlsplit
 import pytest
 from playwright.sync_api import expect
 
-from mlp_core.runs.queue import QUEUE_LIMIT
+from mlp_core.runs.limits import QUEUE_LIMIT
 from tests.browser.driver import choose, enter, go_to, press, settle, upload
 from tests.helpers import finish, take, tiny
 

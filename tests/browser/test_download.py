@@ -13,13 +13,13 @@ from tests.hub import CONTENT, DIGEST, LABELS, Hub
 BUTTON = "Download CIFAR-10 (144 MB)"
 APP = """
 import numpy
-from mlp_core.analysis.familiarity import Memory
+from mlp_core.analysis.familiarity import Neighbours
 from mlp_core.cli import main
 from mlp_core.data.sources import cifar, download
 download.SHA256 = dict.fromkeys(cifar.FILES, {digest!r})
 download.TRIES, download.TIMEOUT = 2, 600  # a test may stall the download
 cifar.ROWS = dict.fromkeys(cifar.FILES, {rows})
-Memory.nearest = lambda *_: numpy.arange(4)  # it knows the real examples, of which these are none
+Neighbours.nearest = lambda *_: numpy.arange(4)  # it knows the real examples, and not these
 main(["serve"])
 """
 

@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 from mlp_core.experiments.lessons.files import lesson_files, load_lesson
-from mlp_core.runs.queue import STORED_LIMIT
+from mlp_core.runs.limits import STORED_LIMIT
 from mlp_core.runs.run import Group
 from mlp_core.runs.store import Store
 from mlp_core.runs.workspace import Workspace, new_id

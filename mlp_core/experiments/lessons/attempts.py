@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from itertools import groupby
 
 from mlp_core.experiments.lessons.lesson import Lesson, unnumbered
-from mlp_core.runs import queue
+from mlp_core.runs import limits
 from mlp_core.runs.run import LOCAL, Group, Run
 from mlp_core.runs.workspace import Workspace, new_id
 
@@ -42,7 +42,7 @@ def in_the_way(workspace: Workspace, lesson: Lesson, course: Iterable[Lesson]) -
     Only finished runs that a lesson can make again are offered, and none that was renamed or
     steered. Repeats go first, and then the lessons that were run longest ago.
     """
-    excess = len({run.entry for run in workspace.runs()}) + len(lesson.runs) - queue.STORED_LIMIT
+    excess = len({run.entry for run in workspace.runs()}) + len(lesson.runs) - limits.STORED_LIMIT
     if workspace.owner == LOCAL or excess + SPARE <= 0:
         return []
     made = {(each.title, run.name) for each in course for run in each.runs.values()}
@@ -62,7 +62,7 @@ def in_the_way(workspace: Workspace, lesson: Lesson, course: Iterable[Lesson]) -
 def begin(workspace: Workspace, lesson: Lesson, making_room: Iterable[Run] = ()) -> None:
     """Nothing is deleted for runs that the queue would refuse."""
     with workspace.store.writing() as tx:
-        queue.check_room_in_queue(tx, workspace.owner, len(lesson.runs))
+        limits.check_room_in_queue(tx, workspace.owner, len(lesson.runs))
     unchanged = workspace.runs()  # another tab may have renamed or deleted one since it was offered
     for run in making_room:
         if run in unchanged:

@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from mlp_core.errors import LabError
-from mlp_core.models.tasks import METRICS, MetricName, Score
+from mlp_core.models.tasks import METRICS, MetricName
+from mlp_core.runs.quantities import Quantity, quantities_of, title_of, value_of
 from mlp_core.runs.run import History
 
-Measure = Literal["loss", MetricName]
 MOMENTS = {"val": "final validation", "best_val": "best validation", "train": "final training"}
 
 Figures = Mapping[str, float]  # by "run.metric"
@@ -36,9 +36,8 @@ class Claim(NamedTuple):
         """What was expected and what came instead, as a sentence."""
 
         def called(figure: str) -> str:
-            run, moment, measure = parts_of(figure)
-            title = "loss" if measure == "loss" else METRICS[measure].title
-            return f"the {MOMENTS[moment]} {title} of “{run_names[run]}”"
+            run, moment, quantity = parts_of(figure)
+            return f"the {MOMENTS[moment]} {title_of(quantity)} of “{run_names[run]}”"
 
         side, other_side = ("above", "below") if self.above else ("below", "above")
         start = f"The lesson expects {called(self.figure)} to be"
@@ -65,42 +64,33 @@ def parse_claim(text: str) -> Claim:
     return Claim(figure, relation == ">", other, float(bar or (sign + margin if sign else 0)))
 
 
-def parts_of(figure: str) -> tuple[str, str, Measure]:
-    """The run, the moment and the measure in a name such as wide.best_val_loss."""
+def parts_of(figure: str) -> tuple[str, str, Quantity]:
+    """The run, the moment and the quantity in a name such as wide.best_val_loss."""
     return _FIGURE.findall(figure)[0]
-
-
-def measures_of(metric: MetricName) -> list[Measure]:
-    """What is known of a run that is judged by this metric."""
-    return ["loss", "accuracy", metric] if metric == "balanced_accuracy" else ["loss", metric]
 
 
 def metrics_of(metric: MetricName) -> list[str]:
     """The names of such a run's figures."""
-    return [f"{moment}_{measure}" for measure in measures_of(metric) for moment in MOMENTS]
-
-
-def measured(score: Score, measure: Measure) -> float:
-    return getattr(score, measure, score.value)
+    return [f"{moment}_{quantity}" for quantity in quantities_of(metric) for moment in MOMENTS]
 
 
 def quoted(figure: str, value: float) -> str:
-    measure = parts_of(figure)[2]
-    return f"{value:.3g}" if measure == "loss" else METRICS[measure].show(value)
+    quantity = parts_of(figure)[2]
+    return f"{value:.3g}" if quantity == "loss" else METRICS[quantity].show(value)
 
 
-def best_of(values: Iterable[float], measure: Measure) -> float:
-    return min(values) if measure == "loss" else max(values)
+def best_of(values: Iterable[float], quantity: Quantity) -> float:
+    return min(values) if quantity == "loss" else max(values)
 
 
 def figures_of(run: str, history: History, metric: MetricName) -> dict[str, float]:
     """A finished run's metrics, read off the points that its charts mark."""
     epochs, values = history.epochs(), list[float]()
-    for measure in measures_of(metric):
-        validation = [measured(epoch.validation, measure) for epoch in epochs]
+    for quantity in quantities_of(metric):
+        validation = [value_of(epoch.validation, quantity) for epoch in epochs]
         values += [
             validation[-1],
-            best_of(validation, measure),
-            measured(epochs[-1].train, measure),
+            best_of(validation, quantity),
+            value_of(epochs[-1].train, quantity),
         ]
     return {f"{run}.{name}": value for name, value in zip(metrics_of(metric), values, strict=True)}

@@ -13,10 +13,11 @@ import msgspec
 from mlp_core.data.datasets import BUILT_IN
 from mlp_core.data.shelf import Shelf
 from mlp_core.errors import LabError
-from mlp_core.experiments.lessons.claims import measures_of, metrics_of, parse_claim
+from mlp_core.experiments.lessons.claims import metrics_of, parse_claim
 from mlp_core.experiments.lessons.lesson import Guess, Lesson, LessonFields, LessonRun, unnumbered
 from mlp_core.experiments.lessons.mistakes import convert, parse_toml
 from mlp_core.paths import ASSETS, home, write_atomically
+from mlp_core.runs.quantities import quantities_of
 from mlp_core.runs.run import CLASS
 
 MAX_FILE_BYTES = 64 * 1024
@@ -105,8 +106,8 @@ def _check(lesson: Lesson) -> None:
     metric, *others = {recipe.metric for _, recipe in lesson.named_recipes()}
     if others:
         raise LabError("its runs cannot share a chart, since their points are scored differently.")
-    if lesson.chart not in (measures := measures_of(metric)):
-        raise LabError(f"for these runs, `chart` must be one of {', '.join(measures)}.")
+    if lesson.chart not in (quantities := quantities_of(metric)):
+        raise LabError(f"for these runs, `chart` must be one of {', '.join(quantities)}.")
     claims = {f"guesses.{key}.right_if": guess.right_if for key, guess in lesson.guesses.items()}
     named = {"reading": lesson.quotes}
     for field, texts in ({"expect": lesson.expect} | claims).items():

@@ -14,7 +14,6 @@ from mlp_core.data.sources.shipped import MNIST
 from mlp_core.errors import LabError
 from mlp_core.experiments.lessons.claims import (
     Figures,
-    Measure,
     best_of,
     parse_claim,
     parts_of,
@@ -23,7 +22,8 @@ from mlp_core.experiments.lessons.claims import (
 from mlp_core.experiments.lessons.mistakes import convert
 from mlp_core.models.activations import ActivationName
 from mlp_core.models.architecture import ModelName
-from mlp_core.runs.queue import ACTIVE_LIMIT
+from mlp_core.runs.limits import ACTIVE_LIMIT
+from mlp_core.runs.quantities import Quantity
 from mlp_core.runs.run import CLASS
 from mlp_core.training.presets import make_recipe
 from mlp_core.training.recipe import Recipe
@@ -62,7 +62,7 @@ class LessonFields(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fie
     reading: Text  # may quote figures: {run.metric}
     expect: list[str] = []  # what the reading takes for granted: "a.metric > b.metric + 0.01"
     guesses: Annotated[dict[str, Guess], Meta(max_length=MAX_GUESSES)] = {}
-    chart: Measure = "accuracy"
+    chart: Quantity = "accuracy"
     lowest_accuracy: Annotated[float, Meta(ge=0, lt=1)] = 0  # where the chart's axis starts
     highest_loss: Annotated[float, Meta(gt=0, le=1e6)] | None = None  # makes its axis linear
     show_training: bool = False
@@ -110,7 +110,7 @@ class Lesson(LessonFields, frozen=True, kw_only=True):
         return _FIGURE.findall(self.reading)
 
     @property
-    def charts(self) -> list[Measure]:
+    def charts(self) -> list[Quantity]:
         """Its own chart, and any other that the reading quotes from."""
         return list(dict.fromkeys([self.chart, *(parts_of(name)[2] for name in self.quotes)]))
 

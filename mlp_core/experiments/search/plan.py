@@ -7,7 +7,7 @@ from itertools import product
 from typing import Any, NamedTuple
 
 from mlp_core.errors import LabError
-from mlp_core.runs import queue
+from mlp_core.runs import limits, queue
 from mlp_core.runs.run import LOCAL, Group, Run
 from mlp_core.runs.workspace import Workspace, new_id
 from mlp_core.setting import as_text
@@ -57,7 +57,7 @@ def make_plan(
         raise LabError("A search needs a setting to vary.")
     if not 1 <= seeds <= MAX_SEEDS:
         raise LabError(f"A search takes 1 to {MAX_SEEDS} seeds.")
-    limit = queue.LOCAL_SEARCH_LIMIT if owner == LOCAL else queue.SEARCH_LIMIT
+    limit = limits.LOCAL_SEARCH_LIMIT if owner == LOCAL else limits.SEARCH_LIMIT
     for name, given in lists.items():
         if isinstance(given, str) or not isinstance(given, Sized) or not len(given):
             raise LabError(f"List at least one value for `{name}`.")

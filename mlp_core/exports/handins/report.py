@@ -9,7 +9,8 @@ from mlp_core.experiments.search.results import Combination
 from mlp_core.plots.base import MODEL_COLOURS, RUN_COLOURS, Figure, Style
 from mlp_core.plots.search import heat_map, line_figure, plotted
 from mlp_core.plots.training import Curve, overlay_figure
-from mlp_core.runs.run import Quantity, Run
+from mlp_core.runs.quantities import Quantity, title_of
+from mlp_core.runs.run import Run
 from mlp_core.runs.store import Store
 
 COLOURS = (*RUN_COLOURS, MODEL_COLOURS["ioc-nn"], MODEL_COLOURS["numpy-mlp"])
@@ -55,10 +56,10 @@ def curve_charts(store: Store, entries: Sequence[Entry]) -> dict[str, Figure]:
     remark += ", mean over seeds" * any(len(bundle) > 1 for bundle in bundles)
     if not bundles:
         return {}
-    titles: dict[Quantity, str] = {"loss": "loss", "accuracy": entries[0][1][0].metric.title}
+    quantities: list[Quantity] = ["loss", entries[0][1][0].metric_name]
     return {
-        f"Validation {title}{remark}": overlay_figure(bundles, quantity, True, len(bundles) == 1)
-        for quantity, title in titles.items()
+        f"Validation {title_of(q)}{remark}": overlay_figure(bundles, q, True, len(bundles) == 1)
+        for q in quantities
     }
 
 

@@ -13,11 +13,10 @@ from mlp_core.analysis.layers import (
 )
 from mlp_core.caching import remembered
 from mlp_core.models.activations import SATURATED
-from mlp_core.models.model import Model
 from mlp_core.plots import activations as plots
 from mlp_core.plots.base import Figure
 from mlp_core.ui.kit.choosers import choose_model
-from mlp_core.ui.kit.inspection import NO_HISTORY, one_network, pool, probes_of, say_if_diverged
+from mlp_core.ui.kit.inspection import NO_HISTORY, one_network, probes_of, sample, say_if_diverged
 from mlp_core.ui.kit.library import Choice
 from mlp_core.ui.widgets.components import chart
 from mlp_core.ui.widgets.errors import explained
@@ -53,8 +52,8 @@ def _health(choice: Choice, side: int) -> None:
     if not any(map(activation_of, model.blocks)):
         note(f"{choice.style.name} is one weighted sum, so it has no activations to look at.")
         return
-    count = min(BATCH, len(pool(model.dataset).labels))
-    activations, slopes, flat = _figures(model, count)
+    count = min(BATCH, len(sample(model.dataset).labels))
+    activations, slopes, flat = _figures(choice, count)
     text(named(choice.style), f": one training-mode batch of {count} test {model.dataset.noun}s")
     chart(
         activations,
@@ -79,15 +78,15 @@ def _health(choice: Choice, side: int) -> None:
 
 
 @remembered
-def _figures(model: Model, count: int) -> tuple[Figure, Figure, Figure]:
-    inputs, labels = pool(model.dataset).take(slice(count))
+def _figures(choice: Choice, count: int) -> tuple[Figure, Figure, Figure]:
+    model, (inputs, labels) = choice.model, sample(choice.dataset).take(slice(count))
     outputs, slopes = gradients(model, inputs, labels, training=True)
-    bends = list(filter(None, map(activation_of, model.blocks)))  # only the last may have none
-    layers, activated = len(bends), [block.activated for block in trace(model, inputs, count)]
+    functions = list(filter(None, map(activation_of, model.blocks)))  # only the last may have none
+    layers, activated = len(functions), [block.activated for block in trace(model, inputs, count)]
     outputs = outputs[:layers]
     sizes = [np.log10(np.abs(slope) + 1e-20) for slope in slopes[:layers]]
     values, all_sizes = (np.concatenate(arrays, axis=1) for arrays in (outputs, sizes))
-    shares = (list(map(share, bends, activated)) for share in (saturated_share, dead_share))
+    shares = (list(map(share, functions, activated)) for share in (saturated_share, dead_share))
     return (
         plots.layer_histograms(outputs, "activation", (float(values.min()), float(values.max()))),
         plots.layer_histograms(

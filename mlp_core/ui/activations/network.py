@@ -1,4 +1,4 @@
-"""The network lit by the input, with one unit under the lens and some perhaps silenced."""
+"""The network lit by the input, with one unit selected and some perhaps silenced."""
 
 import re
 from functools import partial
@@ -6,12 +6,12 @@ from functools import partial
 import numpy as np
 import streamlit as st
 
-from mlp_core.analysis.layers import Block, Unit, most_helpful, trace
+from mlp_core.analysis.layers import LayerValues, Unit, most_helpful, trace
 from mlp_core.models.model import Model
 from mlp_core.models.tasks import softmax
 from mlp_core.numbers import percent
-from mlp_core.ui.activations.lens import show_character, working
-from mlp_core.ui.activations.lit import lit
+from mlp_core.ui.activations.diagram import diagram
+from mlp_core.ui.activations.unit import show_weights_and_examples, worked_sum
 from mlp_core.ui.inputs import Input, label_text
 from mlp_core.ui.inputs.current import follow_input, given_input, offer_source, received, stand_in
 from mlp_core.ui.inputs.number import choose_symbol
@@ -32,32 +32,32 @@ def network(choice: Choice) -> None:
     model = choice.model
     dataset, sizes = model.dataset, model.architecture.sizes
     layer = address.get_int("layer", 1, len(sizes) - 1, 1)
-    lens = layer, address.get_int("unit", 1, sizes[layer], 1) - 1
+    selected = layer, address.get_int("unit", 1, sizes[layer], 1) - 1
     silenced = _silenced(model)
     left, right = narrow_and_wide()
     with left, st.container(gap="xsmall"):
         offer = offer_source(dataset)
         slot("received", choose_symbol)
-    follow_input(dataset, offer, partial(_parts, model, lens, silenced))
+    follow_input(dataset, offer, partial(_parts, model, selected, silenced))
     with right, st.container(key="network-and-unit", horizontal=True):
         with st.container(key="network", gap="xsmall"):
             slot("silenced")
             slot("network", _pick)
         with st.container(key="unit", gap="xsmall"):
             slot("working")
-            _silencing(model, lens, silenced)
+            _silencing(model, selected, silenced)
             with explained():
-                show_character(model, lens)
+                show_weights_and_examples(choice, selected)
 
 
-def _parts(model: Model, lens: Unit, silenced: frozenset[Unit], own: Input | None) -> Parts:
+def _parts(model: Model, selected: Unit, silenced: frozenset[Unit], own: Input | None) -> Parts:
     dataset = model.dataset
     chosen = own or stand_in(dataset)
     layers = trace(model, chosen.values[None], silenced=silenced)
     return {
         "received": received(chosen, dataset, FACE, choosing=True),
-        "network": lit(model, layers, lens, silenced),
-        "working": working(model, layers, lens, lens in silenced),
+        "network": diagram(model, layers, selected, silenced),
+        "working": worked_sum(model, layers, selected, selected in silenced),
         "silenced": _effect(model, chosen, layers, len(silenced)) if silenced else HINT,
     }
 
@@ -77,29 +77,29 @@ def _silenced(model: Model) -> frozenset[Unit]:
     return frozenset((i, unit) for i, unit in units if 0 <= unit < widths.get(i, 0))
 
 
-def _silencing(model: Model, lens: Unit, silenced: frozenset[Unit]) -> None:
+def _silencing(model: Model, selected: Unit, silenced: frozenset[Unit]) -> None:
     sizes = model.architecture.sizes
-    hidden = lens[0] < len(sizes) - 1
+    hidden = selected[0] < len(sizes) - 1
 
     def silence(units: frozenset[Unit]) -> None:
         address.put(silenced=[f"{i}-{unit + 1}" for i, unit in sorted(units)] or None)
 
     def silence_helpful() -> None:
         chosen = given_input(model.dataset) or stand_in(model.dataset)
-        ranked = most_helpful(model, chosen.values, lens[0], sizes[lens[0]])
+        ranked = most_helpful(model, chosen.values, selected[0], sizes[selected[0]])
         silence(silenced | set([unit for unit in ranked if unit not in silenced][:HELPFUL_AT_ONCE]))
 
     with st.container(key="silencing", horizontal=True, gap="xsmall"):
         if hidden:
-            label = "Restore this unit" if lens in silenced else "Silence this unit"
-            st.button(label, "silence", on_click=silence, args=(silenced ^ {lens},))
+            label = "Restore this unit" if selected in silenced else "Silence this unit"
+            st.button(label, "silence", on_click=silence, args=(silenced ^ {selected},))
             label = f"Silence the {HELPFUL_AT_ONCE} most helpful"
             st.button(label, controls.repeatable("helpful"), on_click=silence_helpful)
         if silenced:
             st.button("Restore all", on_click=silence, args=(frozenset(),))
 
 
-def _effect(model: Model, chosen: Input, layers: list[Block], count: int) -> Html:
+def _effect(model: Model, chosen: Input, layers: list[LayerValues], count: int) -> Html:
     def answer(outputs: np.ndarray) -> str:
         said = label_text(model.dataset, model.task.answers(outputs))
         return (

@@ -5,10 +5,9 @@ import numpy as np
 from mlp_core.analysis.layers import trace
 from mlp_core.analysis.projection import Projection, principal_plane
 from mlp_core.caching import remembered
-from mlp_core.models.model import Model
 from mlp_core.plots import activations as plots
 from mlp_core.ui.inputs.current import show_current_input
-from mlp_core.ui.kit.inspection import pool, pool_trace
+from mlp_core.ui.kit.inspection import sample, sample_trace
 from mlp_core.ui.kit.library import Choice
 from mlp_core.ui.widgets import controls
 from mlp_core.ui.widgets.components import chart
@@ -30,8 +29,8 @@ def projection(choice: Choice) -> None:
             muted=True,
         )
         chosen = show_current_input(dataset)
-    labels = pool(dataset).labels
-    plane, points = _flattened(model, layer, len(labels))
+    labels = sample(dataset).labels
+    plane, points = _flattened(choice, layer)
     own = plane.place(trace(model, chosen.values[None])[layer].output)[0]
     with right:
         chart(
@@ -42,8 +41,7 @@ def projection(choice: Choice) -> None:
 
 
 @remembered
-def _flattened(model: Model, layer: int, count: int) -> tuple[Projection, np.ndarray]:
-    """`count` is for the cache: a download brings more test examples."""
-    outputs = pool_trace(model)[layer].output
+def _flattened(choice: Choice, layer: int) -> tuple[Projection, np.ndarray]:
+    outputs = sample_trace(choice)[layer].output
     plane = principal_plane(outputs)
     return plane, plane.place(outputs)

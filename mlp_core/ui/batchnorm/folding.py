@@ -16,8 +16,7 @@ from mlp_core.models.tasks import METRICS
 from mlp_core.numbers import counted, rounded_for
 from mlp_core.ui.batchnorm.one_unit import choose_unit, show_formula
 from mlp_core.ui.inputs import Input
-from mlp_core.ui.kit.effort import ModelKey, affordable
-from mlp_core.ui.kit.inspection import pool
+from mlp_core.ui.kit.inspection import affordable, sample
 from mlp_core.ui.kit.library import Choice
 from mlp_core.ui.kit.names import slug
 from mlp_core.ui.widgets.layout import toolbar
@@ -46,7 +45,7 @@ def folding(choice: Choice, chosen: Input) -> None:
         for number, step in enumerate(steps, start=1):
             with st.container(gap="xsmall"):
                 show_formula(number, *step)
-    scores, difference, words = _agreement(ModelKey.of(choice))
+    scores, difference, words = _agreement(choice)
     with st.grid(2, min_column_width=340, gap="medium"):
         rows = (
             [title, _layers(each), f"{each.architecture.parameter_count:,}", score]
@@ -105,11 +104,11 @@ def _bold(result: float) -> str:
 
 
 @remembered
-def _agreement(key: ModelKey) -> tuple[dict[str, str], dict[str, str], str]:
+def _agreement(choice: Choice) -> tuple[dict[str, str], dict[str, str], str]:
     """Both networks' scores, how far their outputs differ, and a sentence on what was compared."""
-    model, dataset = key.model, key.model.dataset
+    model, dataset = choice.model, choice.model.dataset
     part = "validation" if is_available(dataset) else "test"
-    split = load_split(dataset, "validation") if part == "validation" else pool(dataset)
+    split = load_split(dataset, "validation") if part == "validation" else sample(dataset)
     inputs, labels = split.take(slice(affordable(len(split.labels), model, passes=2)))
     before, after = model.logits(inputs), _folded(model).logits(inputs)
     task, gap = model.task, float(np.abs(after - before).max())

@@ -11,8 +11,7 @@ from mlp_core.plots import batchnorm as plots
 from mlp_core.plots.base import POSITIVE
 from mlp_core.ui.batchnorm.statistics import BATCH_SIZES
 from mlp_core.ui.inputs import Input, gallery, label_text, thumbnail
-from mlp_core.ui.kit.effort import ModelKey, affordable
-from mlp_core.ui.kit.inspection import pool
+from mlp_core.ui.kit.inspection import affordable, sample
 from mlp_core.ui.kit.library import Choice
 from mlp_core.ui.predict.cards import probability_bars
 from mlp_core.ui.widgets import controls
@@ -28,7 +27,7 @@ MIXED, LOWEST, HIGHEST = -1, 0, 1
 def modes(choice: Choice, chosen: Input) -> None:
     model, colour = choice.model, choice.style.colour
     dataset, metric = model.dataset, METRICS[model.task.metric]
-    labels = pool(dataset).labels
+    labels = sample(dataset).labels
     with toolbar():
         sizes = [1, *(size for size in CHARTED_SIZES if size <= len(labels))]
         size = controls.steps("Batch size", "batch", sizes, min(32, sizes[-1]), width=230)
@@ -50,7 +49,7 @@ def modes(choice: Choice, chosen: Input) -> None:
         count = affordable(len(labels), model)
         with st.container():
             with st.spinner("Trying every batch size"):
-                curves, evaluation = _mode_scores(ModelKey.of(choice), count)
+                curves, evaluation = _mode_scores(choice, count)
             chart(
                 plots.score_by_batch_size(curves, evaluation, metric, size, colour),
                 "modes",
@@ -71,12 +70,12 @@ def _kinds(dataset: Dataset) -> dict[int, str]:
             LOWEST: "the lowest amounts",
             HIGHEST: "the highest amounts",
         }
-    present = np.unique(pool(dataset).labels).tolist()
+    present = np.unique(sample(dataset).labels).tolist()
     return {MIXED: "mixed classes"} | {c: f"all of class {dataset.classes[c]}" for c in present}
 
 
 def _mates(dataset: Dataset, kind: int) -> np.ndarray:
-    inputs, labels = pool(dataset)
+    inputs, labels = sample(dataset)
     if dataset.classes or kind == MIXED:
         return np.asarray(inputs[(labels == kind) | (kind == MIXED)][::-1])
     return inputs[np.argsort(labels if kind == LOWEST else -labels)]
@@ -108,9 +107,9 @@ def _show_mates(dataset: Dataset, mates: np.ndarray, size: int) -> None:
 
 
 @remembered
-def _mode_scores(key: ModelKey, count: int) -> tuple[dict[str, dict[int, float]], float]:
-    model, curves = key.model, {}
-    images = pool(model.dataset).take(slice(count))
+def _mode_scores(choice: Choice, count: int) -> tuple[dict[str, dict[int, float]], float]:
+    model, curves = choice.model, {}
+    images = sample(model.dataset).take(slice(count))
     for name, alike in ("mixed", False), (_alike(model.dataset), True):
         scores = {n: training_mode_score(model, images, n, alike) for n in CHARTED_SIZES}
         curves[name] = {size: score for size, score in scores.items() if score is not None}

@@ -3,7 +3,7 @@
 import numpy as np
 import streamlit as st
 
-from mlp_core.analysis.layers import Block, Unit, activation_of, norm_of, trace
+from mlp_core.analysis.layers import LayerValues, Unit, activation_of, norm_of, trace
 from mlp_core.analysis.normalisation import worked_sums
 from mlp_core.caching import remembered
 from mlp_core.models.architecture import Architecture
@@ -12,8 +12,7 @@ from mlp_core.models.layers.residual import Residual
 from mlp_core.numbers import counted
 from mlp_core.plots import batchnorm as plots
 from mlp_core.ui.inputs import Input
-from mlp_core.ui.kit.effort import ModelKey, affordable
-from mlp_core.ui.kit.inspection import choose_layer, pool
+from mlp_core.ui.kit.inspection import affordable, choose_layer, sample
 from mlp_core.ui.kit.library import Choice
 from mlp_core.ui.widgets import controls
 from mlp_core.ui.widgets.components import chart
@@ -27,12 +26,12 @@ def one_unit(choice: Choice, chosen: Input) -> None:
     model = choice.model
     with toolbar():
         i, unit = choose_unit(model.architecture)
-        count = affordable(len(pool(model.dataset).labels), model)
+        count = affordable(len(sample(model.dataset).labels), model)
         text(
             f"One unit, step by step. The sums and the dashed lines are for your input. The "
             f"histograms are of {counted(count, f'test {model.dataset.noun}')}."
         )
-    own, many = trace(model, chosen.values[None])[i - 1], _block(ModelKey.of(choice), i, count)
+    own, many = trace(model, chosen.values[None])[i - 1], _block(choice, i, count)
     norm, activation = norm_of(block := model.blocks[i - 1]), activation_of(block)
     assert norm and activation
     gammas, betas, *running = norm.own(model.weights)
@@ -109,6 +108,6 @@ def only_one_unit() -> None:
 
 
 @remembered
-def _block(key: ModelKey, layer: int, count: int) -> Block:
-    model = key.model
-    return trace(model, pool(model.dataset).inputs[:count])[layer - 1]
+def _block(choice: Choice, layer: int, count: int) -> LayerValues:
+    model = choice.model
+    return trace(model, sample(model.dataset).inputs[:count])[layer - 1]

@@ -14,8 +14,7 @@ from mlp_core.plots import batchnorm as plots
 from mlp_core.plots.base import GREY, NEGATIVE, POSITIVE
 from mlp_core.ui.batchnorm.statistics import as_dots
 from mlp_core.ui.inputs import Input, label_text
-from mlp_core.ui.kit.effort import affordable
-from mlp_core.ui.kit.inspection import pool
+from mlp_core.ui.kit.inspection import affordable, sample
 from mlp_core.ui.kit.library import Choice
 from mlp_core.ui.widgets import controls
 from mlp_core.ui.widgets.components import chart
@@ -39,7 +38,7 @@ def shifted(choice: Choice, chosen: Input) -> None:
         noun = "feature" if model.dataset.kind == "features" else model.dataset.noun
         note(f"This view changes the light in pictures, so it has no meaning for {noun}s.")
         return
-    (images, labels), metric = pool(model.dataset), METRICS[model.task.metric]
+    (images, labels), metric = sample(model.dataset), METRICS[model.task.metric]
     half = affordable(max(2, len(labels) // 2), model, passes=3)
     left, right = narrow_and_wide()
     with left:

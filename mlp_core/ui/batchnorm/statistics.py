@@ -7,7 +7,7 @@ from mlp_core.analysis.layers import trace
 from mlp_core.analysis.normalisation import NormStatistics, norm_statistics
 from mlp_core.plots import batchnorm as plots
 from mlp_core.ui.inputs import Input
-from mlp_core.ui.kit.inspection import choose_layer, pool
+from mlp_core.ui.kit.inspection import choose_layer, sample
 from mlp_core.ui.kit.library import Choice
 from mlp_core.ui.widgets import address, controls
 from mlp_core.ui.widgets.components import chart
@@ -21,7 +21,7 @@ MOST_DOTS, MOST_BARS = 600, 100  # in one chart. More are a blur, and slow to dr
 
 def statistics(choice: Choice, chosen: Input) -> None:
     model = choice.model
-    images = pool(model.dataset).inputs
+    images = sample(model.dataset).inputs
     sizes = [size for size in BATCH_SIZES if size <= len(images)]
     with (bar := toolbar()):
         label = f"Batch: your input and test {model.dataset.noun}s"

@@ -31,7 +31,7 @@ from mlp_core.models.model import Model
 from mlp_core.models.tasks import make_task, softmax
 from mlp_core.plots.base import GREY, Style
 from mlp_core.training.scoring import metric_for
-from mlp_core.ui.kit.effort import MULTIPLICATIONS, ModelKey
+from mlp_core.ui.kit.inspection import MULTIPLICATIONS
 from mlp_core.ui.kit.library import Choice
 from mlp_core.ui.widgets import controls
 from mlp_core.ui.widgets.markup import literal
@@ -90,40 +90,55 @@ def on_samples(choices: list[Choice], what: str) -> str:
     return f" To save time with {', '.join(names)}, {what}." if names else ""
 
 
-def evaluation_of(choice: Choice) -> Evaluation:
-    return _stored(choice) or _score(ModelKey.of(choice))
-
-
-def errors_of(choice: Choice) -> RegressionEvaluation:
-    return _score_regression(ModelKey.of(choice))
-
-
-def r2_interval_of(choice: Choice) -> tuple[float, float]:
-    return _r2_interval(ModelKey.of(choice))
+@remembered
+def _test_outputs(choice: Choice) -> np.ndarray:
+    """For each of the test examples that are on this computer."""
+    return choice.model.logits(examples(choice.dataset).inputs)
 
 
 def probabilities(choice: Choice) -> np.ndarray:
-    """For each of the test examples that are on this computer."""
     return softmax(_test_outputs(choice).astype(np.float64))
 
 
 def amounts(choice: Choice) -> np.ndarray:
-    """A regression's answer for each test example."""
+    """A regression's answers."""
     return _test_outputs(choice)[:, 0]
 
 
+@remembered
+def evaluation_of(choice: Choice) -> Evaluation:
+    return _stored(choice) or evaluation.score(choice.model, _test_outputs(choice), _most(choice))
+
+
+@remembered
+def errors_of(choice: Choice) -> RegressionEvaluation:
+    return evaluation.score_regression(choice.model, _test_outputs(choice), _most(choice))
+
+
+@remembered
+def r2_interval_of(choice: Choice) -> tuple[float, float]:
+    return r2_interval(amounts(choice), examples(choice.dataset).labels)
+
+
+@remembered
 def curve(choice: Choice, change: str) -> list[float] | None:
     """None if it was not stored, and the examples to measure it on are not here."""
     if stored := _stored(choice):
         attacks = evaluation.stored_attacks().get(f"{choice.dataset.name}/{choice.id}")
         if found := attacks if change == ATTACK else stored.robustness.get(change):
             return found
-    return _curve(ModelKey.of(choice), change) if is_available(choice.dataset) else None
+    if not is_available(choice.dataset):
+        return None
+    if change == ATTACK:
+        return accuracy_under_attack(choice.model)
+    count = SAMPLE_FOR_CURVES if is_sampled(choice) else ROBUSTNESS_IMAGES
+    return evaluation.robustness(choice.model, change, count)
 
 
+@remembered
 def sweep_of(choice: Choice) -> Sweep:
-    """On the validation examples."""
-    return _sweep(ModelKey.of(choice))
+    inputs, labels = load_split(choice.dataset, "validation")
+    return sweep(choice.model.logits(inputs), labels, positive_class(choice.dataset))
 
 
 def shuffling(dataset: Dataset, choices: list[Choice]) -> tuple[int, int]:
@@ -134,12 +149,20 @@ def shuffling(dataset: Dataset, choices: list[Choice]) -> tuple[int, int]:
     return rows, min(max(affordable // rows, 1), MOST_SHUFFLES)
 
 
+@remembered
 def importance(choice: Choice, rows: int, shuffles: int) -> np.ndarray:
-    return _importance(ModelKey.of(choice), rows, shuffles)
+    dataset, model = choice.dataset, choice.model
+    validation = load_split(dataset, "validation").take(slice(rows))
+    task = make_task(dataset.out_size, metric_for(dataset)) if dataset.classes else model.task
+    return permutation_importance(model, validation, task, shuffles)
 
 
+@remembered
 def prediction_seconds(choice: Choice) -> float:
-    return _prediction_seconds(ModelKey.of(choice))
+    model, example = choice.model, np.zeros((1, *choice.dataset.shape), np.uint8)
+    timings = timeit.repeat(lambda: model.unchecked_logits(example), number=1, repeat=TIMINGS)
+    extraction = _extractor_seconds() if choice.dataset.kind == "features" else 0
+    return statistics.median(timings) + extraction
 
 
 def _stored(choice: Choice) -> Evaluation | None:
@@ -147,63 +170,8 @@ def _stored(choice: Choice) -> Evaluation | None:
     return None if choice.run else stored_evaluation(choice.model)
 
 
-def _test_outputs(choice: Choice) -> np.ndarray:
-    return _logits(ModelKey.of(choice), len(examples(choice.dataset).labels))
-
-
 def _most(choice: Choice) -> int | None:
     return SAMPLE if is_sampled(choice) else None
-
-
-@remembered
-def _logits(key: ModelKey, count: int) -> np.ndarray:
-    return key.model.logits(examples(key.choice.dataset).inputs[:count])
-
-
-@remembered
-def _score(key: ModelKey) -> Evaluation:
-    return evaluation.score(key.model, _test_outputs(key.choice), _most(key.choice))
-
-
-@remembered
-def _score_regression(key: ModelKey) -> RegressionEvaluation:
-    return evaluation.score_regression(key.model, _test_outputs(key.choice), _most(key.choice))
-
-
-@remembered
-def _r2_interval(key: ModelKey) -> tuple[float, float]:
-    return r2_interval(amounts(key.choice), examples(key.choice.dataset).labels)
-
-
-@remembered
-def _curve(key: ModelKey, change: str) -> list[float]:
-    if change == ATTACK:
-        return accuracy_under_attack(key.model)
-    count = SAMPLE_FOR_CURVES if is_sampled(key.choice) else ROBUSTNESS_IMAGES
-    return evaluation.robustness(key.model, change, count)
-
-
-@remembered
-def _sweep(key: ModelKey) -> Sweep:
-    inputs, labels = load_split(dataset := key.choice.dataset, "validation")
-    return sweep(key.model.logits(inputs), labels, positive_class(dataset))
-
-
-@remembered
-def _importance(key: ModelKey, rows: int, shuffles: int) -> np.ndarray:
-    validation = load_split(dataset := key.choice.dataset, "validation").take(slice(rows))
-    task = make_task(dataset.out_size, metric_for(dataset)) if dataset.classes else key.model.task
-    return permutation_importance(key.model, validation, task, shuffles)
-
-
-@remembered
-def _prediction_seconds(key: ModelKey) -> float:
-    model = key.model
-    example = np.zeros((1, *model.dataset.shape), np.uint8)
-    timings = timeit.repeat(lambda: model.unchecked_logits(example), number=1, repeat=TIMINGS)
-    return statistics.median(timings) + (
-        _extractor_seconds() if model.dataset.kind == "features" else 0
-    )
 
 
 @cache

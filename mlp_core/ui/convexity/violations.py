@@ -6,7 +6,7 @@ import streamlit as st
 from mlp_core.analysis.convexity import count_violations
 from mlp_core.data.datasets import examples
 from mlp_core.numbers import percent
-from mlp_core.ui.kit.effort import ModelKey, affordable
+from mlp_core.ui.kit.inspection import affordable
 from mlp_core.ui.kit.library import Choice
 from mlp_core.ui.widgets.markup import named, table, text
 
@@ -23,9 +23,8 @@ def violations(choices: list[Choice]) -> None:
     images = examples(choices[0].dataset).inputs
     models = [choice.model for choice in choices]
     pairs = affordable(MOST_PAIRS_A_ROUND, *models, passes=3)  # two ends and a blend
-    identity = [ModelKey.of(choice).version for choice in choices]
-    if st.session_state.get("counted", [None])[0] != identity:
-        st.session_state["counted"] = identity, []
+    if st.session_state.get("counted", [None])[0] != choices:
+        st.session_state["counted"] = choices, []
     rounds = st.session_state["counted"][1]
     more = st.button(f"Test {pairs * ROUNDS_A_CLICK:,} more pairs", type="primary")
     board = st.empty()

@@ -8,7 +8,6 @@ from mlp_core.caching import remembered
 from mlp_core.numbers import percent
 from mlp_core.plots import convexity as plots
 from mlp_core.plots.base import Figure, Style
-from mlp_core.ui.kit.effort import ModelKey
 from mlp_core.ui.kit.library import Choice
 from mlp_core.ui.widgets import controls
 from mlp_core.ui.widgets.components import chart
@@ -30,7 +29,7 @@ def weights(choices: list[Choice]) -> None:
             if layers == LATER and not choice.architecture.depth:
                 note(f"{choice.style.name} has no later layer.")
                 continue
-            figure, negative = _histogram(ModelKey.of(choice), choice.style, layers)
+            figure, negative = _histogram(choice, choice.style, layers)
             title = f"{choice.style.name}: {percent(negative)} negative"
             chart(figure, f"weights-{side}", title, LOOK_FOR[layers])
         constraint = choices[0].architecture.constraint
@@ -43,8 +42,8 @@ def weights(choices: list[Choice]) -> None:
 
 
 @remembered
-def _histogram(key: ModelKey, style: Style, layers: str) -> tuple[Figure, float]:
-    model = key.model
+def _histogram(choice: Choice, style: Style, layers: str) -> tuple[Figure, float]:
+    model = choice.model
     blocks = range(2, len(model.blocks) + 1) if layers == LATER else [1]
     values = np.concatenate([weights_of(model, i)[0].ravel() for i in blocks])
     return plots.weight_histogram(values, style), float((values < 0).mean())

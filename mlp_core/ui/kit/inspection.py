@@ -1,10 +1,10 @@
 """What the inspection pages share."""
 
-from dataclasses import fields
+from dataclasses import replace
 
 import msgspec
 
-from mlp_core.analysis.layers import Block, trace
+from mlp_core.analysis.layers import LayerValues, trace
 from mlp_core.caching import remembered
 from mlp_core.data.datasets import examples
 from mlp_core.data.description import Dataset, Split
@@ -15,29 +15,32 @@ from mlp_core.ui.kit.visitor import workspace
 from mlp_core.ui.widgets import controls
 from mlp_core.ui.widgets.markup import text, warn
 
-POOL_SIZE = 1000
+SAMPLE_SIZE = 1000
+MULTIPLICATIONS = 3e9  # about a tenth of a second on one core
+ROUND_NUMBER = 50
 NO_HISTORY = "This model has no record of its training: it was added, or has only just started."
 
 
-def pool(dataset: Dataset) -> Split:
-    """The test images that histograms and batches are drawn from."""
-    return examples(dataset).take(slice(POOL_SIZE))
+def sample(dataset: Dataset) -> Split:
+    """The test examples that histograms and batches are drawn from."""
+    return examples(dataset).take(slice(SAMPLE_SIZE))
 
 
-def pool_trace(model: Model) -> list[Block]:
-    return _pool_trace(model, len(pool(model.dataset).labels))
+@remembered
+def sample_trace(choice: Choice) -> list[LayerValues]:
+    return trace(choice.model, sample(choice.dataset).inputs)
+
+
+def affordable(most: int, *models: Model, passes: int = 1) -> int:
+    """How many examples can go through these models without a wait. For small ones, `most`."""
+    each = passes * sum(model.architecture.parameter_count for model in models)
+    return min(most, ROUND_NUMBER * max(1, round(MULTIPLICATIONS / each / ROUND_NUMBER)))
 
 
 def probes_of(choice: Choice) -> list[Probe]:
     if choice.run:
         return workspace().store.probes(choice.run.id)
     return msgspec.convert(choice.model.card.history, list[Probe])
-
-
-class _FirstMember(Choice):
-    @property
-    def model(self) -> Model:
-        return _first_member(super().model)
 
 
 def one_network(choice: Choice) -> Choice:
@@ -49,7 +52,7 @@ def one_network(choice: Choice) -> Choice:
         "answer may differ from the average.",
         muted=True,
     )
-    return _FirstMember(*(getattr(choice, field.name) for field in fields(choice)))
+    return replace(choice, member=0)
 
 
 def say_if_diverged(*choices: Choice) -> None:
@@ -65,14 +68,3 @@ def say_if_diverged(*choices: Choice) -> None:
 
 def choose_layer(count: int) -> int:
     return controls.segments("Layer", "layer", range(1, count + 1), 1)
-
-
-@remembered
-def _pool_trace(model: Model, size: int) -> list[Block]:
-    return trace(model, pool(model.dataset).inputs[:size])
-
-
-@remembered
-def _first_member(model: Model) -> Model:
-    """The same object each time, by which other caches know it."""
-    return model.member()

@@ -3,9 +3,11 @@
 from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from mlp_core.caching import remembered
+from mlp_core.data.datasets import is_available
 from mlp_core.data.description import Dataset
 from mlp_core.errors import LabError
 from mlp_core.experiments.search.results import combinations, state_of
@@ -23,12 +25,27 @@ from mlp_core.ui.kit.visitor import workspace
 
 @dataclass(frozen=True, eq=False)
 class Choice:
+    """A model in a list. As a cache's key it stands for the weights, without holding them."""
+
     id: str  # as in the address: a shipped network's name, RUN or RUN/last
     dataset: Dataset
     style: Style
     run: Run | None = None
     checkpoint: Checkpoint | None = None
     short_name: str = ""  # of a run, for a dropdown
+    member: int | None = None  # of an ensemble, to take that network alone
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Choice) and self._version == other._version
+
+    def __hash__(self) -> int:
+        return hash(self._version)
+
+    @cached_property
+    def _version(self) -> tuple[object, ...]:
+        """Training brings new weights, and a download more examples to measure them on."""
+        saved = self.run and self.checkpoint and self.run.checkpoints[self.checkpoint]
+        return self.id, self.dataset, saved, self.member, is_available(self.dataset)
 
     @property
     def label(self) -> str:
@@ -46,18 +63,18 @@ class Choice:
             )
         path = Store().checkpoint_path(self.run.id, self.checkpoint)
         try:
-            return _read(path, path.stat().st_mtime_ns, self.dataset)
+            model = _read(path, path.stat().st_mtime_ns, self.dataset)
         except (OSError, LabError) as error:
             cause = error if isinstance(error, LabError) else "It may have been deleted."
             raise LabError(f"{self.style.name} cannot be opened. {cause}") from error
+        return model if self.member is None else model.member(self.member)
 
     @property
     def architecture(self) -> Architecture:
-        return (
-            self.run.recipe.architecture
-            if self.run and self.run.recipe
-            else self.model.architecture
-        )
+        """A run's is known before it has any weights."""
+        if self.run and self.run.recipe:
+            return self.run.recipe.architecture
+        return self.model.architecture
 
 
 def shipped(dataset: Dataset) -> list[Choice]:

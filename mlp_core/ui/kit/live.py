@@ -70,7 +70,7 @@ def _pace(runs: list[Run], quickest: float) -> float | None:
     mine = [run for run in runs if run.status in ACTIVE]
     if not mine:
         return SLOW if any(run.status == "paused" for run in runs) else None
-    crowd = queue.crowd(workspace().store)
+    crowd = queue.length(workspace().store)
     if crowd <= FEW or any(run.pause_at or run.request for run in mine):
         return quickest
     if crowd > HALL:

@@ -8,7 +8,7 @@ from mlp_core.data.datasets import is_available
 from mlp_core.experiments.lessons.attempts import begin, in_the_way, latest
 from mlp_core.experiments.lessons.lesson import Lesson
 from mlp_core.runs.classroom import Classroom
-from mlp_core.runs.queue import STORED_LIMIT
+from mlp_core.runs.limits import STORED_LIMIT
 from mlp_core.runs.run import ACTIVE, LOCAL, Run
 from mlp_core.ui.kit.differences import differences
 from mlp_core.ui.kit.downloads import offer_download, offer_extractor

@@ -11,13 +11,13 @@ from mlp_core.data.description import Dataset
 from mlp_core.data.kinds.ink.strokes import drawing_to_digit
 from mlp_core.data.sources.shipped import MNIST
 from mlp_core.errors import LabError
-from mlp_core.ui.doubt.notice import nearest_photos, no_number_notice, notice
 from mlp_core.ui.inputs import Input, label_text
 from mlp_core.ui.inputs.current import face_of, received
 from mlp_core.ui.inputs.pen import Parts
 from mlp_core.ui.kit.library import Choice, shipped
 from mlp_core.ui.predict.cards import Answer, answer_of, card, silent_card
 from mlp_core.ui.predict.correction import checksum
+from mlp_core.ui.predict.unfamiliar import nearest_photos, no_number_notice, notice
 from mlp_core.ui.predict.words import NOT_SURE, summarise, summarise_amounts
 from mlp_core.ui.widgets.markup import Html, tag
 

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mlp_core.analysis.attribution import evidence
-from mlp_core.analysis.marking import own_name
+from mlp_core.analysis.attribution import integrated_gradients
+from mlp_core.analysis.labelled import own_name
 from mlp_core.data.description import Dataset
 from mlp_core.data.kinds.ink.symbols import text_of
 from mlp_core.data.versions import class_names
@@ -76,7 +76,9 @@ def card(answer: Answer, chosen: Input | None) -> Html:
         said = [tag("strong.word" if len(word) > 1 else "strong", word)]
         said.append(tag("span", answer.sureness if classes else _typical_error(model)))
         title += _remarks(answer, chosen)
-        shares = evidence(model, values := chosen.given_to(model.dataset).values, label or 0)
+        shares = integrated_gradients(
+            model, values := chosen.given_to(model.dataset).values, label or 0
+        )
         if model.dataset.kind == "features" and chosen.photo is not None:
             values = chosen.photo
         alt = f"For and against {word if classes else 'a higher answer'}"

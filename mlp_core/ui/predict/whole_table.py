@@ -9,7 +9,6 @@ from mlp_core.data.description import Dataset
 from mlp_core.exports.answers import AnsweredTable, answer_table
 from mlp_core.numbers import part_of
 from mlp_core.ui.inputs import Source, table
-from mlp_core.ui.kit.effort import ModelKey
 from mlp_core.ui.kit.library import Choice
 from mlp_core.ui.kit.names import slug
 from mlp_core.ui.predict.words import name_of
@@ -23,7 +22,7 @@ def offer_answered_table(dataset: Dataset, choices: list[Choice], source: Source
         return
     name, content = file
     with st.spinner("Answering every row"):
-        answered, scores = _answered(dataset, tuple(map(ModelKey.of, choices)), content)
+        answered, scores = _answered(dataset, tuple(choices), content)
     st.download_button(
         "Download all the answers",
         answered.to_csv,
@@ -45,8 +44,8 @@ def offer_answered_table(dataset: Dataset, choices: list[Choice], source: Source
 
 @remembered
 def _answered(
-    dataset: Dataset, keys: tuple[ModelKey, ...], content: bytes
+    dataset: Dataset, choices: tuple[Choice, ...], content: bytes
 ) -> tuple[AnsweredTable, dict[str, str]]:
-    models = {name_of(key.choice, key.model).short: key.model for key in keys}
+    models = {name_of(choice, choice.model).short: choice.model for choice in choices}
     answered = answer_table(dataset, models, content)
     return answered, answered.scores()

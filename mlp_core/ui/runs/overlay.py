@@ -10,7 +10,8 @@ from msgspec.structs import replace
 from mlp_core.experiments.search.results import standing
 from mlp_core.plots.base import RUN_COLOURS, Style
 from mlp_core.plots.training import Curve, overlay_figure
-from mlp_core.runs.run import Quantity, Run
+from mlp_core.runs.quantities import Quantity
+from mlp_core.runs.run import Run
 from mlp_core.ui.adapter import Container
 from mlp_core.ui.kit.differences import differences
 from mlp_core.ui.kit.live import FAST, follow_all
@@ -30,13 +31,11 @@ def overlay(runs: list[Run], toolbar: Container) -> None:
     by_seed = seeds_together(runs)
     with toolbar.container(horizontal=True, vertical_alignment="center", width="content"):
         titles = {run.metric.title for run in runs}
-        shown: dict[Quantity, str] = {"loss": "loss"}
+        shown = {"loss": "loss"}
         shown["accuracy"] = titles.pop() if len(titles) == 1 else "score"
-        quantity: Quantity = controls.segments(
-            "Show", "show", shown, "loss", label_visibility="collapsed"
-        )
+        show = controls.segments("Show", "show", shown, "loss", label_visibility="collapsed")
         training = controls.toggle("Training curves too", "training")
-        log = controls.toggle("Log scale", "log", True, disabled=quantity != "loss")
+        log = controls.toggle("Log scale", "log", True, disabled=show != "loss")
         averaged = len(by_seed) < len(runs) and controls.toggle("Average over seeds", "mean", True)
     every = by_seed if averaged else [[run] for run in runs]
     bundles = every if len(every) <= MOST_LINES else sorted(every, key=_score)[::-1][:MOST_LINES]
@@ -53,6 +52,7 @@ def overlay(runs: list[Run], toolbar: Container) -> None:
             charts[bundle[0].metric_name].append(own)
         with st.grid(len(charts), min_column_width=340):
             for place, lines in enumerate(charts.values()):
+                quantity: Quantity = "loss" if show == "loss" else lines[0][0].recipe.metric
                 chart(overlay_figure(lines, quantity, log, training), f"overlay{place or ''}")
         text(hint, muted=True)
 

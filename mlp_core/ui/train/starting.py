@@ -7,7 +7,7 @@ from mlp_core.data.datasets import is_available
 from mlp_core.errors import LabError
 from mlp_core.experiments.search.plan import Plan, begin, grid
 from mlp_core.numbers import counted, roughly
-from mlp_core.runs import queue
+from mlp_core.runs import limits, queue
 from mlp_core.runs.run import LOCAL
 from mlp_core.runs.supervisor import ensure_workers
 from mlp_core.training.estimate import Estimate, estimate
@@ -57,10 +57,10 @@ def show_start(recipe: Recipe, preset: Preset) -> None:
     show_settings(recipe, varied() if plan else ())
     if workspace().owner != LOCAL:
         st.caption(
-            f"Your runs are private to this browser. You can keep {queue.STORED_LIMIT} "
-            f"({queue.DISK_LIMIT_MB} MB) and have {queue.ACTIVE_LIMIT} going at a time, each for "
-            f"up to {queue.TIME_LIMIT_SECONDS} s of training. A search counts as one, and may have "
-            f"{queue.SEARCH_LIMIT} runs and {queue.SEARCH_TIME_LIMIT_SECONDS} s."
+            f"Your runs are private to this browser. You can keep {limits.STORED_LIMIT} "
+            f"({limits.DISK_LIMIT_MB} MB) and have {limits.ACTIVE_LIMIT} going at a time, each for "
+            f"up to {limits.TIME_LIMIT_SECONDS} s of training. A search counts as one, and may "
+            f"have {limits.SEARCH_LIMIT} runs and {limits.SEARCH_TIME_LIMIT_SECONDS} s."
         )
 
 
@@ -86,11 +86,11 @@ def _show_cost(work: Plan | Recipe) -> None:
         left_out = len(list(grid(work.varied))) - count // work.seeds
         words = f"{counted(count, 'run')}: {_about(cost)}."
         words += f" Impossible combinations, left out: {left_out}." * bool(left_out)
-        too_long = cost.seconds * queue.worker_count() > queue.SEARCH_TIME_LIMIT_SECONDS
+        too_long = cost.seconds * queue.worker_count() > limits.SEARCH_TIME_LIMIT_SECONDS
     else:
         words = f"Takes {_about(cost := estimate(work))}."
         words += " Before that, new photos get their features." * (work.inputs == "features")
-        too_long = cost.seconds > queue.TIME_LIMIT_SECONDS
+        too_long = cost.seconds > limits.TIME_LIMIT_SECONDS
     words += " It may not end within this server's limit." * (
         too_long and workspace().owner != LOCAL
     )

@@ -5,8 +5,8 @@ import streamlit as st
 
 from mlp_core.analysis.adversarial import Push, attack, strengths_for
 from mlp_core.data.description import Dataset
-from mlp_core.ui.doubt.equation import equation
-from mlp_core.ui.doubt.fool import choose_strength, networks
+from mlp_core.ui.fool.classes import choose_strength, networks
+from mlp_core.ui.fool.equation import equation
 from mlp_core.ui.inputs import Input, label_text
 from mlp_core.ui.kit.library import Choice
 from mlp_core.ui.widgets import controls

@@ -24,7 +24,9 @@ def own_name(label: str, own: Dataset, shown: Dataset) -> str:
     return own.classes[names.index(label)] if label in names else label
 
 
-def marks(model: Model, dataset: Dataset, labelled: Sequence[tuple[Prediction, str]]) -> str:
+def score_in_words(
+    model: Model, dataset: Dataset, labelled: Sequence[tuple[Prediction, str]]
+) -> str:
     """Its score beside the baseline, in words. `dataset` is its description, with its owner."""
     answers, labels = zip(*labelled, strict=True)
     if model.architecture.is_regression:

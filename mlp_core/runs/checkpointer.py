@@ -11,7 +11,7 @@ from mlp_core.training.recipe import Recipe
 from mlp_core.training.scoring import with_test_scores
 
 
-class Keeper:
+class Checkpointer:
     def __init__(self, store: Store, run: Run) -> None:
         self.store, self.run = store, run
         self.paths = {which: store.checkpoint_path(run.id, which) for which in CHECKPOINTS}

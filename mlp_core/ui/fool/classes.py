@@ -13,10 +13,9 @@ from mlp_core.errors import LabError
 from mlp_core.models.model import Model
 from mlp_core.models.tasks import softmax
 from mlp_core.numbers import probability
-from mlp_core.ui.doubt.equation import equation
+from mlp_core.ui.fool.equation import equation
 from mlp_core.ui.inputs import Input
 from mlp_core.ui.kit import library
-from mlp_core.ui.kit.effort import ModelKey
 from mlp_core.ui.kit.library import Choice
 from mlp_core.ui.widgets import address, controls
 from mlp_core.ui.widgets.layout import toolbar
@@ -35,7 +34,7 @@ def view(dataset: Dataset, victim: Choice, given: Input) -> None:
         targets = {ANY_OTHER: "Any other class"} | dict(enumerate(classes))
         target = controls.select("Make it say", "target", targets, ANY_OTHER, width=200)
         label, towards = (answer, False) if target == ANY_OTHER else (target, True)
-        least = _least(ModelKey.of(victim), values.tobytes(), values.dtype.str, label, towards)
+        least = _least(victim, values.tobytes(), values.dtype.str, label, towards)
         # Until the slider is moved, it follows the least strength that works.
         strength = choose_strength(dataset, most if least is None else least)
         st.button(
@@ -70,10 +69,10 @@ Answers = dict[Choice, list[Answer]]  # for the input, and for the result
 
 
 @remembered
-def _least(key: ModelKey, content: bytes, dtype: str, label: int, towards: bool) -> float | None:
+def _least(choice: Choice, content: bytes, dtype: str, label: int, towards: bool) -> float | None:
     """It takes several attacks, which a move of the slider need not repeat."""
-    values = np.frombuffer(content, dtype).reshape(key.model.dataset.shape)
-    return least_strength(key.model, values, Goal(np.array([label]), towards))
+    values = np.frombuffer(content, dtype).reshape(choice.model.dataset.shape)
+    return least_strength(choice.model, values, Goal(np.array([label]), towards))
 
 
 def choose_strength(dataset: Dataset, default: float) -> float:

@@ -1,22 +1,15 @@
 """The notice that an input is unlike the training data, with its nearest training examples."""
 
 import numpy as np
-import streamlit as st
 
-from mlp_core.analysis.familiarity import memory_of, nearest_examples, unfamiliar
+from mlp_core.analysis.familiarity import nearest_examples, neighbours_of, unfamiliar
 from mlp_core.data.description import Dataset, Split
 from mlp_core.data.kinds.table import by_column, shown
 from mlp_core.models.model import Model
 from mlp_core.ui.inputs import gallery, label_text, look_of, thumbnail
-from mlp_core.ui.widgets.components import web_file
 from mlp_core.ui.widgets.markup import Html, tag
 
 NEAREST_SHOWN, PHOTOS_SHOWN, ROWS_SHOWN, COLUMNS_SHOWN = 4, 6, 2, 3
-
-
-def load_style() -> None:
-    """Once for a page, outside any fragment."""
-    st.html(f"<style>{web_file('doubt.css')}</style>")
 
 
 def notice(dataset: Dataset, values: np.ndarray, model: Model | None = None) -> Html:
@@ -70,7 +63,7 @@ def _faces(dataset: Dataset, values: np.ndarray, nearest: Split) -> Html:
 
 def _rows(dataset: Dataset, values: np.ndarray, nearest: Split) -> Html:
     """The row over its nearest, in the columns where it is furthest from them."""
-    gaps = ((values - nearest.inputs[0].astype(np.float64)) * memory_of(dataset).axes) ** 2
+    gaps = ((values - nearest.inputs[0].astype(np.float64)) * neighbours_of(dataset).axes) ** 2
     sizes = [part.sum() for _, part in by_column(dataset, gaps)]
     widest = np.argsort(np.negative(sizes), stable=True)[:COLUMNS_SHOWN]
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from mlp_core.analysis.adversarial import movable
-from mlp_core.analysis.traits import is_grey
+from mlp_core.analysis.descriptors import is_grey
 from mlp_core.data.description import Dataset
 from mlp_core.data.kinds.table import input_names
 from mlp_core.ui.inputs import look_of

@@ -20,14 +20,14 @@ COLOUR_LEVELS = 4  # of each of red, green and blue
 STEPS = 2.0 ** np.arange(8)  # between neighbouring pixels: from a flat ground to a hard edge
 
 
-def picture_traits(dataset: Dataset, pictures: np.ndarray) -> np.ndarray:
-    """(N, traits), float32."""
+def picture_descriptors(dataset: Dataset, pictures: np.ndarray) -> np.ndarray:
+    """(N, descriptors), float32."""
     measure = _of_writing if is_grey(dataset) else _of_photos
     pieces = np.split(pictures, range(PICTURES_AT_ONCE, len(pictures), PICTURES_AT_ONCE))
     return np.concatenate([measure(piece.astype(np.float32)) for piece in pieces])
 
 
-def busyness(images: np.ndarray) -> np.ndarray:
+def crossings(images: np.ndarray) -> np.ndarray:
     """Σ (strokes that a line crosses)², over the rows and columns of each grey picture."""
     peak = np.maximum(images.max(axis=(1, 2), keepdims=True), 1).astype(np.float32)
     ink = (2 * (images / peak) - 0.5).clip(0, 1)  # a stroke counts the same, faint or strong

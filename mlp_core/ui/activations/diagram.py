@@ -3,7 +3,7 @@
 import numpy as np
 from PIL import ImageColor
 
-from mlp_core.analysis.layers import Block, Unit
+from mlp_core.analysis.layers import LayerValues, Unit
 from mlp_core.data.description import Dataset
 from mlp_core.models.model import Model
 from mlp_core.models.tasks import softmax
@@ -20,26 +20,29 @@ DETAILS = "lab-unit"  # the id of what a click on a unit changes
 _COLOURS = np.array([ImageColor.getrgb(NEGATIVE), ImageColor.getrgb(POSITIVE)])
 
 
-def lit(model: Model, layers: list[Block], lens: Unit, silenced: frozenset[Unit]) -> Html:
+def diagram(
+    model: Model, layers: list[LayerValues], selected: Unit, silenced: frozenset[Unit]
+) -> Html:
     hidden = (
-        _hidden(i, layer.output[0], lens, silenced) for i, layer in enumerate(layers[:-1], start=1)
+        _hidden(i, layer.output[0], selected, silenced)
+        for i, layer in enumerate(layers[:-1], start=1)
     )
     scores = layers[-1].output[0]
-    output = _output(len(layers), model.dataset, scores, lens)
+    output = _output(len(layers), model.dataset, scores, selected)
     return tag("div.lab-network", *hidden, output, data_answer=model.task.answers(scores))
 
 
-def _hidden(i: int, values: np.ndarray, lens: Unit, silenced: frozenset[Unit]) -> Html:
+def _hidden(i: int, values: np.ndarray, selected: Unit, silenced: frozenset[Unit]) -> Html:
     """A wide layer shows one group of units, below a picture of all in which to choose it."""
     shares = np.nan_to_num(np.abs(values) / max(1.0, np.abs(values).max()))
-    focus = lens[1] if lens[0] == i else 0
+    focus = selected[1] if selected[0] == i else 0
     first = focus - focus % GROUP
     group = slice(first, first + GROUP)
     # Hundreds of these for each move of the pen: `tag` would be slow, and no word here is a user's.
     units = "".join(
         f'<button data-pick="{i}-{unit}" title="unit {unit + 1}: {value:.2f}" '
         f'style="--p:{share:.0%}"{" class=below" * (value < 0)}'
-        f"{' tabindex=-1' * (unit != focus)}{' aria-pressed=true' * ((i, unit) == lens)}>"
+        f"{' tabindex=-1' * (unit != focus)}{' aria-pressed=true' * ((i, unit) == selected)}>"
         f"{'×' * ((i, unit) in silenced)}</button>"
         for unit, (value, share) in enumerate(
             zip(values[group].tolist(), shares[group].tolist(), strict=True), start=first
@@ -50,7 +53,7 @@ def _hidden(i: int, values: np.ndarray, lens: Unit, silenced: frozenset[Unit]) -
         name.append(tag("span", f"{first + 1:,}–{min(first + GROUP, len(values)):,}"))
         name.append(tag("span", f"of {len(values):,}"))
     return tag(
-        "div.lab-layer" + ".wide" * wide + ".open" * (lens[0] == i),
+        "div.lab-layer" + ".wide" * wide + ".open" * (selected[0] == i),
         tag("div.name", *name),
         _overview(i, values, shares, first),
         tag("div.units", Html(units), data_arrows="", aria_controls=DETAILS),
@@ -77,8 +80,8 @@ def _overview(i: int, values: np.ndarray, shares: np.ndarray, first: int) -> Htm
     return tag("div.overview", tag("div", image, tag("div.groups", *groups, data_arrows="")))
 
 
-def _output(i: int, dataset: Dataset, scores: np.ndarray, lens: Unit) -> Html:
-    focus = lens[1] if lens[0] == i else 0
+def _output(i: int, dataset: Dataset, scores: np.ndarray, selected: Unit) -> Html:
+    focus = selected[1] if selected[0] == i else 0
     names = dataset.classes or (dataset.label_column or "the amount",)
     p = softmax(scores) if dataset.classes else np.zeros(1)
     units = (
@@ -90,7 +93,7 @@ def _output(i: int, dataset: Dataset, scores: np.ndarray, lens: Unit) -> Html:
             style=f"--p:{share:.0%}",
             data_pick=f"{i}-{unit}",
             tabindex=None if unit == focus else -1,
-            aria_pressed="true" if (i, unit) == lens else None,
+            aria_pressed="true" if (i, unit) == selected else None,
         )
         for unit, (name, share) in enumerate(zip(names, p.tolist(), strict=True))
     )

@@ -5,23 +5,24 @@ from functools import partial
 import numpy as np
 import streamlit as st
 
-from mlp_core.analysis.layers import Block, Unit, activation_of, norm_of, weights_of
+from mlp_core.analysis.layers import LayerValues, Unit, activation_of, norm_of, weights_of
 from mlp_core.models.layers.residual import Residual
 from mlp_core.models.model import Model
 from mlp_core.numbers import counted
 from mlp_core.plots.activations import incoming_weights
-from mlp_core.ui.activations.lit import DETAILS
+from mlp_core.ui.activations.diagram import DETAILS
 from mlp_core.ui.inputs import gallery, label_text, look_of, thumbnail
-from mlp_core.ui.kit.inspection import pool, pool_trace
+from mlp_core.ui.kit.inspection import sample, sample_trace
+from mlp_core.ui.kit.library import Choice
 from mlp_core.ui.widgets.components import chart
 from mlp_core.ui.widgets.markup import Html, tag
 
 PICTURES_SHOWN, ROWS_SHOWN = 6, 2
 
 
-def working(model: Model, layers: list[Block], lens: Unit, silenced: bool) -> Html:
+def worked_sum(model: Model, layers: list[LayerValues], selected: Unit, silenced: bool) -> Html:
     """From the unit's inputs to its output, as a sum that adds up as printed."""
-    i, unit = lens
+    i, unit = selected
     dataset, block, layer = model.dataset, model.blocks[i - 1], layers[i - 1]
     matrix, biases = weights_of(model, i)
     products, last = matrix[unit] * layer.input[0], i == len(layers)
@@ -59,16 +60,16 @@ def working(model: Model, layers: list[Block], lens: Unit, silenced: bool) -> Ht
     return tag("div.lab-working", words, tag("table", *rows), id=DETAILS)
 
 
-def show_character(model: Model, lens: Unit) -> None:
+def show_weights_and_examples(choice: Choice, selected: Unit) -> None:
     """What does not depend on the input."""
-    (i, unit), dataset = lens, model.dataset
+    (i, unit), model, dataset = selected, choice.model, choice.dataset
     weights = weights_of(model, i)[0][unit]
     if i > 1:
         title = "Its weights: it listens most to the tallest"
         chart(incoming_weights(weights, i), "incoming", title)
     else:
         st.html(look_of(dataset).weights(dataset, weights))
-    inputs, values = pool(dataset).inputs, pool_trace(model)[i - 1]
+    inputs, values = sample(dataset).inputs, sample_trace(choice)[i - 1]
     # Ties on the activation's flat end are still apart before it. A skip changes the order.
     ranked = values.output if isinstance(model.blocks[i - 1], Residual) else values.y
     is_answer = i == len(model.blocks) and not dataset.classes

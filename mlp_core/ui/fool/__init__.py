@@ -1,0 +1,1 @@
+"""The Fool it page: input + noise = result, and what every network makes of it."""
