@@ -15,6 +15,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from mlp_core.ui import adapter, cookie, secret
 from mlp_core.ui.inputs import pen
 from mlp_core.ui.reach import base_path, is_loopback
+from mlp_core.ui.widgets import plotly_js
 
 
 def routes() -> list[Route]:
@@ -27,6 +28,7 @@ def routes() -> list[Route]:
             max_body_size=pen.MOST_BYTES,
         ),
         Route(f"{base}/{cookie.ADDRESS}", _renew_cookie, methods=["POST"]),
+        Route(f"{base}/{plotly_js.ADDRESS}", plotly_js.answer_request),
     ]
 
 

@@ -12,7 +12,7 @@ from mlp_core.training.devices import use_threads
 from mlp_core.ui.inputs.relay import close_desk
 from mlp_core.ui.kit import visitor
 from mlp_core.ui.widgets import address
-from mlp_core.ui.widgets.components import component, web_file
+from mlp_core.ui.widgets.components import component, preload_charts, web_file
 from mlp_core.ui.widgets.errors import drop_seen_refusal, explained
 from mlp_core.ui.widgets.markup import text
 
@@ -44,6 +44,7 @@ def run_app() -> None:
     visitor.admit()
     component("history")(key="history")
     component("presses")(key="presses")
+    preload_charts(now=False)
     drop_seen_refusal()
     close_desk()
     address.arrive(page.url_path or "predict")

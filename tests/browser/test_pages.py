@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from mlp_core.ui.shell import PAGES
-from tests.browser.driver import Server, choose_in, go_to, press, settle
+from tests.browser.driver import Server, choose_in, draw, go_to, press, settle
 from tests.helpers import finish, start, tiny
 
 FAULTS = """() => [
@@ -95,6 +95,20 @@ def test_markup_in_a_name_stays_text_everywhere(visit, runs):
     press(page, "Delete")
     expect(page.get_by_role("dialog")).to_contain_text(name)
     expect(page.locator(markup)).to_have_count(0)
+
+
+def test_plotly_waits_until_predict_is_left_and_sets_up_only_what_is_drawn(visit):
+    page = visit()
+    draw(page, [[(140, 50), (140, 230)]])
+    expect(page.locator(".lab-card[data-label]").first).to_be_visible()
+    assert page.evaluate("!window.labPlotly")
+    go_to(page, "BatchNorm")
+    settle(page)
+    assert page.evaluate("labPlotly.then(({ kinds }) => kinds.length)") > 40
+    press(page, "Statistics")
+    page.get_by_text("Unit by unit").click()
+    expect(page.locator(".lab-chart .bars .point").first).to_be_attached()
+    assert page.evaluate("Plotly.kinds.length") > 40
 
 
 def test_a_home_that_cannot_be_written_stops_only_training(visit, home):

@@ -2,6 +2,7 @@
 // changes, which flickers and forgets the reader's zoom.
 
 const TOUCH = matchMedia("(pointer: coarse)").matches; // a finger scrolls the page, and does not zoom
+const TOP_BAR = '[data-testid="stHeader"]';
 
 function loadPlotly(url) {
   window.labPlotly ??= new Promise((resolve) => {
@@ -11,6 +12,16 @@ function loadPlotly(url) {
     document.head.append(script);
   });
   return window.labPlotly;
+}
+
+// The server leaves Plotly with lines and dots alone. Other kinds of chart are set up when first drawn.
+function setUpKinds(Plotly, traces) {
+  const known = (Plotly.known ??= new Set(["scatter"]));
+  while (Plotly.kinds?.length && traces.some(({ type = "scatter" }) => !known.has(type))) {
+    const kind = Plotly.kinds.shift()();
+    Plotly.register(kind);
+    known.add(kind.name);
+  }
 }
 
 function themed(layout, plot) {
@@ -38,6 +49,7 @@ async function draw(plot) {
   const { data, layout } = JSON.parse(plot.given.figure);
   const modeBarButtons = [["toImage", "zoom2d", "pan2d", "resetScale2d"]];
   const config = { displayModeBar: TOUCH ? false : "hover", displaylogo: false, modeBarButtons, showTips: false };
+  setUpKinds(Plotly, data);
   Plotly.react(plot, data, themed(layout, plot), config);
 }
 
@@ -69,7 +81,8 @@ async function warmUp(url) {
 }
 
 export default function ({ data, parentElement }) {
-  if (!data.figure) return void warmUp(data.plotly);
+  if (data.now) return void warmUp(data.plotly);
+  if (!data.figure) return void (document.onpointermove = document.onpointerdown = ({ target }) => target.closest(TOP_BAR) && warmUp(data.plotly));
   const plot = parentElement.querySelector(".lab-chart") ?? mount(parentElement);
   plot.style.height = `${data.height}px`;
   plot.dataset.chart = data.name;

@@ -2,15 +2,14 @@
 
 from collections.abc import Callable
 from functools import cache
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 import msgspec
 import streamlit as st
-from streamlit.components.v1 import declare_component
 
 from mlp_core.plots.base import Figure
+from mlp_core.ui.widgets import plotly_js
 from mlp_core.ui.widgets.markup import tag
 
 _encode = msgspec.json.Encoder(enc_hook=lambda array: array.tolist()).encode
@@ -35,12 +34,14 @@ def chart(figure: Figure, key: str, title: str = "", look_for: str = "") -> None
         if title or look_for:
             st.html(tag("div.lab-chart-head", tag("b", title), tag("span.lab-muted", look_for)))
         data = {"figure": _encode(figure).decode(), "height": figure["layout"]["height"]}
-        component("chart")(key=f"chart-{key}", data=data | {"name": key, "plotly": _plotly_url()})
+        component("chart")(
+            key=f"chart-{key}", data=data | {"name": key, "plotly": plotly_js.ADDRESS}
+        )
 
 
-def preload_charts() -> None:
-    """Have the browser fetch plotly.js now, so that a run's first point need not wait for it."""
-    component("chart")(key="preload", data={"plotly": _plotly_url()})
+def preload_charts(now: bool = True) -> None:
+    """Have the browser load plotly.js now, or else once the visitor reaches for another page."""
+    component("chart")(key=f"preload-{now}", data={"plotly": plotly_js.ADDRESS, "now": now})
 
 
 def clickable(html: str, key: str, on_pick: Callable[[str], None] | None = None) -> str | None:
@@ -52,12 +53,3 @@ def clickable(html: str, key: str, on_pick: Callable[[str], None] | None = None)
 
     pick: str | None = component("clickable")(key=key, data=str(html), on_pick_change=picked).pick
     return pick
-
-
-@cache
-def _plotly_url() -> str:
-    """Have Streamlit serve the plotly.js inside the plotly package, so that charts work offline."""
-    spec = find_spec("plotly")
-    assert spec is not None and spec.origin is not None
-    served = declare_component("plotly", path=Path(spec.origin).parent / "package_data")
-    return f"component/{served.name}/plotly.min.js"  # relative: a proxy may add a prefix
