@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from functools import partial
 
-from playwright.sync_api import Browser
+from playwright.sync_api import Browser, Page
 
 from benchmarks.pages import IDLE, until_redrawn
 from benchmarks.stopwatch import chromium, desktop, milliseconds, serving, spread, wait_for_worker
