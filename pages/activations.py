@@ -1,7 +1,5 @@
 from functools import partial
 
-import streamlit as st
-
 from mlp_core.ui.activations.health import health
 from mlp_core.ui.activations.network import network
 from mlp_core.ui.activations.projection import projection
@@ -11,11 +9,11 @@ from mlp_core.ui.kit.downloads import offer_download
 from mlp_core.ui.kit.inspection import one_network, say_if_diverged
 from mlp_core.ui.shell import open_page
 from mlp_core.ui.widgets import address
-from mlp_core.ui.widgets.components import web_file
+from mlp_core.ui.widgets.components import stylesheet
 from mlp_core.ui.widgets.layout import sections, toolbar
 
 open_page("Activations", "A unit's activation is the number that it passes on to the next layer.")
-st.html(f"<style>{web_file('network.css')}</style>")
+stylesheet("network")
 with toolbar():
     dataset = choose_dataset()
     choice = choose_model(

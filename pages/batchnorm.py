@@ -1,7 +1,5 @@
 from collections.abc import Callable
 
-import streamlit as st
-
 from mlp_core.analysis.layers import norm_of
 from mlp_core.models.network import blocks_of
 from mlp_core.ui.batchnorm.convergence import convergence
@@ -16,7 +14,7 @@ from mlp_core.ui.kit.datasets import choose_dataset
 from mlp_core.ui.kit.downloads import offer_download
 from mlp_core.ui.kit.inspection import one_network, say_if_diverged
 from mlp_core.ui.shell import open_page
-from mlp_core.ui.widgets.components import web_file
+from mlp_core.ui.widgets.components import stylesheet
 from mlp_core.ui.widgets.layout import sections, toolbar
 
 open_page(
@@ -24,7 +22,7 @@ open_page(
     "BatchNorm brings each unit's sum to mean 0 and variance 1 over the batch, then scales it by a "
     "learned γ and shifts it by β. After training, running averages stand in for the batch.",
 )
-st.html(f"<style>{web_file('inspect.css')}</style>")
+stylesheet("inspect")
 with toolbar():
     dataset = choose_dataset()
     choice = choose_model(

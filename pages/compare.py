@@ -1,7 +1,5 @@
 from functools import partial
 
-import streamlit as st
-
 from mlp_core.data.datasets import is_available, require
 from mlp_core.ui.compare import figures, mistakes, summary, threshold
 from mlp_core.ui.kit import library
@@ -10,7 +8,7 @@ from mlp_core.ui.kit.datasets import choose_dataset
 from mlp_core.ui.kit.downloads import offer_download, offer_extractor
 from mlp_core.ui.shell import open_page
 from mlp_core.ui.widgets import address
-from mlp_core.ui.widgets.components import web_file
+from mlp_core.ui.widgets.components import stylesheet
 from mlp_core.ui.widgets.errors import Untrained
 from mlp_core.ui.widgets.layout import sections, toolbar
 from mlp_core.ui.widgets.markup import note
@@ -54,4 +52,4 @@ else:
 offer_download(
     dataset, "The figures were saved with the shipped models; the pictures are the twenty samples."
 )
-st.html(f"<style>{web_file('compare.css')}</style>")
+stylesheet("compare")

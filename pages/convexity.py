@@ -1,7 +1,5 @@
 from functools import partial
 
-import streamlit as st
-
 from mlp_core.ui.convexity.between import between
 from mlp_core.ui.convexity.violations import violations
 from mlp_core.ui.convexity.weights import weights
@@ -10,7 +8,7 @@ from mlp_core.ui.kit.datasets import choose_dataset
 from mlp_core.ui.kit.downloads import offer_download
 from mlp_core.ui.kit.inspection import say_if_diverged
 from mlp_core.ui.shell import open_page
-from mlp_core.ui.widgets.components import web_file
+from mlp_core.ui.widgets.components import stylesheet
 from mlp_core.ui.widgets.errors import explained
 from mlp_core.ui.widgets.layout import sections, toolbar
 from mlp_core.ui.widgets.markup import note
@@ -21,7 +19,7 @@ open_page(
     "every logit is shaped like a bowl: between any two inputs it stays on or below the straight "
     "line that joins its ends. In a regression, the same holds for the answer.",
 )
-st.html(f"<style>{web_file('inspect.css')}</style>")
+stylesheet("inspect")
 with toolbar():
     dataset = choose_dataset()
     choices = []

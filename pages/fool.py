@@ -1,12 +1,10 @@
-import streamlit as st
-
 from mlp_core.ui.fool import amounts, classes
 from mlp_core.ui.inputs.current import show_current_input
 from mlp_core.ui.kit.choosers import choose_model
 from mlp_core.ui.kit.datasets import choose_dataset
 from mlp_core.ui.kit.inspection import say_if_diverged
 from mlp_core.ui.shell import open_page
-from mlp_core.ui.widgets.components import web_file
+from mlp_core.ui.widgets.components import stylesheet
 from mlp_core.ui.widgets.layout import toolbar
 
 open_page(
@@ -21,4 +19,4 @@ with toolbar():
     given = show_current_input(dataset)
 say_if_diverged(victim)
 (classes if dataset.classes else amounts).view(dataset, victim, given)
-st.html(f"<style>{web_file('fool.css')}</style>")
+stylesheet("fool")

@@ -16,13 +16,13 @@ from mlp_core.ui.predict.correction import offer_correction
 from mlp_core.ui.predict.whole_table import offer_answered_table
 from mlp_core.ui.shell import open_page
 from mlp_core.ui.widgets import address
-from mlp_core.ui.widgets.components import web_file
+from mlp_core.ui.widgets.components import stylesheet
 from mlp_core.ui.widgets.errors import Untrained
 from mlp_core.ui.widgets.layout import narrow_and_wide, toolbar
 
 open_page("Predict", "Draw or pick an input, and small neural networks answer side by side.")
 
-st.html(f"<style>{web_file('cards.css')}</style>")
+stylesheet("cards")
 
 with toolbar():
     dataset = choose_dataset()

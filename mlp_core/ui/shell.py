@@ -12,7 +12,7 @@ from mlp_core.training.devices import use_threads
 from mlp_core.ui.inputs.relay import close_desk
 from mlp_core.ui.kit import visitor
 from mlp_core.ui.widgets import address
-from mlp_core.ui.widgets.components import component, preload_charts, web_file
+from mlp_core.ui.widgets.components import component, preload_charts, stylesheet
 from mlp_core.ui.widgets.errors import drop_seen_refusal, explained
 from mlp_core.ui.widgets.markup import text
 
@@ -40,7 +40,7 @@ def run_app() -> None:
     page = _navigation()
     st.set_page_config(f"{page.title} · MLP Lab")
     st.logo(str(ASSETS / "logo.svg"), size="large")
-    st.html(f"<style>{web_file('style.css')}{web_file('shell.css')}</style>")
+    stylesheet("style")
     visitor.admit()
     component("history")(key="history")
     component("presses")(key="presses")

@@ -15,7 +15,7 @@ from mlp_core.ui.kit.visitor import lecturers_only, workspace
 from mlp_core.ui.lessons.course import Course
 from mlp_core.ui.lessons.results import final_figures, show_progress
 from mlp_core.ui.widgets import address, controls
-from mlp_core.ui.widgets.components import web_file
+from mlp_core.ui.widgets.components import stylesheet
 from mlp_core.ui.widgets.errors import attempt, explained, show_refusal
 from mlp_core.ui.widgets.layout import toolbar
 from mlp_core.ui.widgets.markup import Html, tag
@@ -55,7 +55,7 @@ def show_guesses() -> None:
 
     count()
     if runs:
-        st.html(f"<style>{web_file('lessons.css')}</style>")
+        stylesheet("lessons")
         follow([run.id for run in runs], lambda now: show_progress(lesson, now, None))
 
 

@@ -13,7 +13,7 @@ from mlp_core.numbers import amount, counted, part_of
 from mlp_core.plots.base import NEGATIVE, POSITIVE, class_colour
 from mlp_core.plots.tables import MOST_DOTS, colour_range, scatter
 from mlp_core.ui.widgets import controls
-from mlp_core.ui.widgets.components import chart, web_file
+from mlp_core.ui.widgets.components import chart, stylesheet
 from mlp_core.ui.widgets.layout import narrow_and_wide
 from mlp_core.ui.widgets.markup import Html, tag
 
@@ -22,7 +22,7 @@ BARS_NAMED = 4
 
 
 def show_table(dataset: Dataset, collection: Collection) -> None:
-    st.html(f"<style>{web_file('tables.css')}</style>")
+    stylesheet("tables")
     label, columns, telling, rows = _described(dataset, collection)
     left, right = narrow_and_wide()
     left.html(label)

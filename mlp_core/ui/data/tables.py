@@ -32,7 +32,7 @@ from mlp_core.ui.adapter import Container
 from mlp_core.ui.data.actions import keep
 from mlp_core.ui.kit.datasets import own_data
 from mlp_core.ui.widgets import address, controls
-from mlp_core.ui.widgets.components import clickable, web_file
+from mlp_core.ui.widgets.components import clickable, stylesheet
 from mlp_core.ui.widgets.errors import explained
 from mlp_core.ui.widgets.layout import narrow_and_wide
 from mlp_core.ui.widgets.markup import Html, literal, note, tag, text
@@ -43,7 +43,7 @@ VALUES_SHOWN = 4
 
 
 def new_table() -> None:
-    st.html(f"<style>{web_file('tables.css')}</style>")
+    stylesheet("tables")
     left, right = narrow_and_wide()
     with left:
         file_name, table = _choose_file(right)

@@ -17,7 +17,7 @@ from mlp_core.ui.inputs import FrameReader, Input, Source
 from mlp_core.ui.inputs.number import choose_symbol
 from mlp_core.ui.inputs.pen import Drawing
 from mlp_core.ui.inputs.relay import pad, slot
-from mlp_core.ui.widgets.components import component, web_file
+from mlp_core.ui.widgets.components import component, stylesheet
 from mlp_core.ui.widgets.markup import Html, tag
 
 ORIGIN = "the camera's picture"
@@ -81,7 +81,7 @@ def viewfinder(
         "side": WRITING_SIDE if for_writing else PHOTO_SIDE,
         "kept": kept,
     }
-    st.html(f"<style>{web_file('camera.css')}</style>")
+    stylesheet("camera")
     with st.container(key="viewfinder", gap=None):
         component("camera", *PARTS)(key="camera", data=data, on_bursts_change=recorded)
         if for_writing and not on_bursts:

@@ -8,7 +8,7 @@ import streamlit as st
 from mlp_core.data.kinds.ink.strokes import CANVAS, CANVAS_PEN
 from mlp_core.ui.inputs.number import choose_symbol
 from mlp_core.ui.inputs.relay import slot
-from mlp_core.ui.widgets.components import component, web_file
+from mlp_core.ui.widgets.components import component, stylesheet
 from mlp_core.ui.widgets.markup import Html, tag
 
 INK = "#ffffff"
@@ -18,7 +18,7 @@ PARTS = ("canvas", "../asking", "pen")
 def canvas() -> None:
     from streamlit_drawable_canvas import st_canvas  # importing it outside a script run raises
 
-    st.html(f"<style>{web_file('canvas.css')}</style>")
+    stylesheet("canvas")
     with st.container(key="pad", gap="xsmall"):
         st_canvas(
             stroke_width=CANVAS_PEN,

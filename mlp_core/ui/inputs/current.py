@@ -17,7 +17,7 @@ from mlp_core.ui.inputs.pen import Drawing, Parts
 from mlp_core.ui.inputs.picking import example
 from mlp_core.ui.inputs.relay import answer_pen, fill_slots, reply_to_blank, slot
 from mlp_core.ui.widgets import address, controls
-from mlp_core.ui.widgets.components import web_file
+from mlp_core.ui.widgets.components import stylesheet
 from mlp_core.ui.widgets.errors import words_for
 from mlp_core.ui.widgets.markup import Html, tag, warn
 from mlp_core.ui.widgets.pictures import stored_picture
@@ -37,7 +37,7 @@ def offer_source(dataset: Dataset) -> Offer:
     name = controls.segments("Input", "input", list(sources), next(iter(sources)), **look)
     source = sources[name]
     place = nullcontext() if source is DRAW or source.frames else st.container(gap="xsmall")
-    st.html(f"<style>{web_file('inputs.css')}</style>")
+    stylesheet("inputs")
     source.tools()
     slot("refusal")
     return Offer(source, place)

@@ -23,7 +23,7 @@ from mlp_core.ui.playground.by_hand_lines import FUNCTIONS, number
 from mlp_core.ui.playground.by_hand_state import Stage, Taken, Unit
 from mlp_core.ui.playground.by_hand_working import working
 from mlp_core.ui.widgets import address, controls
-from mlp_core.ui.widgets.components import clickable, web_file
+from mlp_core.ui.widgets.components import clickable, stylesheet
 from mlp_core.ui.widgets.markup import Html, tag, warn
 
 T = TypeVar("T")
@@ -32,7 +32,7 @@ AFRESH = {"hand_steps": None, "hand_stage": None, "hand_pick": None}
 
 
 def one_step() -> None:
-    st.html(f"<style>{web_file('by_hand.css')}</style>")
+    stylesheet("by_hand")
     with st.container(
         horizontal=True, vertical_alignment="bottom", horizontal_alignment="distribute"
     ):

@@ -17,7 +17,7 @@ from mlp_core.training.recipe import Recipe
 from mlp_core.ui.inputs import gallery, label_text, thumbnail
 from mlp_core.ui.kit.regions import plane_picture
 from mlp_core.ui.kit.visitor import workspace
-from mlp_core.ui.widgets.components import web_file
+from mlp_core.ui.widgets.components import stylesheet
 from mlp_core.ui.widgets.errors import explained
 from mlp_core.ui.widgets.markup import Html, tag
 from mlp_core.ui.widgets.pictures import picture, signed_pixels
@@ -54,7 +54,8 @@ def show_last_step(run: Run) -> None:
             seen = None
         st.session_state["last-step"] = seen
         if seen:
-            st.html(f"<style>{web_file('last_step.css')}</style>{seen.html}")
+            stylesheet("last_step")
+            st.html(seen.html)
 
 
 def _look(run: Run, seen: _Seen | None) -> _Seen | None:

@@ -19,7 +19,7 @@ from mlp_core.ui.train.diagram import network_diagram
 from mlp_core.ui.train.search_form import read_plan, show_search_form, varied
 from mlp_core.ui.train.settings import mistyped, run_name, show_settings
 from mlp_core.ui.widgets import address, controls
-from mlp_core.ui.widgets.components import web_file
+from mlp_core.ui.widgets.components import stylesheet
 from mlp_core.ui.widgets.errors import attempt
 from mlp_core.ui.widgets.markup import tag, warn
 
@@ -32,7 +32,7 @@ def show_start(recipe: Recipe, preset: Preset) -> None:
     plan = read_plan(recipe) if is_searching() else None
     problems = [str(plan)] if isinstance(plan, LabError) else [] if plan else recipe.problems()
     problems += mistyped(recipe.dataset)
-    st.html(f"<style>{web_file('train.css')}</style>")
+    stylesheet("train")
     with st.container(key="starting", gap="xsmall"):
         pressed = st.button(
             "Start",

@@ -28,6 +28,10 @@ def component(name: str, *parts: str) -> Callable[..., Any]:
     return st.components.v2.component(f"lab_{name}", js=module, isolate_styles=False)
 
 
+def stylesheet(name: str) -> None:
+    st.html(f"<style>{web_file(f'{name}.css')}</style>")
+
+
 def chart(figure: Figure, key: str, title: str = "", look_for: str = "") -> None:
     """A chart that updates in place, under its title and a sentence on what to look for."""
     with st.container():

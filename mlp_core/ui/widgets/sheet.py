@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import streamlit as st
 
 from mlp_core.ui.widgets import address
-from mlp_core.ui.widgets.components import component, web_file
+from mlp_core.ui.widgets.components import component, stylesheet
 from mlp_core.ui.widgets.markup import Html, tag
 
 ROWS_A_PAGE = 100
@@ -62,7 +62,7 @@ def sheet(key: str, rows: Sequence[Row], ticked: Collection[str] | None = None) 
     body = (_row(row, ticked) for row in shown)
     html = tag("table", tag("thead", tag("tr", *head)), tag("tbody", *body))
     with place:
-        st.html(f"<style>{web_file('sheet.css')}</style>")
+        stylesheet("sheet")
         pick = component("sheet")(key=f"sheet-{key}", data=str(html), on_pick_change=picked).pick
     kind, _, value = str(pick).partition(":")
     if kind == "ticks" and ticked is not None:
