@@ -9,7 +9,7 @@ from tests.browser.driver import settle
 from tests.helpers import ROOT
 
 
-def test_every_link_opens_what_it_names_and_the_homework_is_within_a_visitors_limits(
+def test_every_link_opens_what_it_names_and_the_searches_are_within_a_visitors_limits(
     visit, server, runs
 ):
     plan = (ROOT / "docs" / "lectures.md").read_text(encoding="utf-8")
@@ -25,5 +25,6 @@ def test_every_link_opens_what_it_names_and_the_homework_is_within_a_visitors_li
         if view := dict(parse_qsl(asked.query)).get("view"):
             expect(page.get_by_role("tab", selected=True)).to_have_text(view)
         if "search=true" in link:
-            expect(page.locator(".lab-cost")).to_contain_text("54 runs")
+            expect(page.locator(".lab-cost")).to_contain_text(" runs: ")
+            expect(page.locator(".lab-cost")).not_to_contain_text("limit")
             expect(page.get_by_role("button", name="Start")).to_be_enabled()
