@@ -5,7 +5,7 @@ import time
 
 import numpy as np
 
-from mlp_core.experiments.lessons.claims import figures_of
+from mlp_core.experiments.lessons.claims import results_of
 from mlp_core.experiments.lessons.files import lesson_files, load_lesson
 from mlp_core.experiments.lessons.lesson import Lesson
 from mlp_core.runs.run import History
@@ -15,13 +15,13 @@ SEEDS = 5
 
 
 def train(lesson: Lesson, seed: int) -> dict[str, float]:
-    figures: dict[str, float] = {}
+    results: dict[str, float] = {}
     for run in lesson.runs:
         reports = list(Trainer(recipe := lesson.recipe(run, seed=seed)).run())
         losses = np.concatenate([report.losses for report in reports])
         history = History([report.point for report in reports], losses)
-        figures |= figures_of(run, history, recipe.metric)
-    return figures
+        results |= results_of(run, history, recipe.metric)
+    return results
 
 
 def holds(lesson: Lesson) -> bool:
@@ -31,12 +31,12 @@ def holds(lesson: Lesson) -> bool:
     wall, cpu = (time.perf_counter() - wall) / SEEDS, (time.process_time() - cpu) / SEEDS
     print(f"{lesson.title}: {wall:.1f} s a seed, {cpu:.1f} s of CPU\n  {lesson.read(seeds[0])}")
     first, is_sound = lesson.right_choices(seeds[0]), True
-    for seed, figures in enumerate(seeds):
-        faults, right = lesson.unmet(figures), lesson.right_choices(figures)
+    for seed, results in enumerate(seeds):
+        faults, right = lesson.unmet(results), lesson.right_choices(results)
         if lesson.guesses and (len(right) != 1 or right != first):
             faults.append(f"The right guesses are: {', '.join(right) or 'none'}.")
         is_sound &= not faults
-        quoted = ", ".join(f"{figures[name]:.3f}" for name in dict.fromkeys(lesson.quotes))
+        quoted = ", ".join(f"{results[name]:.3f}" for name in dict.fromkeys(lesson.quotes))
         print(f"  seed {seed}: {quoted}: {' '.join(faults) or 'as expected'}", flush=True)
     return is_sound
 

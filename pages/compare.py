@@ -1,7 +1,16 @@
 from functools import partial
 
 from mlp_core.data.datasets import is_available, require
-from mlp_core.ui.compare import figures, mistakes, summary, threshold
+from mlp_core.ui.compare import (
+    calibration,
+    columns,
+    confusions,
+    errors,
+    galleries,
+    robustness,
+    summary,
+    threshold,
+)
 from mlp_core.ui.kit import library
 from mlp_core.ui.kit.choosers import choose_models
 from mlp_core.ui.kit.datasets import choose_dataset
@@ -35,13 +44,13 @@ choices = [c for c in choices if c.dataset.kind != "features" or is_available(c.
 classify, is_table = bool(dataset.classes), dataset.kind == "table"
 tabs = {  # each with whether it applies, and what it needs
     "Summary": (summary.view, True, ""),
-    "Confusions": (mistakes.confusion, classify, "classes"),
-    "Errors": (mistakes.errors, not classify, "amounts"),
+    "Confusions": (confusions.view, classify, "classes"),
+    "Errors": (errors.view, not classify, "amounts"),
     "Threshold": (threshold.view, len(dataset.classes) == 2, "two classes"),
-    "Columns": (figures.columns, is_table, "a table"),
-    "Calibration": (figures.calibration, classify, "classes"),
-    "Galleries": (mistakes.galleries, classify, "classes"),
-    "Robustness": (figures.robustness, classify, "classes"),
+    "Columns": (columns.view, is_table, "a table"),
+    "Calibration": (calibration.view, classify, "classes"),
+    "Galleries": (galleries.view, classify, "classes"),
+    "Robustness": (robustness.view, classify, "classes"),
 }
 if (asked := address.get("view")) in tabs and not tabs[asked][1]:
     note(f"The {asked} tab is for {tabs[asked][2]}, and has no meaning for {dataset.title}.")

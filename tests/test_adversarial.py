@@ -11,8 +11,14 @@ from hypothesis import strategies as st
 
 from mlp_core import caching, load_model
 from mlp_core.analysis import adversarial
-from mlp_core.analysis.adversarial import Goal, accuracy_under_attack, attack, least_strength
-from mlp_core.analysis.evaluation import ATTACK, evaluate, stored_attacks
+from mlp_core.analysis.adversarial import (
+    Goal,
+    accuracy_under_attack,
+    attack,
+    least_strength,
+    stored_attacks,
+)
+from mlp_core.analysis.evaluation import ATTACK, evaluate
 from mlp_core.data.datasets import BUILT_IN, examples, load_split
 from mlp_core.data.description import REACH, Cloud
 from mlp_core.data.kinds import points

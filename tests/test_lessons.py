@@ -11,7 +11,7 @@ from mlp_core import LabError
 from mlp_core.data.datasets import BUILT_IN, load_split
 from mlp_core.data.description import REACH
 from mlp_core.experiments.lessons.attempts import SPARE, begin, in_the_way, latest
-from mlp_core.experiments.lessons.claims import figures_of, parse_claim, parts_of
+from mlp_core.experiments.lessons.claims import parse_claim, parts_of, results_of
 from mlp_core.experiments.lessons.files import lesson_files, load_lesson
 from mlp_core.paths import ASSETS
 from mlp_core.plots.base import POINT_COLOURS, Style
@@ -52,26 +52,26 @@ def file(home):
 @pytest.mark.slow
 def test_a_shipped_lesson_shows_what_it_says(path, workspace):
     """For the seed that users get. benchmarks/lessons.py tries several."""
-    lesson, figures, curves = load_lesson(path), {}, []
+    lesson, results, curves = load_lesson(path), {}, []
     for key in lesson.runs:
         run = finish(workspace, start(workspace, lesson.recipe(key)))
         curves.append(Curve(Style(key, "red"), run.recipe, workspace.store.history(run.id), key))
-        figures |= figures_of(key, curves[-1].history, run.recipe.metric)
+        results |= results_of(key, curves[-1].history, run.recipe.metric)
     assert lesson.expect
-    assert lesson.unmet(figures) == []
-    assert "{" not in lesson.read(figures)
+    assert lesson.unmet(results) == []
+    assert "{" not in lesson.read(results)
     assert len(lesson.guesses) > 2
-    assert len(lesson.right_choices(figures)) == 1
-    charts = {chart: lesson_figure(lesson, curves, chart, figures) for chart in lesson.charts}
+    assert len(lesson.right_choices(results)) == 1
+    charts = {chart: lesson_figure(lesson, curves, chart, results) for chart in lesson.charts}
     for name in lesson.quotes:
         chart = charts[parts_of(name)[2]]
         low, high = chart["layout"]["yaxis"].get("range", (0, np.inf))
-        assert low < figures[name] <= high
-        assert any(figures[name] in line["y"] for line in chart["data"])
+        assert low < results[name] <= high
+        assert any(results[name] in line["y"] for line in chart["data"])
     if path.stem.endswith("overfitting"):
         axis = charts["loss"]["layout"]["yaxis"]
         assert "type" not in axis
-        assert figures["few.val_loss"] - figures["few.best_val_loss"] > np.ptp(axis["range"]) / 7
+        assert results["few.val_loss"] - results["few.best_val_loss"] > np.ptp(axis["range"]) / 7
 
 
 def test_the_course_has_its_order_and_chapters():
@@ -98,13 +98,13 @@ def test_a_lesson_finds_the_runs_that_it_made_under_another_number(workspace):
 def test_with_a_rare_class_both_accuracies_are_what_scikit_learn_finds(workspace):
     recipe = load_lesson(lesson_files()["rare-class"]).recipe("balanced", epochs=2)
     run = finish(workspace, start(workspace, recipe))
-    figures = figures_of("a", workspace.store.history(run.id), recipe.metric)
+    results = results_of("a", workspace.store.history(run.id), recipe.metric)
     inputs, labels = load_split(recipe.dataset, "validation")
     answers = run_model(workspace.store, run, "last").logits(inputs).argmax(axis=1)
     assert labels.mean() == pytest.approx(0.05)
-    assert figures["a.val_accuracy"] == pytest.approx(accuracy_score(labels, answers))
+    assert results["a.val_accuracy"] == pytest.approx(accuracy_score(labels, answers))
     balanced = balanced_accuracy_score(labels, answers)
-    assert figures["a.val_balanced_accuracy"] == pytest.approx(balanced)
+    assert results["a.val_balanced_accuracy"] == pytest.approx(balanced)
 
 
 def test_a_link_carries_every_setting_of_a_shipped_run():
@@ -127,14 +127,14 @@ def test_a_teacher_adds_a_lesson_with_a_file(file, encoding, newline):
     file.write_text(SOUND, encoding, newline=newline)
     lesson = load_lesson(lesson_files()["width"])
     assert [lesson.recipe(run).architecture.width for run in lesson.runs] == [4, 100]
-    figures = {"wide.val_accuracy": 0.9, "narrow.val_accuracy": 0.895}
-    assert lesson.read(figures) == "Wide reaches 90.0%."
-    assert lesson.unmet(figures) == [
+    results = {"wide.val_accuracy": 0.9, "narrow.val_accuracy": 0.895}
+    assert lesson.read(results) == "Wide reaches 90.0%."
+    assert lesson.unmet(results) == [
         "The lesson expects the final validation accuracy of “Wide” to be more than 1 percentage "
         "point above the final validation accuracy of “Narrow”, but they are 90.0% and 89.5%."
     ]
-    assert lesson.verdict("wide", figures) == "Your guess, “Wide ends best”, was right."
-    assert lesson.verdict(None, figures) == "The runs say: “Wide ends best”."
+    assert lesson.verdict("wide", results) == "Your guess, “Wide ends best”, was right."
+    assert lesson.verdict(None, results) == "The runs say: “Wide ends best”."
 
 
 def test_the_example_in_the_manual_loads(file):
@@ -159,17 +159,17 @@ def test_the_example_in_the_manual_loads(file):
     ],
 )
 def test_a_claim_is_judged_and_said_in_words(claim, holds, words):
-    figures = {"a.val_loss": 0.5, "b.val_loss": 0.25, "a.train_accuracy": 0.75}
-    assert parse_claim(claim).holds(figures) == holds
-    assert words in parse_claim(claim).failure(figures, {"a": "A", "b": "B"})
+    results = {"a.val_loss": 0.5, "b.val_loss": 0.25, "a.train_accuracy": 0.75}
+    assert parse_claim(claim).holds(results) == holds
+    assert words in parse_claim(claim).failure(results, {"a": "A", "b": "B"})
 
 
 def test_the_runs_decide_how_a_guess_fared():
     lesson = load_lesson(lesson_files()["xor"])
-    figures = {"none.val_accuracy": 0.5, "one.val_accuracy": 0.7, "four.val_accuracy": 1}
-    assert lesson.verdict("one", figures) == "You guessed “One”. The runs say: “Four will do”."
-    assert lesson.verdict("one", figures | {"one.val_accuracy": 1}).endswith("was right.")
-    assert lesson.verdict("one", dict.fromkeys(figures, 0.9)).endswith("None of the guesses fits.")
+    results = {"none.val_accuracy": 0.5, "one.val_accuracy": 0.7, "four.val_accuracy": 1}
+    assert lesson.verdict("one", results) == "You guessed “One”. The runs say: “Four will do”."
+    assert lesson.verdict("one", results | {"one.val_accuracy": 1}).endswith("was right.")
+    assert lesson.verdict("one", dict.fromkeys(results, 0.9)).endswith("None of the guesses fits.")
 
 
 def test_a_lesson_chooses_its_points(file):
@@ -309,14 +309,14 @@ def test_files_are_listed_in_order_and_none_hides_another(file):
 def test_a_reading_quotes_what_its_charts_draw(workspace):
     run = finish(workspace, start(workspace, tiny(epochs=3)))
     history = workspace.store.history(run.id)
-    figures, curve = (
-        figures_of("a", history, "accuracy"),
+    results, curve = (
+        results_of("a", history, "accuracy"),
         Curve(Style("a", "red"), run.recipe, history, "a"),
     )
     for quantity in ("loss", "accuracy"):
         validation, training = overlay_figure([[curve]], quantity, False, True)["data"]
-        assert validation["y"][-1] == figures[f"a.val_{quantity}"]
-        assert training["y"][-1] == figures[f"a.train_{quantity}"]
-    assert figures["a.val_accuracy"] == run.checkpoints["last"].val_accuracy
-    assert figures["a.train_loss"] == pytest.approx(history.losses[-10:].mean(), rel=1e-5)
+        assert validation["y"][-1] == results[f"a.val_{quantity}"]
+        assert training["y"][-1] == results[f"a.train_{quantity}"]
+    assert results["a.val_accuracy"] == run.checkpoints["last"].val_accuracy
+    assert results["a.train_loss"] == pytest.approx(history.losses[-10:].mean(), rel=1e-5)
     assert load_lesson(lesson_files()["overfitting"]).charts == ["loss", "accuracy"]

@@ -9,8 +9,7 @@ import sys
 import msgspec
 
 from mlp_core.analysis import familiarity
-from mlp_core.analysis.adversarial import accuracy_under_attack
-from mlp_core.analysis.evaluation import STORED_ATTACKS, stored_attacks
+from mlp_core.analysis.adversarial import STORED_ATTACKS, accuracy_under_attack, stored_attacks
 from mlp_core.data.datasets import can_be_downloaded, require
 from mlp_core.data.sources.shipped import SHIPPED
 from mlp_core.models import shipped

@@ -8,6 +8,7 @@ projected gradient descent (Madry et al., arXiv 1706.06083).
 from itertools import product
 from typing import NamedTuple
 
+import msgspec
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -19,6 +20,7 @@ from mlp_core.data.kinds import points
 from mlp_core.models.layers.layer import Pass
 from mlp_core.models.model import Model
 from mlp_core.models.tasks import softmax
+from mlp_core.paths import ASSETS
 
 STEPS = 12
 LAST_STEP = 0.1  # of the strength. The first step is all of it, and each is a fixed share smaller
@@ -27,6 +29,7 @@ GRID = 5  # places a side, from the best of which a point sets out
 RIVALS = 9  # the likeliest other classes, each of which is tried where any of them would do
 STRENGTHS_AT_ONCE = 8  # in the search for the least one
 EXAMPLES_ATTACKED = 300  # for an accuracy
+STORED_ATTACKS = ASSETS / "results" / "attacks.json"
 
 
 class Strengths(NamedTuple):
@@ -49,15 +52,15 @@ class Goal(NamedTuple):
     labels: np.ndarray
     towards: bool
 
-    def lead(self, logits: np.ndarray) -> np.ndarray:
+    def margin(self, logits: np.ndarray) -> np.ndarray:
         """Positive where the goal is reached: how far ahead the wanted answer's logit is."""
         own = logits[np.arange(len(logits)), self.labels]
-        lead = (own - self._rivals(logits).max(axis=1)) * (1 if self.towards else -1)
+        margin = (own - self._rivals(logits).max(axis=1)) * (1 if self.towards else -1)
         reached = (logits.argmax(axis=1) == self.labels) == self.towards  # a tie goes to the first
-        return np.where(reached, np.maximum(lead, np.finfo(np.float32).tiny), lead)
+        return np.where(reached, np.maximum(margin, np.finfo(np.float32).tiny), margin)
 
     def slope(self, logits: np.ndarray) -> np.ndarray:
-        """∂lead/∂logits, with log Σ exp for the maximum, so that near rivals count too."""
+        """∂margin/∂logits, with log Σ exp for the maximum, so that near rivals count too."""
         slope = -softmax(self._rivals(logits))
         slope[np.arange(len(logits)), self.labels] = 1
         return slope if self.towards else -slope
@@ -69,7 +72,7 @@ class Goal(NamedTuple):
 class Push(Goal):
     """To have a regression's answer rise above `labels` or, unless `towards`, fall below them."""
 
-    def lead(self, logits: np.ndarray) -> np.ndarray:
+    def margin(self, logits: np.ndarray) -> np.ndarray:
         return (logits[:, 0] - self.labels) * (1 if self.towards else -1)
 
     def slope(self, logits: np.ndarray) -> np.ndarray:
@@ -97,24 +100,24 @@ def attack(
     """
     dataset = model.dataset
     strengths = np.broadcast_to(strength, len(inputs))[:, None]
-    start, reach, low, high = _room(model, inputs, strengths)
+    start, reach, low, high = _bounds(model, inputs, strengths)
     x = _best_on_a_grid(model, goal, low, high) if dataset.cloud else start.copy()
-    best, best_lead = _as_inputs(dataset, start).copy(), np.full(len(x), -np.inf)
+    best, best_margin = _as_inputs(dataset, start).copy(), np.full(len(x), -np.inf)
     rows = np.arange(len(x))  # those that are still being changed
     for size in (*np.geomspace(1, LAST_STEP, STEPS).tolist(), 0):
         tried, aim = _as_inputs(dataset, x[rows]), goal._replace(labels=goal.labels[rows])
         logits = model.network(p := Pass(model.weights), model.standardise(tried))
-        lead = aim.lead(logits)
-        better = lead > best_lead[rows]
-        best[rows[better]], best_lead[rows[better]] = tried[better], lead[better]
-        going_on = (lead <= 0) | (not just_enough)
+        margin = aim.margin(logits)
+        better = margin > best_margin[rows]
+        best[rows[better]], best_margin[rows[better]] = tried[better], margin[better]
+        going_on = (margin <= 0) | (not just_enough)
         if not (size and strengths.any() and going_on.any()):
             break
         slope = input_gradient(model, p, aim.slope(logits))
         slope = _along_the_plane(dataset, x[rows], slope) if dataset.cloud else slope
         rows, slope = rows[going_on], slope[going_on]
         x[rows] = (x[rows] + size * reach[rows] * np.sign(slope)).clip(low[rows], high[rows])
-    return best.reshape(inputs.shape), best_lead > 0
+    return best.reshape(inputs.shape), best_margin > 0
 
 
 def fool(
@@ -156,6 +159,11 @@ def accuracy_under_attack(model: Model) -> list[float]:
     return accuracies
 
 
+def stored_attacks() -> dict[str, list[float]]:
+    """`accuracy_under_attack` by model ID, for shipped models whose data must be downloaded."""
+    return msgspec.json.decode(STORED_ATTACKS.read_bytes(), type=dict[str, list[float]])
+
+
 def movable(dataset: Dataset) -> np.ndarray:
     """Which of a row's inputs may change: a category has no little more or less."""
     if dataset.kind == "features":
@@ -188,7 +196,7 @@ def _attack_at(
     return results, reached
 
 
-def _room(model: Model, inputs: np.ndarray, strength: np.ndarray) -> tuple[np.ndarray, ...]:
+def _bounds(model: Model, inputs: np.ndarray, strength: np.ndarray) -> tuple[np.ndarray, ...]:
     """The numbers that can be moved, how far each may go, and their lowest and highest values."""
     dataset, dtype = model.dataset, np.result_type(inputs, np.float32)
     start = inputs.reshape(len(inputs), -1).astype(dtype)
@@ -199,14 +207,16 @@ def _room(model: Model, inputs: np.ndarray, strength: np.ndarray) -> tuple[np.nd
         low, high = np.array([-REACH, REACH])
     else:
         reach = strength * model.input_std * movable(dataset)
-        low, high = _seen(dataset) if is_available(dataset) else np.array([-np.inf, np.inf])
+        low, high = (
+            _training_range(dataset) if is_available(dataset) else np.array([-np.inf, np.inf])
+        )
     ends = (start - reach).clip(min=low), (start + reach).clip(max=high)
-    room = reach, np.minimum(ends[0], start), np.maximum(ends[1], start)
-    return start, *(part.astype(dtype) for part in room)
+    bounds = reach, np.minimum(ends[0], start), np.maximum(ends[1], start)
+    return start, *(part.astype(dtype) for part in bounds)
 
 
 @remembered
-def _seen(dataset: Dataset) -> np.ndarray:
+def _training_range(dataset: Dataset) -> np.ndarray:
     """Each column's range in training, which keeps a length from going below 0."""
     inputs = load_split(dataset, "train").inputs
     return np.array([inputs.min(axis=0), inputs.max(axis=0)])
@@ -224,8 +234,8 @@ def _best_on_a_grid(model: Model, goal: Goal, low: np.ndarray, high: np.ndarray)
     side = np.linspace(0, 1, GRID, dtype=np.float32)
     shares = np.array(list(product(side, repeat=low.shape[1])))
     places = low + shares[:, None] * (high - low)  # (GRID², N, 2)
-    leads = [goal.lead(model.unchecked_logits(_as_inputs(model.dataset, xy))) for xy in places]
-    return places[np.argmax(leads, axis=0), np.arange(len(low))]
+    margins = [goal.margin(model.unchecked_logits(_as_inputs(model.dataset, xy))) for xy in places]
+    return places[np.argmax(margins, axis=0), np.arange(len(low))]
 
 
 def _along_the_plane(dataset: Dataset, places: np.ndarray, slope: np.ndarray) -> np.ndarray:

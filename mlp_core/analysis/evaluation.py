@@ -4,18 +4,16 @@ import msgspec
 import numpy as np
 
 from mlp_core.analysis.perturb import ROBUSTNESS
-from mlp_core.analysis.statistics import Bin, class_scores, confusion_matrix, reliability
+from mlp_core.analysis.statistics import Bin, balanced_accuracy, confusion_matrix, reliability
 from mlp_core.data.datasets import load_split
 from mlp_core.data.description import Split
 from mlp_core.data.sources.shipped import is_shipped
 from mlp_core.models.model import Model
 from mlp_core.models.tasks import Classification, Regression, softmax
-from mlp_core.paths import ASSETS
 from mlp_core.training.scoring import baseline
 
 ROBUSTNESS_IMAGES = 2000
 ATTACK = "attack"  # the name of a curve, beside those of perturb.ROBUSTNESS
-STORED_ATTACKS = ASSETS / "results" / "attacks.json"
 
 
 class Evaluation(msgspec.Struct, frozen=True):
@@ -41,13 +39,8 @@ class Evaluation(msgspec.Struct, frozen=True):
         return float(self.correct.mean())
 
     @property
-    def recalls(self) -> np.ndarray:
-        """NaN for a class with no test example."""
-        return class_scores(np.array(self.confusion)).recall
-
-    @property
     def balanced_accuracy(self) -> float:
-        return float(np.nanmean(self.recalls))
+        return balanced_accuracy(np.array(self.confusion))
 
 
 class Errors(msgspec.Struct, frozen=True):
@@ -83,7 +76,7 @@ def score(model: Model, test_logits: np.ndarray, most: int | None = None) -> Eva
     return Evaluation(
         train_loss=_cross_entropy(train_logits, train.labels),
         train_accuracy=float(trained.trace() / trained.sum()),
-        train_balanced_accuracy=float(np.nanmean(class_scores(trained).recall)),
+        train_balanced_accuracy=balanced_accuracy(trained),
         val_loss=_cross_entropy(model.logits(validation.inputs), validation.labels),
         test_loss=_cross_entropy(test_logits, test.labels),
         confusion=confusion_matrix(test.labels, answers, classes).tolist(),
@@ -128,11 +121,6 @@ def robustness(model: Model, change: str, count: int = ROBUSTNESS_IMAGES) -> lis
     images, labels = load_split(model.dataset, "test").take(slice(count))
     apply, levels = ROBUSTNESS[change]
     return [model.accuracy(apply(images, level), labels) for level in levels]
-
-
-def stored_attacks() -> dict[str, list[float]]:
-    """`accuracy_under_attack` by model ID, for shipped models whose data must be downloaded."""
-    return msgspec.json.decode(STORED_ATTACKS.read_bytes(), type=dict[str, list[float]])
 
 
 def stored_evaluation(model: Model) -> Evaluation | None:

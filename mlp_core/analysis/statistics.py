@@ -44,6 +44,11 @@ def class_scores(confusion: np.ndarray) -> ClassScores:
         return ClassScores(right / answered, right / labelled, 2 * right / (answered + labelled))
 
 
+def balanced_accuracy(confusion: np.ndarray) -> float:
+    """The mean recall of the classes that have examples."""
+    return float(np.nanmean(class_scores(confusion).recall))
+
+
 def reliability(confidence: np.ndarray, correct: np.ndarray, bins: int = 10) -> list[Bin]:
     """Answers grouped by confidence, and how often each group is right. No group is empty."""
     index = np.clip(np.ceil(confidence * bins).astype(int) - 1, 0, bins - 1)

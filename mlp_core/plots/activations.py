@@ -7,13 +7,12 @@ import numpy as np
 
 from mlp_core.analysis.projection import Projection
 from mlp_core.data.description import Dataset
-from mlp_core.numbers import amount, percent
+from mlp_core.numbers import percent
 from mlp_core.plots.base import (
     GREY,
     NAMED_CLASSES,
     NEGATIVE,
     POSITIVE,
-    SYMBOLS,
     Figure,
     as_text,
     axis,
@@ -27,9 +26,11 @@ from mlp_core.plots.base import (
     log_axis,
     percent_axis,
 )
+from mlp_core.plots.labelled import labelled_dots
 from mlp_core.training.reports import Probe
 
 MOST_BARS = 50
+YELLOW, BLACK = "#ffd83d", "#111"
 
 
 def layer_histograms(layers: Sequence[np.ndarray], title: str, span: tuple[float, float]) -> Figure:
@@ -93,41 +94,29 @@ def projection_figure(
     dataset: Dataset,
     own: np.ndarray,
 ) -> Figure:
-    """Each class has a colour and a shape, and its name stands in the middle of its cloud.
-
-    Amounts are shades, from blue to orange.
-    """
-    traces, names, classes = [], [], dataset.classes
-    is_sparse = len(points) < 10 * len(classes)  # names would hide most of the dots
-    if not classes:
-        title = {"text": as_text(dataset.label_unit or dataset.label_column), "side": "right"}
-        scale = {"colorscale": [[0, NEGATIVE], [0.5, GREY], [1, POSITIVE]], "color": labels}
-        marker = scale | {"colorbar": {"title": title, "thickness": 12, "outlinewidth": 0}}
-        text = [as_text(amount(label, dataset.label_unit)) for label in labels.tolist()]
-        traces.append(dots(points[:, 0], points[:, 1], "", "", marker=marker, text=text))
-    for label in np.unique(labels).tolist() if classes else ():
-        cloud, colour = points[labels == label], class_colour(label)
-        symbol = SYMBOLS[(label + label // 10) % len(SYMBOLS)]
-        look = colour, symbol, 11 if is_sparse else 6
-        traces.append(dots(cloud[:, 0], cloud[:, 1], classes[label], *look, opacity=0.65))
-        x, y = np.median(cloud, axis=0).tolist()
-        tag = {"bgcolor": colour, "font": {"color": "white", "size": 14}, "showarrow": False}
-        names.append({"x": x, "y": y, "text": f"<b>{as_text(classes[label])}</b>"} | tag)
-    star = {"symbol": "star", "size": 24, "color": "#ffd83d", "line": {"color": "#111", "width": 2}}
+    """The examples, and among them the visitor's `own` input."""
+    is_sparse = len(points) < 10 * len(dataset.classes)  # names would hide most of the dots
+    is_named = 0 < len(dataset.classes) <= NAMED_CLASSES
+    traces = labelled_dots(dataset, points[:, 0], points[:, 1], labels, 11 if is_sparse else 6)
+    star = {"symbol": "star", "size": 24, "color": YELLOW, "line": {"color": BLACK, "width": 2}}
     traces.append(dots([own[0]], [own[1]], "your input", "", marker=star))
-    pointer = {
-        "text": "your input",
-        "bgcolor": "#ffd83d",
-        "font": {"color": "#111"},
-        "standoff": 10,
-    }
-    names.append({"x": own[0], "y": own[1], "arrowcolor": GREY} | pointer)
-    x_title, y_title = (
-        f"direction {i + 1} ({plane.explained[i]:.0%} of the variance)" for i in (0, 1)
-    )
-    few = 0 < len(classes) <= NAMED_CLASSES
-    names = names if few and not is_sparse else names[-1:]
-    return figure(traces, x_title, y_title, annotations=names, height=440, showlegend=few)
+    tags = _class_tags(points, labels, dataset.classes) if is_named and not is_sparse else []
+    pointer = {"text": "your input", "bgcolor": YELLOW, "font": {"color": BLACK}, "standoff": 10}
+    tags.append({"x": own[0], "y": own[1], "arrowcolor": GREY} | pointer)
+    x, y = (f"direction {i + 1} ({plane.explained[i]:.0%} of the variance)" for i in (0, 1))
+    return figure(traces, x, y, annotations=tags, height=440, showlegend=is_named)
+
+
+def _class_tags(
+    points: np.ndarray, labels: np.ndarray, classes: Sequence[str]
+) -> list[dict[str, Any]]:
+    """Each name stands in the middle of its class's dots."""
+    tags, look = [], {"font": {"color": "white", "size": 14}, "showarrow": False}
+    for label in np.unique(labels).tolist():
+        x, y = np.median(points[labels == label], axis=0).tolist()
+        text = f"<b>{as_text(classes[label])}</b>"
+        tags.append({"x": x, "y": y, "text": text, "bgcolor": class_colour(label)} | look)
+    return tags
 
 
 def _counting(title: str, highest: int) -> dict[str, Any]:

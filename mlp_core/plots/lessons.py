@@ -1,8 +1,8 @@
-"""A lesson's charts, whose axes take in every figure that its reading quotes."""
+"""A lesson's charts, whose axes take in every number that its reading quotes."""
 
 from collections.abc import Sequence
 
-from mlp_core.experiments.lessons.claims import Figures, parts_of
+from mlp_core.experiments.lessons.claims import Results, parts_of
 from mlp_core.experiments.lessons.lesson import Lesson
 from mlp_core.plots.base import Figure
 from mlp_core.plots.training import Curve, overlay_figure
@@ -14,10 +14,10 @@ MARGIN = 0.02  # of accuracy, or as a share of a loss
 
 
 def lesson_figure(
-    lesson: Lesson, curves: Sequence[Curve], quantity: Quantity, figures: Figures
+    lesson: Lesson, curves: Sequence[Curve], quantity: Quantity, results: Results
 ) -> Figure:
-    """`figures` is empty until the runs end. The page names the runs, so there is no legend."""
-    quoted = [figures[name] for name in lesson.quotes if figures and parts_of(name)[2] == quantity]
+    """`results` is empty until the runs end. The page names the runs, so there is no legend."""
+    quoted = [results[name] for name in lesson.quotes if results and parts_of(name)[2] == quantity]
     lowest = 0.0
     if quantity != "loss" and lesson.lowest_accuracy:
         lowest = min([lesson.lowest_accuracy, *(value - MARGIN for value in quoted)])

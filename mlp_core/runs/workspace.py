@@ -197,9 +197,9 @@ class Workspace:
             raise LabError(reason)
         require(first.dataset)
         limits.check_room_in_queue(tx, self.owner, 1, first.entry if first.search else "")
-        wishes = {"request": None, "pause_at": pause_at, "queued_at": time.time()}
+        requests = {"request": None, "pause_at": pause_at, "queued_at": time.time()}
         for run in runs:
-            tx.put(run, status="queued", message="", **wishes)
+            tx.put(run, status="queued", message="", **requests)
 
     @contextmanager
     def _editing_all(self, entry_id: str) -> Iterator[tuple[Transaction, list[Run]]]:

@@ -33,7 +33,7 @@ def test_the_smallest_change_fools_it_and_one_step_less_does_not(visit):
     page.reload()
     expect(outcome).to_have_attribute("data-fooled", "false")
     page.get_by_role("button", name="Find the smallest change").press("Enter")
-    expect(victim).to_have_attribute("data-answer", "3")
+    expect(victim.locator("b").nth(1)).to_have_text("3")
     choose(page, "Make it say", "7")
     expect(outcome).to_contain_text("says 7 already")
 

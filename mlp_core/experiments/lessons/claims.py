@@ -1,4 +1,4 @@
-"""A finished run's figures, and claims about them such as "a.val_loss > b.val_loss + 0.1"."""
+"""A finished run's results, and claims about them such as "a.val_loss > b.val_loss + 0.1"."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -11,9 +11,9 @@ from mlp_core.runs.run import History
 
 MOMENTS = {"val": "final validation", "best_val": "best validation", "train": "final training"}
 
-Figures = Mapping[str, float]  # by "run.metric"
+Results = Mapping[str, float]  # by "run.metric"
 
-_FIGURE = re.compile(rf"(.*)\.({'|'.join(MOMENTS)})_(\w+)", re.DOTALL)
+_RESULT = re.compile(rf"(.*)\.({'|'.join(MOMENTS)})_(\w+)", re.DOTALL)
 _NUMBER = r"\d*\.?\d+"
 _CLAIM = re.compile(
     rf"\s*(\S+)\s*([<>])\s*(?:({_NUMBER})|(\S+?)\s*(?:([+-])\s*({_NUMBER}))?)\s*", re.ASCII
@@ -21,36 +21,36 @@ _CLAIM = re.compile(
 
 
 class Claim(NamedTuple):
-    """`figure` is above, or below, `other` + `margin`. Without `other`, the margin is the bar."""
+    """`result` is above, or below, `other` + `margin`. Without `other`, the margin is the bar."""
 
-    figure: str
+    result: str
     above: bool
     other: str | None
     margin: float
 
-    def holds(self, figures: Figures) -> bool:
-        bar = (figures[self.other] if self.other else 0) + self.margin
-        return figures[self.figure] > bar if self.above else figures[self.figure] < bar
+    def holds(self, results: Results) -> bool:
+        bar = (results[self.other] if self.other else 0) + self.margin
+        return results[self.result] > bar if self.above else results[self.result] < bar
 
-    def failure(self, figures: Figures, run_names: Mapping[str, str]) -> str:
+    def failure(self, results: Results, run_names: Mapping[str, str]) -> str:
         """What was expected and what came instead, as a sentence."""
 
-        def called(figure: str) -> str:
-            run, moment, quantity = parts_of(figure)
+        def called(result: str) -> str:
+            run, moment, quantity = parts_of(result)
             return f"the {MOMENTS[moment]} {title_of(quantity)} of “{run_names[run]}”"
 
         side, other_side = ("above", "below") if self.above else ("below", "above")
-        start = f"The lesson expects {called(self.figure)} to be"
-        found = quoted(self.figure, figures[self.figure])
+        start = f"The lesson expects {called(self.result)} to be"
+        found = quoted(self.result, results[self.result])
         if self.other is None:
-            return f"{start} {side} {quoted(self.figure, self.margin)}, but it is {found}."
+            return f"{start} {side} {quoted(self.result, self.margin)}, but it is {found}."
         gap = f"{abs(self.margin):g}"
-        if self.figure.endswith("accuracy"):
+        if self.result.endswith("accuracy"):
             gap = f"{100 * abs(self.margin):g} percentage point{'s' * (abs(self.margin) != 0.01)}"
         if self.margin:
             is_lead = (self.margin > 0) == self.above
             side = f"more than {gap} {side}" if is_lead else f"less than {gap} {other_side}"
-        both = f"{found} and {quoted(self.other, figures[self.other])}"
+        both = f"{found} and {quoted(self.other, results[self.other])}"
         return f"{start} {side} {called(self.other)}, but they are {both}."
 
 
@@ -60,22 +60,22 @@ def parse_claim(text: str) -> Claim:
             f'"{text}" is no claim. Write it like "a.val_loss > b.val_loss + 0.1" or '
             '"a.val_accuracy < 0.6".'
         )
-    figure, relation, bar, other, sign, margin = match.groups()
-    return Claim(figure, relation == ">", other, float(bar or (sign + margin if sign else 0)))
+    result, relation, bar, other, sign, margin = match.groups()
+    return Claim(result, relation == ">", other, float(bar or (sign + margin if sign else 0)))
 
 
-def parts_of(figure: str) -> tuple[str, str, Quantity]:
+def parts_of(result: str) -> tuple[str, str, Quantity]:
     """The run, the moment and the quantity in a name such as wide.best_val_loss."""
-    return _FIGURE.findall(figure)[0]
+    return _RESULT.findall(result)[0]
 
 
 def metrics_of(metric: MetricName) -> list[str]:
-    """The names of such a run's figures."""
+    """The names of such a run's results."""
     return [f"{moment}_{quantity}" for quantity in quantities_of(metric) for moment in MOMENTS]
 
 
-def quoted(figure: str, value: float) -> str:
-    quantity = parts_of(figure)[2]
+def quoted(result: str, value: float) -> str:
+    quantity = parts_of(result)[2]
     return f"{value:.3g}" if quantity == "loss" else METRICS[quantity].show(value)
 
 
@@ -83,7 +83,7 @@ def best_of(values: Iterable[float], quantity: Quantity) -> float:
     return min(values) if quantity == "loss" else max(values)
 
 
-def figures_of(run: str, history: History, metric: MetricName) -> dict[str, float]:
+def results_of(run: str, history: History, metric: MetricName) -> dict[str, float]:
     """A finished run's metrics, read off the points that its charts mark."""
     epochs, values = history.epochs(), list[float]()
     for quantity in quantities_of(metric):

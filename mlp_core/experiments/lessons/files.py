@@ -112,7 +112,7 @@ def _check(lesson: Lesson) -> None:
     named = {"reading": lesson.quotes}
     for field, texts in ({"expect": lesson.expect} | claims).items():
         with _blaming(f"`{field}`"):
-            named[field] = [n for c in map(parse_claim, texts) for n in (c.figure, c.other) if n]
+            named[field] = [n for c in map(parse_claim, texts) for n in (c.result, c.other) if n]
     known = {f"{run}.{name}" for run in lesson.runs for name in metrics_of(metric)}
     for field, names in named.items():
         if unknown := [name for name in names if name not in known]:

@@ -13,7 +13,7 @@ from mlp_core.data.sources.clouds import GENERATED, STANDARD, dataset_of, parse_
 from mlp_core.data.sources.shipped import MNIST
 from mlp_core.errors import LabError
 from mlp_core.experiments.lessons.claims import (
-    Figures,
+    Results,
     best_of,
     parse_claim,
     parts_of,
@@ -33,7 +33,7 @@ OWN_CHAPTER = "More lessons"
 POINT_SETTINGS = ("shape", "classes", "noise", "features", "count", "train_share", "seed")
 
 Text = Annotated[str, Meta(min_length=1)]
-_FIGURE = re.compile(r"\{([^{}]*)\}")
+_RESULT = re.compile(r"\{([^{}]*)\}")
 
 
 class LessonRun(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -59,7 +59,7 @@ class LessonFields(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fie
     title: Text
     chapter: Text = OWN_CHAPTER
     question: Text
-    reading: Text  # may quote figures: {run.metric}
+    reading: Text  # may quote results: {run.metric}
     expect: list[str] = []  # what the reading takes for granted: "a.metric > b.metric + 0.01"
     guesses: Annotated[dict[str, Guess], Meta(max_length=MAX_GUESSES)] = {}
     chart: Quantity = "accuracy"
@@ -106,8 +106,8 @@ class Lesson(LessonFields, frozen=True, kw_only=True):
 
     @property
     def quotes(self) -> list[str]:
-        """The figures in the reading, as run.metric."""
-        return _FIGURE.findall(self.reading)
+        """The results in the reading, as run.metric."""
+        return _RESULT.findall(self.reading)
 
     @property
     def charts(self) -> list[Quantity]:
@@ -125,18 +125,18 @@ class Lesson(LessonFields, frozen=True, kw_only=True):
             return {key: guess.text for key, guess in self.guesses.items()}
         return {key: f"{run.name} ends best" for key, run in self.runs.items()}
 
-    def right_choices(self, figures: Figures) -> list[str]:
+    def right_choices(self, results: Results) -> list[str]:
         """The runs decide this, not the file."""
         if self.guesses:
             claims = {key: map(parse_claim, guess.right_if) for key, guess in self.guesses.items()}
-            return [key for key in claims if all(claim.holds(figures) for claim in claims[key])]
-        ends = {key: figures[f"{key}.val_{self.chart}"] for key in self.runs}
+            return [key for key in claims if all(claim.holds(results) for claim in claims[key])]
+        ends = {key: results[f"{key}.val_{self.chart}"] for key in self.runs}
         best = best_of(ends.values(), self.chart)
         return [key for key in self.choices if ends[key] == best]
 
-    def verdict(self, guess: str | None, figures: Figures) -> str:
+    def verdict(self, guess: str | None, results: Results) -> str:
         """How a guess fared."""
-        choices, right = self.choices, self.right_choices(figures)
+        choices, right = self.choices, self.right_choices(results)
         if not choices:
             return ""
         if guess in right:
@@ -144,14 +144,14 @@ class Lesson(LessonFields, frozen=True, kw_only=True):
         answer = f"The runs say: “{choices[right[0]]}”." if right else "None of the guesses fits."
         return f"You guessed “{choices[guess]}”. {answer}" if guess in choices else answer
 
-    def read(self, figures: Figures) -> str:
-        return _FIGURE.sub(lambda match: quoted(match[1], figures[match[1]]), self.reading)
+    def read(self, results: Results) -> str:
+        return _RESULT.sub(lambda match: quoted(match[1], results[match[1]]), self.reading)
 
-    def unmet(self, figures: Figures) -> list[str]:
-        """A sentence for each expectation that these figures do not bear out."""
+    def unmet(self, results: Results) -> list[str]:
+        """A sentence for each expectation that these results do not bear out."""
         names = {key: run.name for key, run in self.runs.items()}
         claims = map(parse_claim, self.expect)
-        return [claim.failure(figures, names) for claim in claims if not claim.holds(figures)]
+        return [claim.failure(results, names) for claim in claims if not claim.holds(results)]
 
 
 def unnumbered(file: str) -> str:

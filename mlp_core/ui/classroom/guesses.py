@@ -13,7 +13,7 @@ from mlp_core.runs.run import ACTIVE, Run
 from mlp_core.ui.kit.live import follow
 from mlp_core.ui.kit.visitor import lecturers_only, workspace
 from mlp_core.ui.lessons.course import Course
-from mlp_core.ui.lessons.results import final_figures, show_progress
+from mlp_core.ui.lessons.results import final_results, show_progress
 from mlp_core.ui.widgets import address, controls
 from mlp_core.ui.widgets.components import stylesheet
 from mlp_core.ui.widgets.errors import attempt, explained, show_refusal
@@ -72,8 +72,8 @@ def _reveal(name: str, lesson: Lesson) -> None:
 
 def _right_choices(lesson: Lesson, runs: list[Run]) -> list[str]:
     is_as_written = runs and not any(run.rate_changes for run in runs)
-    figures = final_figures(lesson, runs) if is_as_written else {}
-    return lesson.right_choices(figures) if figures else []
+    results = final_results(lesson, runs) if is_as_written else {}
+    return lesson.right_choices(results) if results else []
 
 
 def _bars(lesson: Lesson, guesses: Counter[str], finished: int, right: Collection[str]) -> Html:

@@ -1,1 +1,1 @@
-"""The Compare page."""
+"""The Compare page: a module for each tab."""

@@ -10,12 +10,13 @@ import numpy as np
 import streamlit as st
 
 from mlp_core.analysis import evaluation
-from mlp_core.analysis.adversarial import accuracy_under_attack
+from mlp_core.analysis.adversarial import accuracy_under_attack, stored_attacks
 from mlp_core.analysis.evaluation import (
     ATTACK,
     ROBUSTNESS_IMAGES,
     Evaluation,
     RegressionEvaluation,
+    baseline_of,
     stored_evaluation,
 )
 from mlp_core.analysis.importance import permutation_importance
@@ -28,9 +29,9 @@ from mlp_core.data.description import PHOTO_SIDE, Dataset
 from mlp_core.data.extractor import weights
 from mlp_core.data.extractor.dinov2 import extract
 from mlp_core.models.model import Model
-from mlp_core.models.tasks import make_task, softmax
+from mlp_core.models.tasks import MetricName, make_task, softmax
 from mlp_core.plots.base import GREY, Style
-from mlp_core.training.scoring import metric_for
+from mlp_core.training.scoring import baseline, metric_for
 from mlp_core.ui.kit.inspection import MULTIPLICATIONS
 from mlp_core.ui.kit.library import Choice
 from mlp_core.ui.widgets import controls
@@ -124,7 +125,7 @@ def r2_interval_of(choice: Choice) -> tuple[float, float]:
 def curve(choice: Choice, change: str) -> list[float] | None:
     """None if it was not stored, and the examples to measure it on are not here."""
     if stored := _stored(choice):
-        attacks = evaluation.stored_attacks().get(f"{choice.dataset.name}/{choice.id}")
+        attacks = stored_attacks().get(f"{choice.dataset.name}/{choice.id}")
         if found := attacks if change == ATTACK else stored.robustness.get(change):
             return found
     if not is_available(choice.dataset):
@@ -139,6 +140,11 @@ def curve(choice: Choice, change: str) -> list[float] | None:
 def sweep_of(choice: Choice) -> Sweep:
     inputs, labels = load_split(choice.dataset, "validation")
     return sweep(choice.model.logits(inputs), labels, positive_class(choice.dataset))
+
+
+def baseline_score(choice: Choice, metric: MetricName) -> float | None:
+    """A shipped model knows it even where the examples are not here."""
+    return baseline(choice.dataset, metric) if choice.run else baseline_of(choice.model)
 
 
 def shuffling(dataset: Dataset, choices: list[Choice]) -> tuple[int, int]:

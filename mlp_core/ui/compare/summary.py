@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import streamlit as st
 
-from mlp_core.analysis.evaluation import Errors, baseline_of
+from mlp_core.analysis.evaluation import Errors
 from mlp_core.analysis.statistics import (
     balanced_interval,
     mcnemar,
@@ -18,7 +18,7 @@ from mlp_core.data.datasets import examples
 from mlp_core.data.description import Dataset
 from mlp_core.models.tasks import METRICS, MetricName
 from mlp_core.numbers import amount, duration, percent
-from mlp_core.training.scoring import baseline, metric_for
+from mlp_core.training.scoring import metric_for
 from mlp_core.ui.compare import measures
 from mlp_core.ui.compare.measures import SAMPLE, each, on_samples
 from mlp_core.ui.kit.library import Choice
@@ -49,9 +49,7 @@ def view(choices: list[Choice]) -> None:
     measure: Callable[[Choice], Result] = _of_classes if dataset.classes else _of_amounts
     results = each(measures.with_linear(choices), measure)
     rows = [_row(result, name) for result in results]
-    guessed = _baseline_row(choices[0], name)
-    cells = [list(row.values()) for row in rows] + [[guessed.get(key, "") for key in rows[0]]]
-    table(list(rows[0]), cells)
+    _table([*rows, _baseline_row(choices[0], name)])
     text(
         EXPLANATIONS[name],
         "The interval says how far the score could move with another test set of this size. ",
@@ -67,6 +65,11 @@ def view(choices: list[Choice]) -> None:
     )
     if len(results) > 1:
         _differences(results, name)
+
+
+def _table(rows: list[dict[str, object]]) -> None:
+    """The first row has every heading."""
+    table(list(rows[0]), ([row.get(heading, "") for heading in rows[0]] for row in rows))
 
 
 def _of_classes(choice: Choice) -> Result:
@@ -119,11 +122,10 @@ def _row(result: Result, name: MetricName) -> dict[str, object]:
 
 def _baseline_row(choice: Choice, name: MetricName) -> dict[str, object]:
     dataset, metric = choice.dataset, METRICS[name]
-    score = baseline(dataset, name) if choice.run else baseline_of(choice.model)
     row: dict[str, object] = {"Model": tag("i", metric.baseline.capitalize())}
-    row[f"Test {metric.title}"] = metric.show(score, 2)
+    row[f"Test {metric.title}"] = metric.show(measures.baseline_score(choice, name), 2)
     if name == "balanced_accuracy":
-        row["Plain accuracy"] = percent(baseline(dataset, "accuracy"), 2)
+        row["Plain accuracy"] = percent(measures.baseline_score(choice, "accuracy"), 2)
     if name == "r2":
         row |= _in_unit(dataset, measures.errors_of(choice).baseline)
     return row
@@ -160,7 +162,7 @@ def _differences(results: list[Result], name: MetricName) -> None:
                 "p": "< 0.001" if p < 0.001 else f"{p:.3f}",
             }
         )
-    table(list(rows[0]), (list(row.values()) for row in rows))
+    _table(rows)
     text(
         "McNemar's paired test looks at the examples that just one of the two gets right. p is how "
         "often a coin would split them so unevenly"

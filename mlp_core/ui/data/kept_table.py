@@ -11,7 +11,8 @@ from mlp_core.data.description import Column, Dataset
 from mlp_core.data.sources.tables.label import gives_away
 from mlp_core.numbers import amount, counted, part_of
 from mlp_core.plots.base import NEGATIVE, POSITIVE, class_colour
-from mlp_core.plots.tables import MOST_DOTS, colour_range, scatter
+from mlp_core.plots.labelled import colour_range
+from mlp_core.plots.tables import MOST_DOTS, scatter
 from mlp_core.ui.widgets import controls
 from mlp_core.ui.widgets.components import chart, stylesheet
 from mlp_core.ui.widgets.layout import narrow_and_wide

@@ -1,17 +1,16 @@
 """Fool it for a regression, which has no class to leave: how far can its answer be moved?"""
 
 import numpy as np
-import streamlit as st
 
 from mlp_core.analysis.adversarial import Push, attack, strengths_for
 from mlp_core.data.description import Dataset
-from mlp_core.ui.fool.classes import choose_strength, networks
 from mlp_core.ui.fool.equation import equation
+from mlp_core.ui.fool.parts import answer_table, choose_strength, networks, show_outcome
 from mlp_core.ui.inputs import Input, label_text
 from mlp_core.ui.kit.library import Choice
 from mlp_core.ui.widgets import controls
 from mlp_core.ui.widgets.layout import toolbar
-from mlp_core.ui.widgets.markup import named, tag
+from mlp_core.ui.widgets.markup import tag
 
 
 def view(dataset: Dataset, victim: Choice, given: Input) -> None:
@@ -28,22 +27,12 @@ def view(dataset: Dataset, victim: Choice, given: Input) -> None:
     headline = f"{victim.style.name} said {before}, and now says {after}: a change of {change}."
     if given.label:
         headline += f" The label is {label_text(dataset, float(given.label))}."
-    rows = [tag("tr", *(tag("th", h) for h in ("Network", "Input", "Result", "Change")))]
-    for choice, pair in answers.items():
-        cells = _texts(dataset, *pair)
-        mark = [tag("span.lab-muted", " attacked")] * (choice is victim)
-        name = tag("td", named(choice.style), *mark)
-        rows.append(
-            tag("tr", name, *(tag("td.amount", cell) for cell in cells), data_network=choice.id)
-        )
-    st.html(
-        tag(
-            "div.lab-fool",
-            tag("div.lab-note", headline, role="status"),
-            equation(dataset, values, result, model.input_std),
-            tag("table.lab-table", *rows),
-        )
-    )
+    cells = {
+        choice: [tag("td.amount", words) for words in _texts(dataset, *pair)]
+        for choice, pair in answers.items()
+    }
+    terms = equation(dataset, values, result, model.input_std)
+    show_outcome(headline, terms, answer_table("Change", cells))
 
 
 def _texts(dataset: Dataset, before: float, after: float) -> list[str]:

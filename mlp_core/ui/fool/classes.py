@@ -1,6 +1,4 @@
-"""The Fool it page: input + noise = result, and what every network makes of it."""
-
-from contextlib import suppress
+"""Fool it for a classifier: the least noise that changes its answer."""
 
 import numpy as np
 import streamlit as st
@@ -9,21 +7,22 @@ from mlp_core.analysis.adversarial import Goal, fool, least_strength, strengths_
 from mlp_core.caching import remembered
 from mlp_core.data.description import Dataset
 from mlp_core.data.versions import class_names
-from mlp_core.errors import LabError
 from mlp_core.models.model import Model
 from mlp_core.models.tasks import softmax
 from mlp_core.numbers import probability
 from mlp_core.ui.fool.equation import equation
+from mlp_core.ui.fool.parts import answer_table, choose_strength, networks, show_outcome
 from mlp_core.ui.inputs import Input
-from mlp_core.ui.kit import library
 from mlp_core.ui.kit.library import Choice
 from mlp_core.ui.widgets import address, controls
 from mlp_core.ui.widgets.layout import toolbar
-from mlp_core.ui.widgets.markup import Html, named, tag
+from mlp_core.ui.widgets.markup import Html, tag
 
 ANY_OTHER = -1
-MOST_NETWORKS = 6
 FOOLED = "Yes"
+
+Answer = tuple[str, float]  # a class, and its probability
+Answers = dict[Choice, list[Answer]]  # for the input, and for the result
 
 
 def view(dataset: Dataset, victim: Choice, given: Input) -> None:
@@ -53,19 +52,10 @@ def view(dataset: Dataset, victim: Choice, given: Input) -> None:
         headline = f"{victim.style.name} says {wanted} already. Choose another class to fool it."
     else:
         headline = _outcome(victim, answers, wanted, truth) + _on_strength(strength, least, most)
-    st.html(
-        tag(
-            "div.lab-fool",
-            tag("div.lab-note", headline, role="status"),
-            equation(dataset, values, result, model.input_std),
-            _table(answers, victim, wanted, truth),
-            data_fooled=str(_verdict(answers[victim], wanted, truth) == FOOLED).lower(),
-        )
-    )
-
-
-Answer = tuple[str, float]  # a class, and its probability
-Answers = dict[Choice, list[Answer]]  # for the input, and for the result
+    verdicts = {choice: _verdict(pair, wanted, truth) for choice, pair in answers.items()}
+    table = answer_table("Fooled?", {c: _cells(answers[c], verdicts[c]) for c in answers})
+    terms = equation(dataset, values, result, model.input_std)
+    show_outcome(headline, terms, table, verdicts[victim] == FOOLED)
 
 
 @remembered
@@ -73,27 +63,6 @@ def _least(choice: Choice, content: bytes, dtype: str, label: int, towards: bool
     """It takes several attacks, which a move of the slider need not repeat."""
     values = np.frombuffer(content, dtype).reshape(choice.model.dataset.shape)
     return least_strength(choice.model, values, Goal(np.array([label]), towards))
-
-
-def choose_strength(dataset: Dataset, default: float) -> float:
-    step, most, _, unit = strengths_for(dataset)
-    part = "pixel" if dataset.is_pictures else "coordinate" if dataset.cloud else "number"
-    label = f"Strength: the most that a {part} may change ({unit})"
-    return controls.slider(
-        label, "strength", (0 * step, most, step), type(step)(default), width=440
-    )
-
-
-def networks(dataset: Dataset, victim: Choice) -> list[Choice]:
-    """The one that is attacked, then the shipped ones and the latest runs."""
-    found = [victim]
-    for choice in library.shipped(dataset) + library.newest(library.own(dataset), MOST_NETWORKS):
-        is_rival = choice.id != victim.id and choice.dataset.inputs == victim.dataset.inputs
-        if is_rival and len(found) < MOST_NETWORKS:
-            with suppress(LabError):  # a damaged run says so when it is chosen
-                _ = choice.model
-                found.append(choice)
-    return found
 
 
 def _answers(
@@ -144,23 +113,8 @@ def _on_strength(strength: float, least: float | None, most: float) -> str:
     return f" A strength of {least:g} is enough."
 
 
-def _table(answers: Answers, victim: Choice, wanted: str | None, truth: str | None) -> Html:
-    rows = [tag("tr", *(tag("th", h) for h in ("Network", "Input", "Result", "Fooled?")))]
-    for choice, pair in answers.items():
-        verdict = _verdict(pair, wanted, truth)
-        mark = [tag("span.lab-muted", " attacked")] * (choice is victim)
-        cells = [
-            tag("td", named(choice.style), *mark),
-            *(
-                tag("td", tag("b", c), tag("span.lab-muted", f" ({probability(p)})"))
-                for c, p in pair
-            ),
-            tag("td", tag("b.lab-wrong", verdict) if verdict == FOOLED else verdict),
-        ]
-        rows.append(tag("tr", *cells, data_network=choice.id, data_answer=pair[1][0]))
-    key = tag(
-        "p.lab-muted",
-        "The noise is made for the attacked network alone. Raise the strength to see whether it "
-        "carries over to the others.",
-    )
-    return tag("div", tag("table.lab-table", *rows), *[key] * (len(answers) > 1))
+def _cells(pair: list[Answer], verdict: str) -> list[Html]:
+    said = [
+        tag("td", tag("b", name), tag("span.lab-muted", f" ({probability(p)})")) for name, p in pair
+    ]
+    return [*said, tag("td", tag("b.lab-wrong", verdict) if verdict == FOOLED else verdict)]

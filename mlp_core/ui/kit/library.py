@@ -52,6 +52,10 @@ class Choice:
         return self.short_name or f"{self.style.name} (shipped)"
 
     @property
+    def short_style(self) -> Style:
+        return Style(self.short_name or self.style.name, self.style.colour)
+
+    @property
     def model(self) -> Model:
         if self.run is None:
             return shipped_model(f"{self.dataset.name}/{self.id.rpartition('/')[2]}")

@@ -1,17 +1,17 @@
 """Which class a network gives each place in the plane, as a picture behind the points."""
 
 import base64
-import io
 from collections import Counter
 from collections.abc import Callable
 
 import numpy as np
-from PIL import Image, ImageColor
+from PIL import ImageColor
 
 from mlp_core.data.description import REACH, Split
 from mlp_core.data.sources.clouds import coordinates
 from mlp_core.plots.base import POINT_COLOURS, RUN_COLOURS
 from mlp_core.ui.widgets.markup import Html, tag
+from mlp_core.ui.widgets.pictures import as_png
 
 CELLS = 96  # along each side
 FAINTEST, STRONGEST = 55, 135  # the opacity, out of 255, of an unsure answer and of a sure one
@@ -42,9 +42,7 @@ def plane(*marks: Html, pixels: np.ndarray | None = None, reach: float = REACH) 
     box = {"x": -reach, "y": -reach, "width": 2 * reach, "height": 2 * reach}
     ground = []
     if pixels is not None:
-        content = io.BytesIO()
-        Image.fromarray(pixels).save(content, "PNG", compress_level=1)
-        ground = [tag("image", href=_embedded("png", content.getvalue()), **box)]
+        ground = [tag("image", href=_embedded("png", as_png(pixels)), **box)]
     view = " ".join(map(str, box.values()))
     return tag("svg", *ground, *marks, xmlns="http://www.w3.org/2000/svg", viewBox=view)
 

@@ -10,7 +10,7 @@ from mlp_core.data.datasets import load_split
 from mlp_core.data.description import REACH, Dataset
 from mlp_core.data.kinds.points import encode
 from mlp_core.errors import LabError
-from mlp_core.experiments.lessons.claims import Figures, figures_of
+from mlp_core.experiments.lessons.claims import Results, results_of
 from mlp_core.experiments.lessons.lesson import Lesson
 from mlp_core.numbers import part_of
 from mlp_core.plots.lessons import lesson_figure
@@ -34,18 +34,18 @@ def show_points(recipes: Sequence[tuple[str, Recipe]]) -> None:
     st.html(tag("div.lab-lesson-runs.before", *cells))
 
 
-def final_figures(lesson: Lesson, runs: list[Run]) -> dict[str, float]:
+def final_results(lesson: Lesson, runs: list[Run]) -> dict[str, float]:
     """There are none until every run has finished."""
-    figures: dict[str, float] = {}
+    results: dict[str, float] = {}
     if all(run.status == "finished" for run in runs):
         for key, run in zip(lesson.runs, runs, strict=True):
-            figures |= figures_of(key, workspace().store.history(run.id), run.metric_name)
-    return figures
+            results |= results_of(key, workspace().store.history(run.id), run.metric_name)
+    return results
 
 
 def show_progress(lesson: Lesson, runs: list[Run], guess: str | None) -> None:
     curves, on_points = [curve_of(run) for run in runs], bool(runs[0].dataset.cloud)
-    figures = final_figures(lesson, runs)
+    results = final_results(lesson, runs)
     cells = (
         tag("div", status_line(run, with_dataset=False), *[_regions(run)] if on_points else [])
         for run in runs
@@ -59,10 +59,10 @@ def show_progress(lesson: Lesson, runs: list[Run], guess: str | None) -> None:
         names.html(tag("div.lab-lesson-runs", *cells))
         with charts, st.grid(len(lesson.charts), min_column_width=280):
             for measure in lesson.charts:
-                chart(lesson_figure(lesson, curves, measure, figures), f"lesson-{measure}")
+                chart(lesson_figure(lesson, curves, measure, results), f"lesson-{measure}")
         with st.container(gap="xsmall"):
-            if figures:
-                _reading(lesson, runs, figures, guess)
+            if results:
+                _reading(lesson, runs, results, guess)
             elif not any(run.status in ACTIVE for run in runs):
                 warn("Not every run reached its end, so there is no reading.")
             for run in runs:
@@ -74,12 +74,12 @@ def show_progress(lesson: Lesson, runs: list[Run], guess: str | None) -> None:
             text(f"{regions} " * on_points, EPOCH_DOTS, muted=True)
 
 
-def _reading(lesson: Lesson, runs: list[Run], figures: Figures, guess: str | None) -> None:
+def _reading(lesson: Lesson, runs: list[Run], results: Results, guess: str | None) -> None:
     if any(run.rate_changes for run in runs):
         return warn("A learning rate was changed by hand, so the lesson's reading does not apply.")
-    if unmet := lesson.unmet(figures):
+    if unmet := lesson.unmet(results):
         warn("These runs went another way than the reading takes for granted. ", " ".join(unmet))
-    words = tag("b", f"What happened. {lesson.verdict(guess, figures)} "), lesson.read(figures)
+    words = tag("b", f"What happened. {lesson.verdict(guess, results)} "), lesson.read(results)
     st.html(tag("div.lab-note.lab-reading", *words, role="status"))
     return None
 
