@@ -83,3 +83,9 @@ def test_a_regressions_verdict_does_not_depend_on_its_unit(convex):
         scale = dict(zip(Rescale().names, np.array([[mean], [deviation]]), strict=True))
         counts.add(count_violations(replace(model, weights=model.weights | scale), inputs, 300, 0))
     assert len(counts) == 1 and (counts == {0}) == convex
+
+
+def test_one_dim_test_image_is_enough_to_look_at():
+    model, dim = load_model("mnist/ioc-nn"), IMAGES[:1] / 255
+    assert count_violations(model, dim, 10, seed=0) == 0
+    assert not along_segment(model, dim[0], dim[0]).excess.any()

@@ -65,7 +65,9 @@ def test_the_curves_of_a_threshold(positive, decimals):
     assert metrics.f1_score(truth, answers) == pytest.approx(most)
 
 
-@pytest.mark.parametrize("settings", [{}, {"members": 3}, {"depth": 0, "activation": "none"}])
+@pytest.mark.parametrize(
+    "settings", [{}, {"members": 3}, {"depth": 0, "activation": "none", "soft_clip": True}]
+)
 def test_a_kept_threshold_is_a_plain_model_that_exports(workspace, settings, tmp_path, monkeypatch):
     dataset = shelved(workspace, "lost")
     model = trained(brief(dataset, batchnorm=False, repeats=1, batch_size=64, **settings))

@@ -236,6 +236,18 @@ def test_the_room_is_counted_for_a_lesson_on_shared_data(lecturer, ada):
     assert (room.guesses(lesson.file), room.finished(lesson.file)) == ({"a": 2}, 1)
     assert (room.guesses("own/other.toml"), room.finished("own/other.toml")) == ({}, 0)
 
+    room.guess("bob", "own/other.toml", "a")
+    for _ in range(2):
+        room.reset(lesson.file)
+        assert (room.guesses(lesson.file), room.finished(lesson.file)) == ({}, 0)
+    assert room.guesses("own/other.toml") == {"a": 1} and latest(ada, lesson)
+    for owner in "ada", "bob":
+        room.guess(owner, lesson.file, "b")
+    begin(bob := Workspace(ada.store, "bob"), lesson)
+    for run in latest(bob, lesson):
+        finish(bob, run)
+    assert (room.guesses(lesson.file), room.finished(lesson.file)) == ({"b": 1}, 1)
+
 
 def test_a_released_store_has_no_class_yet(home):
     home.mkdir()

@@ -21,7 +21,7 @@ class Segment(NamedTuple):
 
 
 def blend(a: np.ndarray, b: np.ndarray, t: float | np.ndarray) -> np.ndarray:
-    """(1 − t)a + tb, for one t or for one t an image."""
+    """(1 − t)a + tb, for one t or for one t an input."""
     share = np.asarray(t, np.result_type(a, np.float32))
     share = share.reshape(-1, *[1] * (a.ndim - 1)) if share.ndim else share
     return (1 - share) * a + share * b
@@ -30,7 +30,7 @@ def blend(a: np.ndarray, b: np.ndarray, t: float | np.ndarray) -> np.ndarray:
 def along_segment(model: Model, a: np.ndarray, b: np.ndarray, points: int = 51) -> Segment:
     """A logit that is within rounding of its chord is put on it, so that noise shows as no bend."""
     t = np.linspace(0, 1, points)
-    logits = model.logits(blend(a[None], b[None], t)).astype(np.float64)
+    logits = model.unchecked_logits(blend(a[None], b[None], t)).astype(np.float64)
     allowance = _allowance(model, logits[[0, -1]]).max()
     rise = np.where(np.abs(logits[-1] - logits[0]) > allowance, logits[-1] - logits[0], 0)
     chords = logits[0] + t[:, None] * rise
@@ -39,15 +39,17 @@ def along_segment(model: Model, a: np.ndarray, b: np.ndarray, points: int = 51) 
     return Segment(t, chords + np.where(np.where(excess > 0, above, below), excess, 0), chords)
 
 
-def count_violations(model: Model, images: np.ndarray, pairs: int, seed: int) -> int:
-    """How many random pairs of images, each blended at a random t, put a logit above its chord."""
+def count_violations(model: Model, inputs: np.ndarray, pairs: int, seed: int) -> int:
+    """How many random pairs of inputs, each blended at a random t, put a logit above its chord."""
     rng = np.random.default_rng(seed)
-    first = rng.integers(len(images), size=pairs)
-    second = (first + rng.integers(1, len(images), size=pairs)) % len(images)
+    first = rng.integers(len(inputs), size=pairs)
+    second = (first + rng.integers(1, max(len(inputs), 2), size=pairs)) % len(inputs)
     t = rng.uniform(size=pairs)
     used, where = np.unique([first, second], return_inverse=True)
-    ends = model.logits(images[used])[where.reshape(2, pairs)]
-    excess = model.logits(blend(images[first], images[second], t)) - blend(ends[0], ends[1], t)
+    ends = model.unchecked_logits(inputs[used])[where.reshape(2, pairs)]
+    excess = model.unchecked_logits(blend(inputs[first], inputs[second], t)) - blend(
+        ends[0], ends[1], t
+    )
     allowance = _allowance(model, ends).max(axis=(0, 2))
     return int((excess.max(axis=1) > allowance).sum())
 

@@ -101,7 +101,10 @@ def most_helpful(model: Model, image: np.ndarray, layer: int, count: int) -> lis
     An amount is hurt by a change in either direction.
     """
     model = model.member()
-    answer, is_amount = model.task.answers(model.logits(image[None])), not model.dataset.classes
+    answer, is_amount = (
+        model.task.answers(model.unchecked_logits(image[None])),
+        not model.dataset.classes,
+    )
     # At its own answer a squared error has no slope. At any other, it has that of the answer.
     outputs, slopes = gradients(model, image[None], 2 * abs(answer) + 1 if is_amount else answer)
     harm = -(slopes[layer - 1] * outputs[layer - 1])[0]

@@ -14,6 +14,7 @@ from mlp_core.data.datasets import load_split
 from mlp_core.data.description import Dataset
 from mlp_core.errors import LabError
 from mlp_core.models.architecture import Architecture
+from mlp_core.models.layers.linear import Linear
 from mlp_core.models.model import Model
 from mlp_core.models.tasks import softmax
 
@@ -97,7 +98,7 @@ def obstacle(net: Architecture) -> str:
 def with_threshold(model: Model, positive: int, log_odds: float) -> Model:
     if problem := obstacle(model.architecture):
         raise LabError(problem)
-    _, name = model.blocks[-1].layers[0].names
+    _, name = model.blocks[-1].all(Linear)[0].names
     bias = model.weights[name].copy()
     bias[..., positive] -= log_odds  # an ensemble's logits are the mean of its members'
     _, before = threshold_of(model) or (positive, 0.0)

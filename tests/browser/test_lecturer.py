@@ -52,6 +52,12 @@ def test_a_lecture(visit, home, tmp_path):
         expect(lecturer.locator(".lab-room .right, .lab-reading")).to_have_count(0)
         press(lecturer, "Show the answer")
         expect(lecturer.locator(".lab-room .right").first).to_be_visible()
+        for answer, count in ("Keep it", 1), ("Reset for good", 0):
+            press(lecturer, "Reset for the next class")
+            press(lecturer, answer)
+            expect(lecturer.get_by_role("dialog")).to_have_count(0)
+            expect(lecturer.locator(".lab-room p")).to_contain_text(f"{count} guessed, {count} fin")
+        expect(lecturer.locator(".lab-room .right, .lab-reading")).to_have_count(0)
 
         press(lecturer, "Share")
         press(lecturer, "Share the model")

@@ -19,7 +19,7 @@ from mlp_core.ui.inputs.pen import Parts
 from mlp_core.ui.inputs.relay import slot
 from mlp_core.ui.kit.library import Choice
 from mlp_core.ui.widgets import address, controls
-from mlp_core.ui.widgets.errors import explained
+from mlp_core.ui.widgets.errors import attempt, explained, show_refusal
 from mlp_core.ui.widgets.layout import narrow_and_wide
 from mlp_core.ui.widgets.markup import Html, tag
 
@@ -94,9 +94,15 @@ def _silencing(model: Model, selected: Unit, silenced: frozenset[Unit]) -> None:
             label = "Restore this unit" if selected in silenced else "Silence this unit"
             st.button(label, "silence", on_click=silence, args=(silenced ^ {selected},))
             label = f"Silence the {HELPFUL_AT_ONCE} most helpful"
-            st.button(label, controls.repeatable("helpful"), on_click=silence_helpful)
+            st.button(
+                label,
+                controls.repeatable("helpful"),
+                on_click=attempt,
+                args=("silence", silence_helpful),
+            )
         if silenced:
             st.button("Restore all", on_click=silence, args=(frozenset(),))
+    show_refusal("silence")
 
 
 def _effect(model: Model, chosen: Input, layers: list[LayerValues], count: int) -> Html:

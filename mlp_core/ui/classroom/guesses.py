@@ -17,8 +17,8 @@ from mlp_core.ui.lessons.results import final_results, show_progress
 from mlp_core.ui.widgets import address, controls
 from mlp_core.ui.widgets.components import stylesheet
 from mlp_core.ui.widgets.errors import attempt, explained, show_refusal
-from mlp_core.ui.widgets.layout import toolbar
-from mlp_core.ui.widgets.markup import Html, tag
+from mlp_core.ui.widgets.layout import confirm, toolbar
+from mlp_core.ui.widgets.markup import Html, tag, text
 
 PACE = 1.0  # seconds between counts
 
@@ -42,6 +42,8 @@ def show_guesses() -> None:
                 on_click=attempt,
                 args=("answer", _reveal, course.name, lesson),
             )
+        if st.button("Reset for the next class"):
+            _confirm_reset(course.name, lesson)
     show_refusal("answer")
     st.html(tag("p.lab-question", lesson.question))
     right = _right_choices(lesson, runs)
@@ -68,6 +70,21 @@ def _reveal(name: str, lesson: Lesson) -> None:
     if not runs or any(run.status not in (*ACTIVE, "finished") for run in runs):
         begin(workspace(), lesson)
     address.put(answer=name)
+
+
+@st.dialog("Reset the guesses?")
+@explained()
+def _confirm_reset(name: str, lesson: Lesson) -> None:
+    @lecturers_only
+    def reset() -> None:
+        Classroom(workspace().store).reset(lesson.file)
+        _open(name)  # which hides the answer
+
+    text(
+        f"The guesses at “{lesson.title}” will be gone for good, and nobody counts as having "
+        "finished it. Students keep their runs."
+    )
+    confirm("Reset for good", reset)
 
 
 def _right_choices(lesson: Lesson, runs: list[Run]) -> list[str]:

@@ -9,6 +9,7 @@ from mlp_core.runs.classroom import Classroom
 from mlp_core.runs.run import LOCAL
 from mlp_core.ui.kit.visitor import workspace
 from mlp_core.ui.reach import is_loopback, own_address
+from mlp_core.ui.widgets.errors import attempt, show_refusal
 from mlp_core.ui.widgets.markup import note, tag, text
 
 CLOUD_FRAME = "~/+/"  # Streamlit Community Cloud's own page frames the app from here
@@ -34,7 +35,8 @@ def qr_code(address: str) -> str:
 
 def show_address() -> None:
     if workspace().owner == LOCAL:
-        return note(ALONE)
+        note(ALONE)
+        return
     address = address_to_join(st.context.url or "")
     words = tag(
         "div",
@@ -47,7 +49,9 @@ def show_address() -> None:
     )
     with st.container(horizontal=True, vertical_alignment="center"):
         text("This browser is the lecturer's. Sign out if others will use it.", muted=True)
-        st.button(
-            "Sign out", on_click=Classroom(workspace().store).dismiss, args=(workspace().owner,)
-        )
-    return None
+        st.button("Sign out", on_click=attempt, args=("sign out", _sign_out))
+    show_refusal("sign out")
+
+
+def _sign_out() -> None:
+    Classroom(workspace().store).dismiss(workspace().owner)

@@ -14,8 +14,8 @@ from mlp_core.ui.compare.measures import (
     with_linear,
 )
 from mlp_core.ui.inputs import label_text
+from mlp_core.ui.kit.descriptions import label_title
 from mlp_core.ui.kit.library import Choice
-from mlp_core.ui.kit.names import label_title
 from mlp_core.ui.widgets.components import chart
 from mlp_core.ui.widgets.markup import tag, text
 

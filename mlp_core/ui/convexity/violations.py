@@ -20,7 +20,7 @@ def violations(choices: list[Choice]) -> None:
         f"Take two test examples at random, blend them at a random t, and check {checked}. One "
         "violation proves that a network is not convex; a convex one can have none."
     )
-    images = examples(choices[0].dataset).inputs
+    inputs = examples(choices[0].dataset).inputs
     models = [choice.model for choice in choices]
     pairs = affordable(MOST_PAIRS_A_ROUND, *models, passes=3)  # two ends and a blend
     if st.session_state.get("counted", [None])[0] != choices:
@@ -41,6 +41,6 @@ def violations(choices: list[Choice]) -> None:
             )
 
     for _ in range(ROUNDS_A_CLICK if more or not rounds else 0):
-        rounds.append([count_violations(m, images, pairs, seed=len(rounds)) for m in models])
+        rounds.append([count_violations(m, inputs, pairs, seed=len(rounds)) for m in models])
         show()
     show()

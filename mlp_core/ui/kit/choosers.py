@@ -34,8 +34,9 @@ def choose_model(
     if not options:
         raise Untrained(f"{dataset.title} has no {wanted} yet.", default)
     if default not in (choice.id for choice in options):  # nothing ships for this data set
-        alike = (choice for choice in options if choice.run and choice.run.model == default)
-        address.put(**{name: address.get(name) or next(alike, options[0]).id})
+        trained = library.newest(options) or options
+        alike = (choice for choice in trained if choice.run and choice.run.model == default)
+        address.put(**{name: address.get(name) or next(alike, trained[0]).id})
         if name == "model":  # one that stands beside it stays
             _keep_up(name, dataset, options, limit=1)
     asked = next((choice for choice in present if choice.id == address.get(name)), None)

@@ -1,13 +1,8 @@
-"""What runs and networks are called on the pages."""
+"""What runs are called on the pages, and in the names of files."""
 
-import math
 import re
 from collections.abc import Sequence
 
-from mlp_core.data.description import Dataset
-from mlp_core.models.activations import ACTIVATIONS
-from mlp_core.models.architecture import Architecture
-from mlp_core.numbers import counted, percent
 from mlp_core.plots.base import RUN_COLOURS, Style
 from mlp_core.runs.run import CLASS, Run
 
@@ -56,37 +51,3 @@ def file_stem(run: Run, suffix: str) -> str:
 def slug(name: str) -> str:
     """A name with nothing in it that any system refuses in a file's."""
     return "-".join(re.findall(r"[\w=]+(?:\.\d+)?", name))[:50] or "unnamed"
-
-
-def describe(architecture: Architecture) -> str:
-    """A network in one line of plain words."""
-    a = architecture
-    name = ACTIVATIONS[a.activation].title
-    if a.depth == 0:
-        cap = f" tanh keeps its scores within ±1, so no probability can pass {percent(ceiling(a))}."
-        return "No hidden layer." + (cap if ceiling(a) < 1 else "")
-    units = a.width if len(set(a.hidden)) == 1 else ", ".join(map(str, a.hidden))
-    layers = f"{counted(a.depth, 'hidden layer')} of {units} {name} unit{'s' * (a.width > 1)}"
-    traits = {
-        " Outlying inputs are clipped.": a.soft_clip,
-        " BatchNorm keeps each unit's input at a steady size.": a.batchnorm,
-        " LayerNorm keeps each example's sums at a steady size.": a.layernorm,
-        " Residual: a layer adds its output to that of the one before.": a.residual,
-        f" The outputs of {a.members} such networks are averaged.": a.members > 1,
-        " Convex: no negative weight after the first layer.": a.convex,
-        " Plain NumPy, with backpropagation by hand.": a.uses_numpy,
-    }
-    return f"{layers}." + "".join(trait for trait, present in traits.items() if present)
-
-
-def ceiling(architecture: Architecture) -> float:
-    """The highest probability it can give. Under tanh that is one score at 1, the rest at −1."""
-    if architecture.depth or architecture.activation != "tanh":
-        return 1.0
-    return math.e / (math.e + (architecture.out_size - 1) / math.e)
-
-
-def label_title(dataset: Dataset) -> str:
-    """What a regression predicts, for an axis: "price ($)"."""
-    unit = f" ({dataset.label_unit})" * bool(dataset.label_unit)
-    return (dataset.label_column or "label") + unit

@@ -76,12 +76,12 @@ def show_progress(lesson: Lesson, runs: list[Run], guess: str | None) -> None:
 
 def _reading(lesson: Lesson, runs: list[Run], results: Results, guess: str | None) -> None:
     if any(run.rate_changes for run in runs):
-        return warn("A learning rate was changed by hand, so the lesson's reading does not apply.")
+        warn("A learning rate was changed by hand, so the lesson's reading does not apply.")
+        return
     if unmet := lesson.unmet(results):
         warn("These runs went another way than the reading takes for granted. ", " ".join(unmet))
     words = tag("b", f"What happened. {lesson.verdict(guess, results)} "), lesson.read(results)
     st.html(tag("div.lab-note.lab-reading", *words, role="status"))
-    return None
 
 
 def _regions(run: Run) -> Html:

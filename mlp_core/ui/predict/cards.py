@@ -16,8 +16,8 @@ from mlp_core.models.model import Model
 from mlp_core.numbers import amount, counted, probability
 from mlp_core.plots.base import NEGATIVE, POSITIVE, Style
 from mlp_core.ui.inputs import Input, look_of
+from mlp_core.ui.kit.descriptions import describe
 from mlp_core.ui.kit.library import Choice
-from mlp_core.ui.kit.names import describe
 from mlp_core.ui.predict.words import Name, name_of, score_in_test, sureness
 from mlp_core.ui.widgets.markup import Html, named, table, tag, text
 from mlp_core.ui.widgets.pictures import verdict

@@ -14,8 +14,8 @@ from mlp_core.data.extractor.weights import NAME
 from mlp_core.models.model import Model
 from mlp_core.models.tasks import METRICS
 from mlp_core.numbers import amount, percent, probability
+from mlp_core.ui.kit.descriptions import ceiling, describe
 from mlp_core.ui.kit.library import Choice
-from mlp_core.ui.kit.names import ceiling, describe
 
 # Of the highest probability that a network can give, and of its first answer's for the second.
 VERY_SURE, SURE, CLOSE_SECOND = 0.9, 0.6, 0.6

@@ -8,7 +8,7 @@ from mlp_core.models.architecture import Architecture
 from mlp_core.models.layers.residual import Residual
 from mlp_core.models.network import blocks_of
 from mlp_core.plots.base import GREY, MODEL_COLOURS
-from mlp_core.ui.kit.names import describe
+from mlp_core.ui.kit.descriptions import describe
 from mlp_core.ui.widgets.markup import Html, tag
 
 WIDTH, HEIGHT = 300, 112

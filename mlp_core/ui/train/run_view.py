@@ -14,8 +14,8 @@ from mlp_core.training.examples import label_statistics
 from mlp_core.training.recipe import MAX_LEARNING_RATE, MIN_LEARNING_RATE
 from mlp_core.training.reports import SHOWN_IMAGES, WATCHED_IMAGES, Point, watched_count
 from mlp_core.ui.inputs import gallery, thumbnail
+from mlp_core.ui.kit.descriptions import label_title
 from mlp_core.ui.kit.live import follow, steer
-from mlp_core.ui.kit.names import label_title
 from mlp_core.ui.kit.run_parts import curve_of, show_results, status_line
 from mlp_core.ui.kit.visitor import workspace
 from mlp_core.ui.train.last_step import show_last_step

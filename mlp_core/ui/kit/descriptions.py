@@ -1,0 +1,51 @@
+"""Networks and labels in plain words."""
+
+import numpy as np
+
+from mlp_core.data.description import Dataset
+from mlp_core.models.activations import ACTIVATIONS
+from mlp_core.models.architecture import Architecture
+from mlp_core.models.tasks import softmax
+from mlp_core.numbers import counted, percent
+
+FAR_OUT = 100.0  # a sum at which an activation has reached its limit, if it has one
+
+
+def describe(net: Architecture) -> str:
+    """A network in one line."""
+    activation, layers = ACTIVATIONS[net.activation].title, "No hidden layer."
+    if net.depth:
+        units = net.width if len(set(net.hidden)) == 1 else ", ".join(map(str, net.hidden))
+        noun = "units" if net.width > 1 else "unit"
+        layers = f"{counted(net.depth, 'hidden layer')} of {units} {activation} {noun}."
+    highest = ceiling(net)
+    traits = {
+        f"{activation} limits its scores, so no probability can pass {percent(highest)}.": (
+            highest < 1
+        ),
+        "Outlying inputs are clipped.": net.soft_clip,
+        "BatchNorm keeps each unit's input at a steady size.": net.batchnorm,
+        "LayerNorm keeps each example's sums at a steady size.": net.layernorm,
+        "Residual: a layer adds its output to that of the one before.": net.residual,
+        f"The outputs of {net.members} such networks are averaged.": net.members > 1,
+        "Convex: no negative weight after the first layer.": net.convex and net.depth,
+        "Plain NumPy, with backpropagation by hand.": net.uses_numpy,
+    }
+    return " ".join([layers, *filter(traits.get, traits)])
+
+
+def ceiling(net: Architecture) -> float:
+    """The highest probability it can give: with one score at its highest, the rest at their lowest.
+
+    Only without a hidden layer does the activation act on the scores.
+    """
+    if net.depth:
+        return 1.0
+    sums = np.array([FAR_OUT] + [-FAR_OUT] * (net.out_size - 1))
+    return float(softmax(ACTIVATIONS[net.activation].function(sums))[0])
+
+
+def label_title(dataset: Dataset) -> str:
+    """What a regression predicts, for an axis: "price ($)"."""
+    unit = f" ({dataset.label_unit})" * bool(dataset.label_unit)
+    return (dataset.label_column or "label") + unit
