@@ -29,7 +29,9 @@ with toolbar():
     shipped, own = library.shipped(dataset), library.own(dataset, address.get_list("also") or ())
     at_first = [] if shipped else library.newest(own, 4)
     choices = choose_models("Add your own runs", "also", own, at_first, limit=8) + shipped
-    st.page_link("pages/lessons.py", label="New to this? Take the course", icon=":material/school:")
+    if not own:
+        invitation = "New to this? Take the course"
+        st.page_link("pages/lessons.py", label=invitation, icon=":material/school:")
 if not choices:
     raise Untrained(
         "Choose a run above, or train one." if own else f"{dataset.title} has no model yet."

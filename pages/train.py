@@ -27,7 +27,7 @@ with right, st.container(key="watch"), explained():
         if not (is_available(recipe.dataset.on_pixels) or can_be_downloaded(recipe.dataset)):
             warn(f"Only models of {recipe.dataset.title} are here, and no examples to train on.")
     show_refusal("start")
-    show_open_search() if is_searching() else show_open_run()
+    show_open_search() if is_searching() else show_open_run(recipe.dataset)
 
 preload_charts()
 ready_workers()

@@ -11,6 +11,7 @@ from starlette.types import Receive, Scope
 from streamlit import cli_util, config
 from streamlit.delta_generator import DeltaGenerator
 from streamlit.runtime.scriptrunner import get_script_run_ctx
+from streamlit.runtime.scriptrunner_utils.script_run_context import ThreadState
 from streamlit.web.server import server_util
 from streamlit.web.server.starlette.starlette_app_utils import generate_xsrf_token_string
 from streamlit.web.server.starlette.starlette_server_config import XSRF_COOKIE_NAME
@@ -22,6 +23,13 @@ def came_by_history() -> bool:
     """Whether Back or Forward caused this run of the script."""
     context = get_script_run_ctx()
     return bool(context and context.is_history_navigation)
+
+
+def only_came_along() -> bool:
+    """In a widget's callback: whether its value came with the rerun of a fragment elsewhere."""
+    context = get_script_run_ctx()
+    is_fragment = bool(context and context.fragment_ids_this_run)
+    return is_fragment and not ThreadState.get().in_fragment_callback
 
 
 def open_browser() -> None:

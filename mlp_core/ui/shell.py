@@ -42,9 +42,10 @@ def run_app() -> None:
     st.logo(str(ASSETS / "logo.svg"), size="large")
     stylesheet("style")
     visitor.admit()
-    component("history")(key="history")
-    component("presses")(key="presses")
-    preload_charts(now=False)
+    with st.container(key="unseen", height=1, border=False):  # or each takes a row while it loads
+        component("history")(key="history")
+        component("presses")(key="presses")
+        preload_charts(now=False)
     drop_seen_refusal()
     close_desk()
     address.arrive(page.url_path or "predict")

@@ -29,7 +29,8 @@ CHARTS_DRAWN = """[...document.querySelectorAll('[class*="st-key-chart-"]')]
 # Streamlit holds a change back for up to 200 ms, so a page must be seen idle twice, further apart.
 SETTLED = f"""(wait) => {{
     const isRunning = !document.querySelector('[data-test-script-state="notRunning"]');
-    if (isRunning || !document.querySelector("h1") || !{CHARTS_DRAWN}) return false;
+    const isLoading = document.querySelector('[data-testid="stSkeleton"]');
+    if (isRunning || isLoading || !document.querySelector("h1") || !{CHARTS_DRAWN}) return false;
     return performance.now() - (window[`idle ${{wait}}`] ??= performance.now()) > 250;
 }}"""
 STANDS_STILL = """async () => {

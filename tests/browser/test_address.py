@@ -121,6 +121,10 @@ def test_the_open_run_outlasts_a_reload_and_a_newer_run(visit, runs):
     expect(page.get_by_text("was deleted")).to_be_visible()
     press(page, "Open my newest run")
     expect(page.locator(".st-key-watch")).to_contain_text("newer")
+    press(page, "CIFAR-10 photos")
+    expect(page.locator(".st-key-watch")).to_contain_text("No run yet")
+    press(page, "MNIST digits")
+    expect(page.locator(".st-key-watch")).to_contain_text("newer")
 
 
 def test_a_mistake_of_ones_own_run_opens_with_that_run(visit, runs):

@@ -55,6 +55,22 @@ def test_name_classes_draw_remove_train_and_draw_for_the_result(visit, data):
     expect(page.locator(".lab-card")).to_contain_text("earlier data")
 
 
+def test_a_phone_draws_and_adds_without_scrolling(visit, data):
+    data.add("marks", symbols(("heart", "star", "arrow", "moon", "a house"), each=9))
+    page = visit("data?dataset=marks", phone=True)
+    page.set_viewport_size({"width": 390, "height": 700})  # less the browser's own bars
+    canvas, add = page.locator("canvas.upper-canvas"), page.get_by_role("button", name="+ a house")
+    for count in "10", "11":
+        settle(page)
+        for needed in canvas, add:
+            expect(needed).to_be_in_viewport(ratio=1)
+        box, first = canvas.bounding_box(), page.locator(".st-key-add-drawing").bounding_box()
+        assert box["y"] + box["height"] <= first["y"]
+        draw(page, slanted(7, int(count) / 100))
+        add.tap()
+        expect(add).to_contain_text(count)
+
+
 def test_a_misread_digit_is_kept_with_its_label_in_one_click(visit, data):
     page = visit()
     expect(page.locator(".st-key-correction")).to_be_hidden()

@@ -1,9 +1,11 @@
 """A browser that falls behind the server runs several calls of a component one after another."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.driver import go_to, press, settle
+from tests.browser.driver import choose, go_to, press, settle
 from tests.browser.test_train import LONG, step_of, wait_for_updates
 from tests.helpers import wait_until
 
@@ -58,3 +60,33 @@ def test_the_playground_is_built_once_and_leaves_with_its_page(held, runs):
     assert page.evaluate("removed") == []
     go_to(page, "Runs")
     page.wait_for_function("removed.length > 0")
+
+
+def test_values_that_a_live_chart_sends_late_are_no_choices(visit, server, runs):
+    """Each refresh takes every widget's value along, even one that has since been replaced."""
+    page, late, sent = visit("runs"), None, []
+
+    def connect(browser):
+        app = browser.connect_to_server()
+        browser.on_message(lambda message: (sent.append(message), app.send(message)))
+        app.on_message(lambda m: browser.send(m) if late is None else late.append((browser, m)))
+
+    page.route_web_socket("**/stream", connect)
+    page.goto(f"{server.url}/{LONG}")
+    press(page, "Start")
+    wait_for_updates(page, 2)
+    late = []
+    choose(page, "Preset", "sprint")
+    sent.clear()
+    wait_until(lambda: page.evaluate("1") and len(sent) > 5)
+    while late:
+        browser, message = late.pop(0)
+        browser.send(message)
+    late = None
+    expect(page).to_have_url(re.compile("preset=sprint"))
+    wait_for_updates(page, 3)
+    page.get_by_text("Loss on a log scale").click()
+    expect(page).to_have_url(re.compile("log=false"))
+    page.get_by_text("Search over settings").click()
+    expect(page).to_have_url(re.compile("search=true"))
+    assert "epochs" not in page.url and "learning_rate" not in page.url

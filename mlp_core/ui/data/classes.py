@@ -3,6 +3,7 @@
 import hashlib
 import math
 from collections import defaultdict
+from collections.abc import Sequence
 
 import numpy as np
 import streamlit as st
@@ -14,6 +15,7 @@ from mlp_core.data.names import class_name
 from mlp_core.data.shelf import Shelf
 from mlp_core.errors import LabError
 from mlp_core.numbers import counted, part_of
+from mlp_core.ui.adapter import Container
 from mlp_core.ui.data.actions import EDITS, Removed, removed_from, store_edit
 from mlp_core.ui.data.drawing import add_drawing, drawing_pad
 from mlp_core.ui.data.pictures import add_files
@@ -21,7 +23,7 @@ from mlp_core.ui.data.recording import recorder
 from mlp_core.ui.widgets import address, controls
 from mlp_core.ui.widgets.components import clickable
 from mlp_core.ui.widgets.errors import attempt, explained, show_refusal
-from mlp_core.ui.widgets.layout import confirm, narrow_and_wide
+from mlp_core.ui.widgets.layout import confirm
 from mlp_core.ui.widgets.markup import Html, tag, text, warn
 from mlp_core.ui.widgets.paging import page_of
 from mlp_core.ui.widgets.pictures import stored_picture
@@ -37,8 +39,7 @@ def collection_of(dataset: Dataset) -> Collection:
     return Shelf(dataset.owner).collection(dataset)
 
 
-def show_classes(dataset: Dataset) -> None:
-    left, right = narrow_and_wide()
+def show_classes(dataset: Dataset, left: Container, right: Container) -> None:
     only = address.get("class") if address.get("class") in dataset.classes else None
     alone, collection = only is not None, collection_of(dataset)
     labels = dataset.classes if only is None else (only,)
@@ -51,21 +52,38 @@ def show_classes(dataset: Dataset) -> None:
         way = controls.segments("Add by", "add", ways, ways[0], **look)
         if way == "Camera":
             recorder(collection, labels)
+        elif way == "Files":
+            add_files(dataset, labels)
         else:
-            drawing_pad() if way == "Draw" else add_files(dataset, labels)
+            drawing_pad()
+            _add_buttons(collection, labels)
     with right:
         rows = [_row(collection, label, way == "Draw", alone) for label in labels]
-        if (pick := clickable(tag("div.lab-classes", *rows), "classes")) is not None:
-            _carry_out(dataset, *pick.split(":", 2))
-            st.rerun()
+        _offer(dataset, tag("div.lab-classes", *rows), "classes")
         with st.container(horizontal=True, vertical_alignment="center"):
-            hint = "Draw, then press Add on its class. " * (way == "Draw")
+            hint = "Draw, then add it to its class. " * (way == "Draw")
             what = "a burst" if collection.bursts.any() and not alone else "an example"
             text(f"{hint}Click {what} to remove it.", muted=True)
             if removed_from(dataset):
                 undo = EDITS, _put_back, dataset
                 st.button("Put it back", icon=":material/undo:", on_click=attempt, args=undo)
         _change_classes(dataset)
+
+
+def _offer(dataset: Dataset, buttons: Html, key: str) -> None:
+    if (pick := clickable(buttons, key)) is not None:
+        _carry_out(dataset, *pick.split(":", 2))
+        st.rerun()
+
+
+def _add_buttons(collection: Collection, labels: Sequence[str]) -> None:
+    """For a phone, on which the classes' rows lie below the screen."""
+    counts = dict(zip(collection.dataset.classes, collection.counts, strict=True))
+    buttons = (
+        tag("button", tag("b", f"+ {label}"), f" {counts[label]:,}", data_pick=f"add::{label}")
+        for label in labels
+    )
+    _offer(collection.dataset, tag("div.lab-chips", *buttons), "add-drawing")
 
 
 def _row(collection: Collection, label: str, drawing: bool, alone: bool) -> Html:

@@ -19,7 +19,7 @@ from mlp_core.ui.widgets.layout import narrow_and_wide
 from mlp_core.ui.widgets.markup import Html, tag
 
 ROWS_SHOWN, COLUMNS_SHOWN = 8, 100
-BARS_NAMED = 4
+BARS_NAMED = 6
 
 
 def show_table(dataset: Dataset, collection: Collection) -> None:
@@ -76,7 +76,7 @@ def _card(dataset: Dataset, column: Column, values: np.ndarray, labels: np.ndarr
         remarks.append(tag("span.lab-muted", filled))
     if gives_away(values, labels, dataset.task):
         remarks.append(tag("strong", "It gives the answer away"))
-    name = tag("b", column.name, title=column.name)
+    name = tag("b", column.name)
     return tag("div.lab-spread", name, *_bars(dataset, column, values, labels), *remarks)
 
 
@@ -92,28 +92,26 @@ def _bars(dataset: Dataset, column: Column, values: np.ndarray, labels: np.ndarr
         means = np.bincount(places[known], labels[known], len(names)) / sizes.clip(1)
         highs = np.interp(means, colour_range(labels), (0, 1))
         fills = [f"color-mix(in srgb, {POSITIVE} {high:.0%}, {NEGATIVE})" for high in highs]
-    bars = (
-        tag(
-            "i",
-            title=f"{name}: {size:,}",
-            style=f"height:{max(size / sizes.max(), 0.03 * bool(size)):.1%};background:{fill}",
-        )
-        for name, size, fill in zip(names, sizes, fills, strict=True)
-    )
-    each = len(names) <= BARS_NAMED
-    if column.categories and not each:
-        names = [f"{len(names)} categories"]
-    elif not each:
-        low, high = written(np.nanmin(values)), written(np.nanmax(values))
-        names = [low, f"{high} {column.unit or ''}"]
-    ends = tag(f"div.lab-muted.ends{'.each' * each}", *(tag("span", n, title=n) for n in names))
-    return [tag("div.bars", *bars, role="img", aria_label=f"How {column.name} is spread"), ends]
+    shares = np.maximum(sizes / sizes.max(), 0.03 * (sizes > 0))
+    bars = [
+        tag("i", title=f"{name}: {size:,}", style=f"--p:{share:.1%};background:{fill}")
+        for name, size, share, fill in zip(names, sizes, shares, fills, strict=True)
+    ]
+    if len(names) <= BARS_NAMED:  # lying down, so that a name has room
+        lines = (Html(tag("span", name) + bar) for name, bar in zip(names, bars, strict=True))
+        return [tag("div.named", *lines)]
+    low, high = written(np.nanmin(values)), f"{written(np.nanmax(values))} {column.unit or ''}"
+    ends = [f"{len(names)} categories"] if column.categories else [low, high]
+    return [
+        tag("div.bars", *bars, role="img", aria_label=f"How {column.name} is spread"),
+        tag("div.lab-muted.ends", *(tag("span", end) for end in ends)),
+    ]
 
 
 def _stacked(counts: np.ndarray) -> str:
     ends = np.cumsum(counts) / max(counts.sum(), 1)
     stops = [f"{class_colour(c)} 0 {ends[c]:.1%}" for c in np.flatnonzero(counts).tolist()]
-    return f"linear-gradient(0deg, {', '.join(stops)})" if stops else "none"
+    return f"linear-gradient(var(--along), {', '.join(stops)})" if stops else "none"
 
 
 def _pair(dataset: Dataset, collection: Collection, telling: list[int]) -> None:

@@ -1,5 +1,7 @@
 """One data set of one's own: its size, and what can be done with it."""
 
+from typing import Any
+
 import streamlit as st
 
 from mlp_core import api
@@ -18,10 +20,9 @@ from mlp_core.ui.kit.names import run_style, slug
 from mlp_core.ui.kit.visitor import workspace
 from mlp_core.ui.widgets import address, controls
 from mlp_core.ui.widgets.errors import explained
-from mlp_core.ui.widgets.layout import delete_or_keep, toolbar
+from mlp_core.ui.widgets.layout import delete_or_keep, narrow_and_wide
 from mlp_core.ui.widgets.markup import named, note, table, text, warn
 
-NEW = "@new"  # no data set's name has an @
 SKIPPED_SHOWN = 200
 
 
@@ -31,40 +32,46 @@ def choose_own() -> Dataset | None:
     if not own:
         return None
     chosen = None if address.get("new") else own.get(address.get("dataset") or "")
-
-    def write(name: str) -> None:
-        address.put(new=True) if name == NEW else address.put(dataset=name, new=None, view=None)
-
-    with toolbar():
-        labels = {NEW: "+ A new data set"} | {name: name for name in own}
-        look = {"width": 280, "label_visibility": "collapsed"}
-        controls.dropdown(
-            "Your data sets", "own", labels, chosen.name if chosen else NEW, write=write, **look
-        )
+    how: dict[str, Any] = {
+        "width": 280,
+        "label_visibility": "collapsed",
+        "placeholder": "Open one of yours",
+    }
+    how["write"] = lambda name: address.put(dataset=name, new=None, view=None)
+    with st.container(horizontal=True, gap="xsmall"):
+        controls.dropdown("Your data sets", "own", list(own), chosen and chosen.name, **how)
         if chosen:
+            st.button("Add another", icon=":material/add:", on_click=lambda: address.put(new=True))
             _buttons(chosen)
-            st.button("Add another", icon=":material/add:", on_click=write, args=(NEW,))
     return chosen
 
 
 def show_dataset(dataset: Dataset) -> None:
-    counts = collection_of(dataset).counts
+    if dataset.is_pictures and dataset.owner != CLASS:
+        left, right = narrow_and_wide()
+        with right:  # above the canvas, a longer summary would move it while one draws
+            _summary(dataset)
+        show_classes(dataset, left, right)
+        if dataset.kind == "photo":
+            _mirroring(dataset)
+        return
+    _summary(dataset)
+    if dataset.is_pictures:
+        counts = collection_of(dataset).counts
+        table(("Class", "Examples"), zip(dataset.classes, counts, strict=True))
+    else:
+        show_table(dataset, collection_of(dataset))
+
+
+def _summary(dataset: Dataset) -> None:
     train, validation, test = dataset.sizes
-    advice = _problems(dataset) or splits.cautions(dataset, counts)
+    advice = _problems(dataset) or splits.cautions(dataset, collection_of(dataset).counts)
     sizes = f"{train:,} to train on, {validation:,} for validation and {test:,} for the test. "
     text(f"{sum(dataset.sizes):,} {dataset.noun}s: {sizes}" * bool(test), " ".join(advice))
     _import_report(dataset)
     offer_extractor(dataset)
     if dataset.owner == CLASS:
         note("It is shared with the class, so it cannot be changed. Download it to make your own.")
-    if not dataset.is_pictures:
-        show_table(dataset, collection_of(dataset))
-    elif dataset.owner == CLASS:
-        table(("Class", "Examples"), zip(dataset.classes, counts, strict=True))
-    else:
-        show_classes(dataset)
-    if dataset.kind == "photo" and dataset.owner != CLASS:
-        _mirroring(dataset)
 
 
 @remembered

@@ -28,7 +28,7 @@ def show_details(run: Run) -> None:
             if run.recipe:
                 label = "Open to resume" if run.status in RESUMABLE else "Open"
                 if st.button(label, icon=":material/monitoring:"):
-                    address.go("train", run=run.id, search=None)
+                    address.go("train", dataset=id_of(run.dataset, False), run=run.id, search=None)
                 if st.button("Repeat with changes", icon=":material/replay:"):
                     dataset = id_of(run.dataset)
                     address.go("train", True, dataset=dataset, run=run.id, **link_to(run.recipe))

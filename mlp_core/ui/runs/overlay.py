@@ -35,7 +35,7 @@ def overlay(runs: list[Run], toolbar: Container) -> None:
         shown["accuracy"] = titles.pop() if len(titles) == 1 else "score"
         show = controls.segments("Show", "show", shown, "loss", label_visibility="collapsed")
         training = controls.toggle("Training curves too", "training")
-        log = controls.toggle("Log scale", "log", True, disabled=show != "loss")
+        log = show == "loss" and controls.toggle("Log scale", "log", True)
         averaged = len(by_seed) < len(runs) and controls.toggle("Average over seeds", "mean", True)
     every = by_seed if averaged else [[run] for run in runs]
     bundles = every if len(every) <= MOST_LINES else sorted(every, key=_score)[::-1][:MOST_LINES]

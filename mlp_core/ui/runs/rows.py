@@ -52,7 +52,7 @@ def explanation(runs: Sequence[Run]) -> str:
     live = ", or the latest while it trains" * any(run.status in ACTIVE for run in runs)
     return (
         f"{what} of each run's best epoch on validation{live}; its last may be worse. "
-        f"The baseline is the test score of answering {guess}."
+        f"The baseline is the test score of a guess: {guess}."
     )
 
 

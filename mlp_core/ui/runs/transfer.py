@@ -49,7 +49,9 @@ def download() -> None:
         address.put(download=wanted or own[0].id)
     with toolbar():
         choice = choose_among("Model", "download", options, wanted or options[1].id)
-        kind = controls.segments("Format", "format", [*FORMATS, CODE, EXERCISE], FORMATS[0])
+        kind = controls.segments(
+            "Format", "format", [*FORMATS, CODE, EXERCISE], FORMATS[0], wrap=True
+        )
     stem = file_stem(choice.run, str(choice.checkpoint)) if choice.run else choice.id
     if kind in (CODE, EXERCISE):
         ending = "code" if kind == CODE else kind

@@ -3,6 +3,7 @@
 import streamlit as st
 
 from mlp_core.data.datasets import is_available, load_split
+from mlp_core.data.description import Dataset
 from mlp_core.errors import LabError
 from mlp_core.models.tasks import Regression, Score
 from mlp_core.numbers import amount, counted, duration
@@ -34,10 +35,10 @@ SCORE_TITLES = {
 AMOUNTS_SHOWN = 500
 
 
-def show_open_run() -> None:
-    """The run in the address. If that names none, the newest goes into it."""
+def show_open_run(dataset: Dataset) -> None:
+    """The run in the address. If that names none, the data set's newest goes into it."""
     runs = [run for run in workspace().runs() if run.recipe]
-    trained = [run.id for run in runs if not run.search]
+    trained = [run.id for run in runs if not run.search and run.dataset.name == dataset.name]
     if trained and address.get("run") is None:
         address.put(run=trained[0])
     if (asked := address.get("run")) and asked in (run.id for run in runs):

@@ -16,19 +16,8 @@ from mlp_core.ui.adapter import came_by_history
 
 FIRST_DATASET = MNIST.name
 ON_EVERY_PAGE = re.compile(r"dataset|input|image|centre|row|x|y|c\d+")  # the data set and the input
-FOR_EVERY_DATASET = (
-    "dataset",
-    "view",
-    "lesson",
-    "run",
-    "runs",
-    "download",
-    "new",
-    "guess",
-    "answer",
-    "group",
-)
-WITH_OWN_DATA = ("playground",)  # pages whose choices hold whichever data set is chosen
+FOR_EVERY_DATASET = ("dataset", "view", "lesson", "new", "guess", "answer", "group")
+WITHOUT_DATASET = ("playground", "runs")  # pages whose choices hold whichever data set is chosen
 
 
 class _Slot(NamedTuple):
@@ -107,7 +96,7 @@ def _choices() -> dict[_Slot, str]:
 
 def _slot(name: str) -> _Slot:
     page = "" if ON_EVERY_PAGE.fullmatch(name) else st.session_state["page"]
-    for_all = name in FOR_EVERY_DATASET or page in WITH_OWN_DATA
+    for_all = name in FOR_EVERY_DATASET or page in WITHOUT_DATASET
     return _Slot(page, "" if for_all else get("dataset") or FIRST_DATASET, name)
 
 

@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 
 import streamlit as st
 
+from mlp_core.ui.adapter import only_came_along
 from mlp_core.ui.widgets import address
 
 T = TypeVar("T")
@@ -105,6 +106,9 @@ def bind(
         return given if labels is None or given in labels else seen.get(given)
 
     def changed() -> None:
+        if only_came_along():  # a live chart's refresh, from a browser that is behind
+            state[key] = value
+            return
         given = state[key]
         new = (
             [*filter(None, map(understood, given))]
