@@ -20,6 +20,7 @@ import numpy as np
 from PIL import Image
 from playwright.sync_api import Page, expect, sync_playwright
 
+from benchmarks.harness import DATA
 from benchmarks.stopwatch import serving, wait_for_worker
 from mlp_core.data.pictures import SUFFIXES, decode
 from mlp_core.data.sources.shipped import MNIST
@@ -112,7 +113,7 @@ def sheets(photos: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("what", choices=["minute", "digits", "sheets"])
-    parser.add_argument("--photos", type=Path, default=Path("../shared/data/photos/flowers.zip"))
+    parser.add_argument("--photos", type=Path, default=DATA / "photos/flowers.zip")
     args = parser.parse_args()
     {"minute": minute, "digits": digits, "sheets": lambda: sheets(args.photos)}[args.what]()
 

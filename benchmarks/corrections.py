@@ -7,14 +7,13 @@ sources that `pen_data.py` does not hold out. A capital that is kept as a digit 
 writing that the network has never seen.
 """
 
-import os
-import tempfile
 from argparse import ArgumentParser
 from functools import partial
 
 import numpy as np
 
-from benchmarks.pen_data import Drawing, answers, data_folder, part_of, share_read
+from benchmarks.harness import DATA, new_home
+from benchmarks.pen_data import Drawing, answers, part_of, share_read
 from mlp_core import load_model
 from mlp_core.data.kinds.ink import prepare_drawing
 from mlp_core.data.sources.corrections import corrected, starter, starter_name
@@ -54,8 +53,7 @@ def report(
 ) -> None:
     learned, kept = 0, []
     for drawings in tries:
-        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home:
-            os.environ["MLP_LAB_HOME"] = home
+        with new_home():
             model = trained_on(drawings, settings)
             learned += round(len(drawings) * share_read(model, drawings))
             kept.append(share_read(model, others))
@@ -75,7 +73,7 @@ def main() -> None:
     digits, letters = (
         [drawings[row] for row in rng.permutation(len(drawings))]
         for name in ("drawings", "letters")
-        for drawings in [part_of(data_folder() / f"{name}.jsonl.gz", args.tuning)]
+        for drawings in [part_of(DATA / f"{name}.jsonl.gz", args.tuning)]
     )
     others, wrong = digits[:OTHERS], misread(digits[OTHERS:])[:TRIES]
     odd = misread([(strokes, str(rng.integers(10))) for strokes, _ in letters[:100]])[:TRIES]

@@ -3,24 +3,26 @@
 import sys
 import time
 
-import numpy as np
-
+from benchmarks.harness import new_home
 from mlp_core.experiments.lessons.claims import results_of
 from mlp_core.experiments.lessons.files import lesson_files, load_lesson
 from mlp_core.experiments.lessons.lesson import Lesson
-from mlp_core.runs.run import History
-from mlp_core.training.trainer import Trainer
+from mlp_core.runs.store import Store
+from mlp_core.runs.workspace import Workspace
+from tests.helpers import drain
 
 SEEDS = 5
 
 
 def train(lesson: Lesson, seed: int) -> dict[str, float]:
-    results: dict[str, float] = {}
-    for run in lesson.runs:
-        reports = list(Trainer(recipe := lesson.recipe(run, seed=seed)).run())
-        losses = np.concatenate([report.losses for report in reports])
-        history = History([report.point for report in reports], losses)
-        results |= results_of(run, history, recipe.metric)
+    """As the page does: the runs are stored together, and a worker takes them."""
+    with new_home():
+        workspace, results = Workspace(Store()), dict[str, float]()
+        workspace.start([(key, lesson.recipe(key, seed=seed)) for key in lesson.runs])
+        drain(workspace.store)
+        for run in workspace.runs():
+            assert run.status == "finished", run.message
+            results |= results_of(run.name, workspace.store.history(run.id), run.metric_name)
     return results
 
 

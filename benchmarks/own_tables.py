@@ -9,18 +9,13 @@ They are reported on the rest, and on the penguins and red wines in the folder a
 
 import argparse
 import csv
-import io
-import json
-import os
-import tempfile
 import time
 import warnings
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import redirect_stderr, redirect_stdout
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, cast
+from typing import cast
 
 import numpy as np
 from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
@@ -30,7 +25,7 @@ from sklearn.metrics import get_scorer
 from sklearn.neural_network import MLPClassifier, MLPRegressor
 from sklearn.utils.class_weight import compute_sample_weight
 
-from mlp_core import cli
+from benchmarks.harness import DATA, command, new_home
 from mlp_core.data.collection import Collection
 from mlp_core.data.datasets import input_statistics, load_split
 from mlp_core.data.description import Dataset, TaskName
@@ -43,13 +38,6 @@ from mlp_core.runs.run import LOCAL
 LEARNERS = ("MLP Lab", "linear", "MLP", "boosting")
 ABOVE = {"../penguins.csv": "species", "../winequality-red.csv": "quality"}
 COPIES = ("iris.arff",)  # of a table in the tuning half
-
-
-def command(*words: object) -> dict[str, Any]:
-    with redirect_stdout(io.StringIO()) as printed, redirect_stderr(io.StringIO()) as errors:
-        status = cli.main([*map(str, words), "--json"])
-    assert status == 0, errors.getvalue()
-    return json.loads(printed.getvalue().splitlines()[-1])
 
 
 def with_split(collection: Collection, seed: int) -> bytes:
@@ -81,7 +69,7 @@ def compare(name: str, collection: Collection, splits: int, home: Path) -> np.nd
         path.write_bytes(with_split(collection, seed))
         command("data", "add", "table", path, "--task", collection.dataset.task)
         start = time.process_time()
-        run = command("train", "--dataset", "table", "--seed", seed, "--device", "cpu")
+        (run,) = command("train", "--dataset", "table", "--seed", seed, "--device", "cpu")
         seconds.append(time.process_time() - start)
         shelf = Shelf(LOCAL)
         scores.append([run["test_score"], *peer_scores(shelf.get("table"), run["metric"], seed)])
@@ -106,20 +94,19 @@ def sources_in(folder: Path, half: str | None) -> list[dict[str, str]]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", nargs="?", type=Path, default="../shared/data/tables/real")
+    parser.add_argument("folder", nargs="?", type=Path, default=DATA / "tables/real")
     parser.add_argument("--half", choices=("tune", "report"))
     parser.add_argument("--splits", type=int, default=5)
     args = parser.parse_args()
     warnings.simplefilter("ignore", ConvergenceWarning)
     by_task = defaultdict(list)
     print(" " * 45 + "".join(f"{learner:>10}" for learner in LEARNERS))
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home:
-        os.environ["MLP_LAB_HOME"] = home
+    with new_home() as home:
         for source in sources_in(args.folder, args.half):
             path, task = args.folder / source["file"], cast(TaskName, source["task"])
             collection = read_data(path, source["label"], task).collection
             if not collection.dataset.is_pictures:
-                means = compare(path.name, collection, args.splits, Path(home))
+                means = compare(path.name, collection, args.splits, home)
                 by_task[collection.dataset.task].append(means)
     for task, tables in by_task.items():
         print(f"{f'{task}: mean of {len(tables)} tables':45}{columns(np.mean(tables, axis=0))}")

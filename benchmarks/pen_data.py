@@ -1,11 +1,10 @@
 """The UNIPEN drawings, split by the institution that collected them, and read as users' are.
 
-Styles, preprocessing and splitting are chosen on TUNING_SOURCES alone. Those of version 0.3.0,
-which today's build on, were chosen on every other line of all sources.
+Styles, preprocessing and splitting are chosen on TUNING_SOURCES alone. The oldest styles
+were chosen on every other line of all sources.
 """
 
 import json
-import os
 import tempfile
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -20,10 +19,6 @@ from mlp_core.models.model import Model
 TUNING_SOURCES = ("syn", "gmd")
 
 Drawing = tuple[list[Stroke], str]  # with its label
-
-
-def data_folder() -> Path:
-    return Path(os.environ["MLP_LAB_DATA"])
 
 
 def by_source(path: Path) -> dict[str, list[Drawing]]:

@@ -8,16 +8,10 @@ flowers and hand signs ("tune"). Cats and dogs, and rock, paper, scissors had no
 """
 
 import argparse
-import io
-import json
-import os
-import tempfile
 import time
 import zipfile
 from collections import defaultdict
-from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path, PurePosixPath
-from typing import Any
 
 import numpy as np
 from sklearn.linear_model import LogisticRegression
@@ -25,14 +19,12 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from benchmarks import mobilenet
-from mlp_core import cli
+from benchmarks.harness import DATA, command, new_home
 from mlp_core.data.datasets import stored_photos
-from mlp_core.data.extractor import weights
 from mlp_core.data.kinds.photo import keep
 from mlp_core.data.pictures import SUFFIXES, decode
 from mlp_core.data.shelf import Shelf
 from mlp_core.runs.run import LOCAL
-from tests.conftest import DATA
 
 SETS = {  # each with its half, and whether it shows everyday objects
     "photos/flowers.zip": ("tune", True),
@@ -43,13 +35,6 @@ SETS = {  # each with its half, and whether it shows everyday objects
 EACH, ASKED, STRANGERS = 20, 180, 10  # photos: to a class; in all, to test; of each other set
 
 Photos = dict[str, list[bytes]]  # by class
-
-
-def command(*words: object) -> list[dict[str, Any]]:
-    with redirect_stdout(io.StringIO()) as printed, redirect_stderr(io.StringIO()) as errors:
-        status = cli.main([*map(str, words), "--json"])
-    assert status == 0, errors.getvalue()
-    return [json.loads(line) for line in printed.getvalue().splitlines()]
 
 
 def read(name: str) -> Photos:
@@ -86,8 +71,7 @@ def one_draw(photos: Photos, others: list[Photos], seed: int, pixels: bool) -> d
     mixed = {c: [files[i] for i in rng.permutation(len(files))] for c, files in photos.items()}
     pools = ([file for files in other.values() for file in files] for other in others)
     strange = [pool[i] for pool in pools for i in rng.choice(len(pool), STRANGERS, replace=False)]
-    with tempfile.TemporaryDirectory() as temporary:
-        os.environ["MLP_LAB_HOME"] = str(home := Path(temporary))
+    with new_home() as home:
         given = written(home / "given", {c: files[:EACH] for c, files in mixed.items()})
         asked = written(home / "asked", {c: files[EACH:end] for c, files in mixed.items()})
         written(home / "strange", {"other": strange})
@@ -109,8 +93,7 @@ def one_draw(photos: Photos, others: list[Photos], seed: int, pixels: bool) -> d
 
 
 def all_signs() -> None:
-    with tempfile.TemporaryDirectory() as home:
-        os.environ["MLP_LAB_HOME"] = home
+    with new_home():
         command("data", "add", "signs", DATA / "hand-signs.zip")
         start = time.process_time()
         (run,) = command("train", "--dataset", "signs")
@@ -125,7 +108,6 @@ def main() -> None:
     parser.add_argument("--pixels", action="store_true", help="train bn-5 on pixels too")
     parser.add_argument("--all-signs", action="store_true", help="only all 2,062 hand signs")
     args = parser.parse_args()
-    os.environ["MLP_LAB_EXTRACTOR"] = str(weights.path().parent)  # once, for all the homes below
     if args.all_signs:
         return all_signs()
     sets, errors = {name: read(name) for name in SETS}, defaultdict(list)

@@ -3,8 +3,6 @@
 Then `bn-5` with its default preset on `spiral`, as `mlp-lab train` trains it.
 """
 
-import os
-import tempfile
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -14,6 +12,7 @@ import numpy as np
 import psutil
 from playwright.sync_api import Page
 
+from benchmarks.harness import new_home
 from benchmarks.stopwatch import chromium, milliseconds, serving, spread, wait_for_worker
 from mlp_core.api import fit
 from mlp_core.data.datasets import BUILT_IN, load_split
@@ -116,8 +115,7 @@ def main() -> None:
         movement(page)
         frame_rates(page, server)
         spiral(page)
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home:
-        os.environ["MLP_LAB_HOME"] = home
+    with new_home():
         bn_5()
 
 

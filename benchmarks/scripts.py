@@ -3,15 +3,15 @@
 Name data sets to try others: python -m benchmarks.scripts spiral cifar10
 """
 
-import os
 import subprocess
 import sys
-import tempfile
 import time
 from pathlib import Path
 
+from benchmarks.harness import new_home
 from mlp_core.data.datasets import BUILT_IN
 from mlp_core.data.sources import tables
+from mlp_core.data.sources.importing import read_data
 from mlp_core.exports.script.course import course_of_run
 from mlp_core.exports.script.saving import script_files
 from mlp_core.models.architecture import NETWORKS
@@ -23,9 +23,8 @@ from tests.helpers import finish, start
 
 
 def main(folder: Path) -> None:
-    os.environ["MLP_LAB_HOME"] = str(folder)
     workspace, script = Workspace(Store()), folder / "train.py"
-    penguins = tables.read_path(tables.EXAMPLE, tables.EXAMPLE_LABEL).collection
+    penguins = read_data(tables.EXAMPLE, tables.EXAMPLE_LABEL).collection
     datasets = BUILT_IN | {"penguins": OwnData(workspace).add("penguins", penguins)}
     print(f"{'':22} validation: run, train.py   test: run, train.py   lines seconds")
     for name in sys.argv[1:] or ["penguins", "spiral", "wave-curve", "mnist"]:
@@ -48,5 +47,5 @@ def main(folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home:
-        main(Path(home))
+    with new_home() as home:
+        main(home)

@@ -16,7 +16,6 @@ import os
 import random
 import signal
 import sys
-import tempfile
 import time
 from argparse import ArgumentParser
 from collections import Counter
@@ -28,8 +27,8 @@ import numpy as np
 from msgspec.structs import replace
 from PIL import Image
 
+from benchmarks.harness import new_home
 from mlp_core.data.datasets import feature_cache
-from mlp_core.data.extractor import weights
 from mlp_core.data.shelf import Shelf
 from mlp_core.data.sources.importing import read_data
 from mlp_core.data.sources.terminal import fetch_extractor
@@ -203,8 +202,8 @@ def to_the_end(work: Work, inputs: Path, span: float | None, rng: random.Random)
         sys.addaudithook(strike)
         work(workspace, inputs)
 
-    with tempfile.TemporaryDirectory() as home:
-        workspace, kills = _new_workspace(home), 0
+    with new_home():
+        workspace, kills = _with_symbols(), 0
         before = contents(workspace)
         while True:
             child = FORK.Process(target=at_risk, args=(rng.random(),))
@@ -221,8 +220,7 @@ def to_the_end(work: Work, inputs: Path, span: float | None, rng: random.Random)
             before, kills = after, kills + 1
 
 
-def _new_workspace(home: str) -> Workspace:
-    os.environ["MLP_LAB_HOME"] = home
+def _with_symbols() -> Workspace:
     OwnData(workspace := Workspace(Store())).add("symbols", symbols())
     return workspace
 
@@ -236,7 +234,7 @@ def write_inputs(folder: Path) -> None:
     for name, label in ("classes", lambda n: "ab"[n % 2]), ("amounts", lambda n: n * (n % 7) / 3):
         rows = (f"{n / 7},{n % 7},{label(n)}" for n in range(500))
         (folder / f"{name}.csv").write_text("\n".join(["x,y,target", *rows]), encoding="utf-8")
-    workspace = _new_workspace(str(folder / "home"))
+    workspace = _with_symbols()
     shared = sharing.share_dataset(workspace.store, OwnData(workspace).find("symbols"), True)
     for seed, (student, version) in enumerate((s, v) for s in STUDENTS for v in "12"):
         run = finish(workspace, start(workspace, brief(shared, seed=seed, epochs=1)))
@@ -260,14 +258,13 @@ def main() -> None:
     parser.add_argument("--kills", type=int, default=1000)
     args = parser.parse_args()
     works = [work for work in WORKS if work.__name__ in args.works or not args.works]
-    os.environ["MLP_LAB_EXTRACTOR"] = str(weights.path().parent)  # once, for all the homes below
     if features in works:
         fetch_extractor()
-    with tempfile.TemporaryDirectory() as inputs:
-        write_inputs(Path(inputs))
+    with new_home() as inputs:
+        write_inputs(inputs)
         for work in works:
             wanted = -(-args.kills // len(works))
-            print(soak(work, Path(inputs), wanted, random.Random(0)), flush=True)
+            print(soak(work, inputs, wanted, random.Random(0)), flush=True)
 
 
 if __name__ == "__main__":

@@ -4,8 +4,6 @@ Needs the drawings, the letters, pictures/real and hand-signs.zip in MLP_LAB_DAT
 those that `pen_data.py` holds out. Writing takes the way of `mlp-lab predict`, which may split it.
 """
 
-import os
-import tempfile
 import timeit
 from collections.abc import Iterable, Sequence
 from functools import partial
@@ -14,7 +12,8 @@ from pathlib import Path
 import numpy as np
 from PIL import ImageOps
 
-from benchmarks.pen_data import Drawing, answers, data_folder, part_of
+from benchmarks.harness import DATA, new_home
+from benchmarks.pen_data import Drawing, answers, part_of
 from mlp_core import load_model
 from mlp_core.analysis.adversarial import movable
 from mlp_core.analysis.familiarity import unfamiliar
@@ -25,7 +24,7 @@ from mlp_core.data.description import Dataset
 from mlp_core.data.kinds.ink import SHAPE, prepare_drawing
 from mlp_core.data.kinds.ink.strokes import Stroke
 from mlp_core.data.shelf import Shelf
-from mlp_core.data.sources.importing import read_path
+from mlp_core.data.sources.importing import read_data
 from mlp_core.data.sources.shipped import CIFAR10, MNIST
 from mlp_core.paths import ASSETS
 from mlp_core.runs.own_data import OwnData
@@ -35,7 +34,7 @@ from tests.doodles import smiley
 from tests.pictures import ink
 
 CAPITALS = "AEFHKMNPRVWX"
-DATA, MODEL = data_folder(), load_model("mnist/bn-5")
+MODEL = load_model("mnist/bn-5")
 SMILEYS = 200
 
 
@@ -68,7 +67,7 @@ def own_letters(letters: list[Drawing]) -> None:
 
 
 def imported(name: str, path: Path, label: str | None = None) -> tuple[Dataset, np.ndarray]:
-    collection = read_path(path, label, None, lambda *_: None).collection
+    collection = read_data(path, label).collection
     dataset = OwnData(Workspace(Store())).add(name, collection)
     return dataset, load_split(dataset, "test").inputs
 
@@ -84,12 +83,11 @@ def own_photos_and_rows() -> None:
 
 
 def main() -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        os.environ["MLP_LAB_HOME"] = folder
+    with new_home() as home:
         letters = part_of(DATA / "letters.jsonl.gz")
         report(f"Capitals {CAPITALS}", marked(s for s, name in letters if name in CAPITALS))
         report("Smileys", marked(map(smiley, range(SMILEYS))))
-        verdicts, file = [], Path(folder) / "smiley.png"
+        verdicts, file = [], home / "smiley.png"
         for seed in range(SMILEYS):
             ImageOps.invert(ink(smiley(seed), pen=8)).save(file)
             verdicts += marked_picture(file)

@@ -6,21 +6,22 @@ Each crowd gets a fresh server. As in classroom.py, the visitors speak Streamlit
 import asyncio
 import io
 import json
+import re
 import time
-from contextlib import AsyncExitStack
+from itertools import cycle
 
 import psutil
 import requests
 from PIL import Image
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
-from websockets.asyncio.client import ClientConnection, connect
+from websockets.asyncio.client import ClientConnection
 
 from benchmarks.stopwatch import serving, wait_for_worker
-from benchmarks.wire import Tab
+from benchmarks.wire import Tab, connections
 from tests.browser.driver import Server
 from tests.pictures import DIGITS, dark, phone_photo, saved, turned
 
-LABEL = 7
+CARD = re.compile(r'<[^>]*data-model="bn-5"[^>]*>')
 SAMPLE_SECONDS = 0.01
 
 
@@ -38,12 +39,12 @@ class Visitor(Tab):
         self.session = message.new_session.initialize.session_id or self.session
         self.uploader = element.file_uploader.id or self.uploader
 
-    async def upload(self, content: bytes) -> bool:
-        """Whether the picture was read as the right digit."""
+    async def upload(self, content: bytes, digit: int) -> bool:
+        """Whether bn-5 read it as that digit."""
         await asyncio.to_thread(self._put, content)
         files = {"uploaded_file_info": [{"file_id": "picture", "name": "picture"}]}
         await self.send([{"id": self.uploader, "file_uploader_state_value": files}])
-        return f'data-label="{LABEL}"' in self.answers
+        return any(f'data-label="{digit}"' in card for card in CARD.findall(self.answers))
 
     def _put(self, content: bytes) -> None:
         with requests.Session() as http:
@@ -56,21 +57,19 @@ class Visitor(Tab):
             ).raise_for_status()
 
 
-async def crowd(server: Server, count: int, content: bytes) -> str:
+async def crowd(server: Server, count: int, files: list[bytes]) -> str:
+    """The visitors take turns with the files, which show the digits from 0."""
     processes = psutil.Process(server.process.pid), *server.workers()
 
     def megabytes() -> float:
         return sum(process.memory_info().rss for process in processes) / 1e6
 
-    url = f"ws://127.0.0.1:{server.port}/_stcore/stream"
-    async with AsyncExitStack() as stack:
-        visitors = []
-        for _ in range(count):
-            socket = connect(url, max_size=None, proxy=None, ping_interval=None)
-            visitors.append(Visitor(await stack.enter_async_context(socket), server))
+    async with connections(server, count) as sockets:
+        visitors = [Visitor(socket, server) for socket in sockets]
         await asyncio.gather(*(visitor.send() for visitor in visitors))
         samples, start = [megabytes()], time.perf_counter()
-        answers = asyncio.gather(*(visitor.upload(content) for visitor in visitors))
+        turns = zip(visitors, cycle(enumerate(files)), strict=False)
+        answers = asyncio.gather(*(visitor.upload(file, digit) for visitor, (digit, file) in turns))
         while not answers.done():
             await asyncio.sleep(SAMPLE_SECONDS)
             samples.append(megabytes())
@@ -81,23 +80,24 @@ async def crowd(server: Server, count: int, content: bytes) -> str:
         )
 
 
-def phone_heic() -> bytes:
+def phone_heic(digit: int) -> bytes:
     """As an iPhone saves a photo: in tiles, and on its side."""
-    photo = Image.open(io.BytesIO(phone_photo(DIGITS[LABEL], shadow=True))).resize((4032, 3024))
+    photo = Image.open(io.BytesIO(phone_photo(DIGITS[digit], shadow=True))).resize((4032, 3024))
     return turned(photo, "HEIF", tile_size=512, enc_params={"preset": "ultrafast"})
 
 
-def largest_png() -> bytes:
-    return saved(dark(DIGITS[LABEL]).resize((8060, 8060)).convert("RGBA"), compress_level=1)
+def largest_png(digit: int) -> bytes:
+    return saved(dark(DIGITS[digit]).resize((8060, 8060)).convert("RGBA"), compress_level=1)
 
 
 def main() -> None:
-    for name, count, content in ("12 MP HEIC", 30, phone_heic()), ("65 MP PNG", 8, largest_png()):
+    for name, count, make in ("12 MP HEIC", 30, phone_heic), ("65 MP PNG", 8, largest_png):
+        files = list(map(make, range(min(count, len(DIGITS)))))
         with serving() as server:
-            asyncio.run(crowd(server, 1, saved(dark(DIGITS[LABEL]))))  # starts the worker
+            asyncio.run(crowd(server, 1, [saved(dark(DIGITS[0]))]))  # starts the worker
             wait_for_worker(server)
-            result = asyncio.run(crowd(server, count, content))
-            print(f"{count} × {name} of {len(content) / 1e6:.1f} MB: {result}", flush=True)
+            result = asyncio.run(crowd(server, count, files))
+            print(f"{count} × {name} of {len(files[0]) / 1e6:.1f} MB: {result}", flush=True)
 
 
 if __name__ == "__main__":

@@ -19,7 +19,7 @@ async def connections(server: Server, count: int) -> AsyncIterator[list[ClientCo
     options: dict[str, Any] = {"max_size": None, "additional_headers": THROUGH_A_PROXY}
     async with AsyncExitStack() as stack:
         yield [
-            await stack.enter_async_context(connect(url, proxy=None, **options))
+            await stack.enter_async_context(connect(url, proxy=None, ping_interval=None, **options))
             for _ in range(count)
         ]
 

@@ -148,7 +148,7 @@ def test_a_blank_picture_is_refused():
 
 
 def test_real_pictures_are_read(need):
-    """A sample of those that were held out. benchmarks/exports.py reads them all."""
+    """A sample of those that were held out. benchmarks/handwriting.py reads them all."""
     files = sorted((DATA / "pictures/real").glob("*__?.*"))[1::8]
     need(files, "pictures/real in MLP_LAB_DATA or ../shared/data")
     images = np.stack([prepare_of(MNIST)(file) for file in files])
