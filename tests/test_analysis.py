@@ -96,6 +96,13 @@ def test_a_residual_regression_is_followed_through_its_first_member(norm):
     assert layers.most_helpful(model, inputs[0], 2, 3) == [(2, u) for u in np.argsort(-shares)[:3]]
 
 
+def test_evidence_under_a_gate_adds_up_to_the_change_in_the_score():
+    model = trained(brief(BUILT_IN["moons"], "ioc-nn", members=3, gate=True, epochs=5))
+    for example in examples(model.dataset).inputs[:5]:
+        own, neutral = model.logits(np.stack([example, model.input_mean])) @ [-0.5, 0.5]
+        assert evidence(model, example, 1).sum() == pytest.approx(own - neutral, abs=0.01)
+
+
 @pytest.mark.parametrize("model_id", ["mnist/bn-5", "mnist/numpy-mlp", "cifar10/ioc-nn"])
 def test_pixel_evidence_adds_up_to_the_change_in_the_score(model_id):
     model = load_model(model_id)

@@ -71,6 +71,7 @@ def test_onnx_runtime_has_every_activation(workspace, activation):
 DESIGNS = [
     {"layernorm": True, "residual": True, "activation": "gelu"},
     {"members": 3, "residual": True, "soft_clip": True},
+    {"members": 3, "gate": True, "soft_clip": True},
     {"members": 2, "depth": 0, "batchnorm": False, "whitening": 1},
 ]
 

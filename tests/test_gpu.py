@@ -36,6 +36,7 @@ def device(request):
         {"model": "single-layer"},
         {"model": "bn-5"},
         {"model": "ioc-nn", "optimiser": "adamw", "learning_rate": 0.003},
+        {"members": 3, "gate": True, "convex": True, "activation": "elu"},
         {"layernorm": True, "residual": True, "activation": "gelu", "members": 3, "depth": 2},
         {"optimiser": "muon", "learning_rate": 0.01, "whitening": 30, "loss": "squared"},
     ],

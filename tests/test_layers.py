@@ -27,6 +27,7 @@ NETWORKS = {
     "residual": {"widths": "6-6-4-4", "residual": True},
     "members": {"depth": 2, "members": 3, "residual": True},
 }
+EXPERTS = {"experts": {"depth": 2, "members": 3, "gate": True, "soft_clip": True}}
 TASK = Classification(10)
 
 
@@ -74,9 +75,30 @@ def test_outputs_gradients_and_running_statistics_are_autograds(name, activation
     np.testing.assert_allclose(outputs, torch.stack(answers).mean(0).detach(), atol=1e-10)
 
 
-@pytest.mark.parametrize("name", NETWORKS)
+@pytest.mark.parametrize("convert", [np.array, torch.tensor])
+def test_experts_and_their_gate_have_autograds_gradients(convert):
+    net, (x, labels) = tiny(**EXPERTS["experts"]).architecture, batch()
+    start, rows = uneven(net), torch.tensor(x)
+    weights = {name: convert(w) for name, w in start.items()}
+    outputs, gradients = learned(net, body_of(net), weights, convert(x), convert(labels))
+    gate = [torch.tensor(start.pop(f"gate.{n}"), requires_grad=True) for n in ("weight", "bias")]
+    own = ({name: w[k] for name, w in start.items()} for k in range(net.members))
+    experts = [TorchMLP(net, each, torch.float64).train() for each in own]
+    answers = torch.stack([expert(rows) for expert in experts])
+    mixed = torch.einsum("nk,knc->nc", torch.nn.functional.linear(rows, *gate).softmax(1), answers)
+    cross_entropy(mixed, torch.tensor(labels)).backward()
+    np.testing.assert_allclose(outputs, mixed.detach(), atol=1e-10)
+    for name, parameter in zip(("gate.weight", "gate.bias"), gate, strict=True):
+        np.testing.assert_allclose(gradients[name], parameter.grad, atol=1e-10)
+    for k, expert in enumerate(experts):
+        for name, parameter in expert.named_parameters():
+            np.testing.assert_allclose(gradients[name][k], parameter.grad, atol=1e-10, err_msg=name)
+
+
+@pytest.mark.parametrize("name", NETWORKS | EXPERTS)
 def test_the_way_back_to_the_input_matches_finite_differences(name):
-    net, rng = tiny(activation="gelu", **NETWORKS[name]).architecture, np.random.default_rng(0)
+    net = tiny(activation="gelu", **(NETWORKS | EXPERTS)[name]).architecture
+    rng = np.random.default_rng(0)
     network, p, (x, _) = body_of(net), Pass(uneven(net)), batch()
     nudge, direction = 1e-6 * rng.normal(size=x.shape), rng.normal(size=(7, 10))
     above, below, _ = ((network(p, x + by) * direction).sum() for by in (nudge, -nudge, 0))
@@ -99,9 +121,9 @@ def test_batchnorm_trains_with_the_unbiased_variance_and_evaluates_one_example()
 @pytest.mark.parametrize("runs", [(), (2,)])
 @pytest.mark.parametrize("size", [2, 64])
 @pytest.mark.parametrize("activation", ACTIVATIONS)
-@pytest.mark.parametrize("name", NETWORKS)
+@pytest.mark.parametrize("name", NETWORKS | EXPERTS)
 def test_the_kernels_agree_with_the_readable_layers(name, activation, size, runs):
-    net, results = tiny(activation=activation, **NETWORKS[name]).architecture, []
+    net, results = tiny(activation=activation, **(NETWORKS | EXPERTS)[name]).architecture, []
     each = [uneven(net, seed) for seed in range(2)]
     start = {name: np.stack([w[name] for w in each]) for name in each[0]} if runs else each[0]
     x, labels = map(torch.tensor, batch(size))

@@ -25,6 +25,7 @@ from mlp_core.exports.script.course import Course, course_of_model, course_of_ru
 from mlp_core.exports.script.saving import script_files, script_zip
 from mlp_core.exports.script.writing import training_script
 from mlp_core.models.architecture import NETWORKS
+from mlp_core.models.network import initial_weights
 from mlp_core.models.shipped import SHIPPED
 from mlp_core.training.batches import Batches, mix
 from mlp_core.training.presets import make_recipe
@@ -51,6 +52,7 @@ OWN_TEST = {
     "mixup",
     "augmentation",
     "members",
+    "gate",
     "start_from",
     "inputs",
 }  # named in one below
@@ -149,6 +151,27 @@ def test_members_learn_each_on_its_own_and_are_averaged(workspace, tmp_path, net
     np.testing.assert_allclose(answers, model.predict(data["x_test"]), rtol=1e-5)
 
 
+@each_library
+@pytest.mark.parametrize("kind", ["points", "amounts"])
+@pytest.mark.parametrize("more", [{}, {"optimiser": "muon", "l1": 0.01, "weight_decay": 0.2}])
+def test_experts_and_their_gate_learn_as_in_the_app(workspace, tmp_path, network, kind, more):
+    """The two draw the first weights in another order, so the program is given the app's."""
+    experts = {"members": 3, "gate": True, "convex": True, "learning_rate": 0.02}
+    recipe = recipe_for(small_set(workspace, kind), network, **experts, **more)
+    first = initial_weights(recipe.architecture, recipe.seed)
+    parts = [{name: w[k] for name, w in first.items() if "gate" not in name} for k in range(3)]
+    parts += [{f"linear1.{name}": first[f"gate.{name}"] for name in ("weight", "bias")}]
+
+    def initialise(weights, rng):
+        for name, values in parts.pop(0).items():
+            weights[name][:] = values
+
+    script = load_script(Course(recipe, [], keeps_best=False), tmp_path)
+    script.main.__globals__["initialise"] = initialise
+    script.main()
+    assert distance(load_model(tmp_path / "train-model.npz"), trained(recipe)) < 1e-3
+
+
 @pytest.mark.parametrize("network", ["ioc-nn", "numpy-mlp"])
 def test_start_from_goes_on_from_the_shipped_weights(workspace, tmp_path, network):
     shipped = load_model(f"mnist/{network}")
@@ -163,7 +186,7 @@ def test_start_from_goes_on_from_the_shipped_weights(workspace, tmp_path, networ
 def test_dropout_drops_its_share_in_training_alone(workspace, tmp_path, network):
     recipe = recipe_for(small_set(workspace, "points"), network, dropout=0.3, depth=1, width=2000)
     script = load_script(Course(recipe, []), tmp_path)
-    model, x = script.Model(), np.ones((1, recipe.dataset.in_size), np.float32)
+    model, x = script.Model(script.make_network()), np.ones((1, recipe.dataset.in_size), np.float32)
     script.initialise(model.weights, np.random.default_rng(0))
     np.testing.assert_array_equal(model.outputs(x), model.outputs(x))
     before = model.weights["linear1.bias"].copy()

@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 import torch
 
-from mlp_core.data.datasets import BUILT_IN
+from mlp_core.data.datasets import BUILT_IN, load_split
+from mlp_core.training.presets import make_recipe
 from mlp_core.training.recipe import OWN_TO_A_RUN
 from mlp_core.training.trainer import Trainer
 from tests.helpers import assert_same_weights, tiny, trained
@@ -21,6 +22,7 @@ SHAPES = {
         "dataset": BUILT_IN["xor"],
         "dropout": 0.1,
     },
+    "experts": {"members": 3, "gate": True, "optimiser": "muon", "dropout": 0.2},
     "members": {
         "members": 3,
         "optimiser": "muon",
@@ -71,6 +73,13 @@ def test_no_bit_depends_on_a_break_or_on_a_neighbour_that_diverges(shape):
     second.learn.flat[0] = np.nan
     finished(second)[1].check()
     assert_same_weights(second.model(1), unbroken.model(1))
+
+
+def test_four_convex_experts_follow_the_spiral():
+    model = trained(make_recipe(BUILT_IN["spiral"], "ioc-nn", members=4, gate=True))
+    assert model.accuracy(*load_split(model.dataset, "validation")) >= 0.97
+    assert (model.architecture.is_convex, model.member(3).architecture.is_convex) == (False, True)
+    assert model.architecture.name == "ioc-nn of 4 experts"
 
 
 def test_an_ensemble_answers_with_the_mean_of_members_that_differ():

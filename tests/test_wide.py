@@ -71,7 +71,7 @@ def test_mixup_is_a_blend_of_two_losses():
 
 def test_adams_kernel_agrees_with_the_readable_optimiser():
     ours, expected, rates = torch.ones(2, 50), np.ones((2, 50)), np.array([[0.1], [0.003]])
-    quick, plain = QuickAdam(ours, {}), Adam(expected, {})
+    quick, plain = QuickAdam(ours, []), Adam(expected, [])
     for count, gradient in enumerate(np.random.default_rng(0).normal(size=(3, 2, 50)), start=1):
         quick.update(ours, torch.tensor(gradient).float(), torch.tensor(rates), count)
         plain.update(expected, gradient, rates, count)
@@ -84,7 +84,7 @@ def test_muon_evens_each_hidden_matrix_by_its_singular_values(shapes, precision,
     rng, matrices = np.random.default_rng(0), dict(enumerate([*shapes, (3, 5)]))
     gradients = [rng.normal(size=shape) for shape in matrices.values()]
     flat = torch.tensor(np.concatenate([g.ravel() for g in gradients])).float()
-    Muon(flat, matrices, precision).turn(flat, 1)
+    Muon(flat, list(matrices.values())[:-1], precision).turn(flat, 1)
     expected = []
     for gradient in gradients[:-1]:
         u, s, vt = np.linalg.svd(gradient / np.linalg.norm(gradient), full_matrices=False)

@@ -15,6 +15,8 @@ from mlp_core.models.layers.soft_clip import SoftClip
 from mlp_core.models.model import Model
 from mlp_core.models.network import network_of
 
+GATE_STEPS = 8  # times as many, since a gate can switch abruptly
+
 
 def integrated_gradients(
     model: Model, example: np.ndarray, label: int, steps: int = 16
@@ -25,6 +27,8 @@ def integrated_gradients(
     averaged along the line from a neutral input (black for ink, otherwise the mean example) to
     this one. The numbers then add up to the change in the score.
     """
+    if model.architecture.has_gate:
+        return _through_the_gate(model, example, label, GATE_STEPS * steps)
     if (members := model.architecture.members) > 1:
         each = [
             integrated_gradients(model.member(k), example, label, steps) for k in range(members)
@@ -35,11 +39,24 @@ def integrated_gradients(
     # The first layer is linear and the largest: the line's image in it is a line, from its bias.
     start, end = first.own(model.weights)[1][None], first(p, x)
     outputs = rest(p, blend(start, end, (np.arange(steps) + 0.5) / steps))
-    direction = np.ones_like(outputs)
-    if classes := len(model.dataset.classes):
-        direction *= (np.arange(classes) == label) - 1 / classes
-    slope = first.back(p, rest.back(p, direction).mean(axis=0))
+    slope = first.back(p, rest.back(p, _of_the_score(outputs, label)).mean(axis=0))
     return (x[0] * slope).reshape(example.shape)
+
+
+def _through_the_gate(model: Model, example: np.ndarray, label: int, steps: int) -> np.ndarray:
+    """The gate sees the inputs themselves, so the whole line goes through the whole network."""
+    p, x = Pass(model.weights), model.standardise(example[None])
+    outputs = model.network(p, blend(0 * x, x, (np.arange(steps) + 0.5) / steps))
+    slope = model.network.back(p, _of_the_score(outputs, label)).mean(axis=0)
+    return np.asarray(x[0] * slope).reshape(example.shape)
+
+
+def _of_the_score(outputs: np.ndarray, label: int) -> np.ndarray:
+    """∂score/∂outputs"""
+    direction = np.ones_like(outputs)
+    if (classes := outputs.shape[-1]) > 1:
+        direction *= (np.arange(classes) == label) - 1 / classes
+    return direction
 
 
 @lru_cache(maxsize=256)

@@ -5,6 +5,7 @@ from functools import lru_cache
 
 import msgspec
 import numpy as np
+from msgspec.structs import replace as changed
 
 from mlp_core.data.description import REACH, Dataset
 from mlp_core.data.kinds.points import encode
@@ -14,7 +15,7 @@ from mlp_core.models.model import Model
 from mlp_core.models.tasks import softmax
 
 # Places along a side of the plane. The coarser grids are part of the finest: one pass serves all.
-REGION_SIDE, SURFACE_SIDE, UNIT_SIDE = 61, 21, 16
+REGION_SIDE, GATE_SIDE, SURFACE_SIDE, UNIT_SIDE = 61, 31, 21, 16
 SHOWN_UNITS = 8  # of a wider layer, the first so many
 # A lead is sent as LEAD_STEPS · arsinh(lead / unit), which is finest near a border.
 LEAD_STEPS = 20
@@ -28,8 +29,12 @@ class Picture(msgspec.Struct, frozen=True):
     lead_unit: float
     surfaces: bytes  # uint8, a map a class: its logit, from the lowest of `spans` to the highest
     spans: list[tuple[float, float]]
-    units: bytes  # int8, a map for each input, shown unit and class: 127 stands for 1
-    weights: list[list[list[float]]]  # by layer and shown unit: its weights, then its bias
+    # What is inside one network.
+    units: bytes = b""  # int8, a map for each input, shown unit and class: 127 stands for 1
+    weights: list[list[list[float]]] = []  # by layer and shown unit: its weights, then its bias
+    # What is inside several.
+    members: list["Picture"] = []
+    gate: bytes = b""  # int8, a map an expert: positive where its share is the largest
 
 
 @lru_cache(maxsize=32)
@@ -45,24 +50,30 @@ def picture(model: Model) -> Picture:
     quick = replace(model, weights={n: w.astype(np.float32) for n, w in model.weights.items()})
     inputs = quick.standardise(grid(model.dataset))
     logits = quick.network(p := Pass(quick.weights), inputs)
-    hidden = [p.outputs[block.name] for block in model.blocks[:-1]]
     logits = np.nan_to_num(logits.astype(np.float64), posinf=1e38, neginf=-1e38)
+    whole, net = _outside(logits), model.architecture
+    if net.has_gate:
+        lead = _maps(leads(p.outputs["gate"]), GATE_SIDE)
+        whole = changed(whole, gate=_bytes(127 * lead / np.abs(lead).max(), np.int8))
+    if net.members > 1:
+        return changed(whole, members=[picture(model.member(k)) for k in range(net.members)])
+    hidden = [p.outputs[block.name][:, :SHOWN_UNITS] for block in model.blocks[:-1]]
+    units = np.concatenate([_maps(values, UNIT_SIDE) for values in (inputs, *hidden)])
+    units /= np.abs(units).max(axis=1, keepdims=True).clip(min=1)  # a weak unit stays pale
+    units = np.concatenate([units, softmax(_maps(logits, UNIT_SIDE).T).T])
+    return changed(whole, units=_bytes(127 * units, np.int8), weights=shown_weights(model))
 
+
+def _outside(logits: np.ndarray) -> Picture:
     lead = leads(logits).T if logits.shape[1] > 2 else logits[:, :1] - logits[:, 1:]
     unit = min(1.0, float(np.abs(lead).max() / LONGEST_LEAD)) or 1.0
     surfaces = _maps(logits, SURFACE_SIDE)
     low, high = surfaces.min(axis=1, keepdims=True), surfaces.max(axis=1, keepdims=True)
-    shown = [inputs, *(values[:, :SHOWN_UNITS] for values in hidden)]
-    units = np.concatenate([_maps(values, UNIT_SIDE) for values in shown])
-    units /= np.abs(units).max(axis=1, keepdims=True).clip(min=1)  # a weak unit stays pale
-    probabilities = softmax(_maps(logits, UNIT_SIDE).T).T
     return Picture(
         leads=_bytes(LEAD_STEPS * np.arcsinh(lead / unit), np.int8),
         lead_unit=unit,
         surfaces=_bytes(255 * (surfaces - low) / (high - low), np.uint8),
         spans=list(zip(low.ravel().tolist(), high.ravel().tolist(), strict=True)),
-        units=_bytes(127 * np.concatenate([units, probabilities]), np.int8),
-        weights=shown_weights(model),
     )
 
 

@@ -33,7 +33,7 @@ SLOW_START = 1.5  # frame i is at (i / last) ** this of training, since most hap
 SAVED_EVERY = 10  # frames. A film with another edit goes on from the last such frame before it
 
 # What one film may cost. Each of the last two is some tens of seconds of one core.
-MAX_PARAMETERS = 50_000
+MAX_PARAMETERS, MAX_MEMBERS = 50_000, 4
 MAX_LAYER_STEPS = 160_000  # steps × (hidden layers + 2): with small layers, each call takes as long
 MAX_WORK = 10**10  # points × parameters, where handling a point counts as POINT_WORK parameters
 POINT_WORK = 500
@@ -51,6 +51,8 @@ class Edit(NamedTuple):
 
     def check(self, architecture: Architecture) -> None:
         sizes = architecture.sizes
+        if architecture.members > 1:
+            raise LabError("Weights can be set by hand only in a single network.")
         if not (
             0 <= self.frame < FRAMES
             and 0 < self.layer < len(sizes)
@@ -198,6 +200,8 @@ def problems(recipe: Recipe) -> list[str]:
             f"This network has {count:,} parameters, and the Playground plays up to "
             f"{MAX_PARAMETERS:,}. Take units away, or use the Train page."
         ]
+    if recipe.architecture.members > MAX_MEMBERS:
+        return [f"The Playground shows up to {MAX_MEMBERS} members. Choose fewer, under More."]
     if recipe.epochs > (most := most_epochs(recipe)):
         return [
             f"{recipe.epochs:,} epochs of this are too much to compute while you watch: "

@@ -6,6 +6,7 @@ import sys
 from mlp_core.data.description import Dataset
 from mlp_core.data.kinds import kind_of
 from mlp_core.exports.preparing import preparing_code
+from mlp_core.models.layers.members import Members
 from mlp_core.models.model import Model
 
 EXAMPLES = {
@@ -53,13 +54,16 @@ def torch_code(model: Model, file_name: str) -> list[str]:
     net, (body, *after) = model.architecture, model.network.layers
     dtype = f"torch.{net.dtype}"
     modules = [layer for layer in body.leaves() if layer.torch_module()]
-    plain = ["input.mean", "input.std", *(name for layer in after for name in layer.names)]
-    made, call = "Net()", "net(x)"
-    if net.members > 1:
+    in_modules = {name for layer in modules for name in layer.names}
+    plain = ["input.mean", "input.std", *(n for n in model.network.names if n not in in_modules)]
+    made, call = "Net()", ["x = net(x).detach().numpy()"]
+    if isinstance(body, Members):
         made = f"nn.ModuleList(Net() for _ in range({net.members}))"
-        call = "torch.stack([member(x) for member in net]).mean(0)"
+        answers = "torch.stack([member(x) for member in net]).detach().numpy()"
+        call = [f"x, answers = x.numpy(), {answers}", *body.joining_code()]
     rows = f"inputs.reshape(len(inputs), -1){_scaling(model.dataset)}"
     return [
+        *["import numpy as np"] * net.has_gate,
         "import torch",
         "from torch import nn",
         "",
@@ -78,8 +82,7 @@ def torch_code(model: Model, file_name: str) -> list[str]:
         f"net.to({dtype}).eval().load_state_dict(state)",
         *_head(model.dataset),
         f'    x = torch.tensor(({rows} - w["input.mean"]) / w["input.std"], dtype={dtype})',
-        f"    x = {call}.detach().numpy()",
-        *_indented([*(line for layer in after for line in layer.numpy_code()), "return x"]),
+        *_indented([*call, *(line for layer in after for line in layer.numpy_code()), "return x"]),
     ]
 
 

@@ -103,6 +103,14 @@ class Architecture(
             (1, MAX_MEMBERS, 1),
         ),
     ] = 1
+    gate: Annotated[
+        bool,
+        _setting(
+            "Gate",
+            "Makes the members experts: a gate learns whose answer counts for which input.",
+            applies=lambda net: net.members > 1,
+        ),
+    ] = False
     soft_clip: Annotated[
         bool,
         setting(
@@ -122,7 +130,8 @@ class Architecture(
         """`bn-5` and the others for their own layers alone. Any other is as "MLP 3×40 convex"."""
         usual = Architecture(model=self.model, in_size=0, out_size=0, **NETWORKS[self.model])
         name = self.model if self._layers == usual._layers else self._layers
-        return name + f" of {self.members} members" * (self.members > 1)
+        parts = "experts" if self.gate else "members"
+        return name + f" of {self.members} {parts}" * (self.members > 1)
 
     @property
     def _layers(self) -> str:
@@ -137,6 +146,15 @@ class Architecture(
     def hidden(self) -> list[int]:
         """The number of units in each hidden layer."""
         return parse_widths(self.widths) if self.widths else [self.width] * self.depth
+
+    @property
+    def has_gate(self) -> bool:
+        return self.gate and self.members > 1
+
+    @property
+    def is_convex(self) -> bool:
+        """As a whole. Under a gate, only each expert is."""
+        return self.convex and not self.has_gate
 
     @property
     def uses_numpy(self) -> bool:
@@ -174,7 +192,8 @@ class Architecture(
     @property
     def parameter_count(self) -> int:
         linear = sum((before + 1) * own for before, own in pairwise(self.sizes))
-        return self.members * (linear + 2 * sum(self.hidden) * (self.batchnorm + self.layernorm))
+        norms = 2 * sum(self.hidden) * (self.batchnorm + self.layernorm)
+        return self.members * (linear + norms + self.has_gate * (self.in_size + 1))
 
     @property
     def parameter_limit(self) -> int:
@@ -228,6 +247,7 @@ IN_THE_NAME = (
     "residual",
     "convex",
     "members",
+    "gate",
 )
 NETWORKS: dict[ModelName, dict[str, Any]] = {
     "single-layer": {"depth": 0, "width": 64, "activation": "tanh"},

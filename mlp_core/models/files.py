@@ -20,7 +20,7 @@ from mlp_core.models.arrays import Weights
 from mlp_core.models.model import Card, Model
 from mlp_core.models.network import body_of, network_of
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 MAX_FILE_MB = 50  # the largest network takes 46, and its description up to 2
 MAX_METADATA_MB = 2  # parsed, JSON can take fifty times its size
 MAX_TENSORS = 1000

@@ -108,8 +108,9 @@ class Model:
         if self.architecture.members == 1:
             return self
         own = {name: self.weights[name][number] for b in self.blocks for name in b.names}
-        single = msgspec.structs.replace(self.architecture, members=1)
-        return replace(self, architecture=single, weights=self.weights | own)
+        single = msgspec.structs.replace(self.architecture, members=1, gate=False)
+        weights = {name: own.get(name, self.weights[name]) for name in network_of(single).names}
+        return replace(self, architecture=single, weights=weights)
 
     def standardise(self, inputs: np.ndarray) -> np.ndarray:
         # In float32, tanh at the output rounds all scores above 9 to exactly 1: a false tie.

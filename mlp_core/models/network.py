@@ -13,6 +13,7 @@ from mlp_core.models.layers.activate import Activate
 from mlp_core.models.layers.batchnorm import BatchNorm
 from mlp_core.models.layers.chain import Chain
 from mlp_core.models.layers.dropout import Dropout
+from mlp_core.models.layers.experts import Experts
 from mlp_core.models.layers.layer import Layer, Weight
 from mlp_core.models.layers.layernorm import LayerNorm
 from mlp_core.models.layers.linear import Linear
@@ -49,6 +50,9 @@ def blocks_of(net: Architecture) -> list[Chain]:
 @lru_cache(maxsize=256)
 def body_of(net: Architecture) -> Chain:
     """All that learns."""
+    if net.has_gate:
+        gate = Linear("gate", net.in_size, net.members, net.in_size**-0.5, is_first=True)
+        return Experts("body", blocks_of(net), net.members, gate)
     if net.members > 1:
         return Members("body", blocks_of(net), net.members)
     return Chain("body", blocks_of(net))

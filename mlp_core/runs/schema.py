@@ -24,6 +24,7 @@ _STEPS = (
         " PRIMARY KEY (lesson, owner))",
         "CREATE TABLE hand_ins (name TEXT PRIMARY KEY, row BLOB NOT NULL)",
     ),
+    (),  # a run's JSON has the gate, and its fold
 )
 FORMAT_VERSION = len(_STEPS)
 WITH_CLASS = 4  # the first version with a class's tables

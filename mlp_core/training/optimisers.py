@@ -10,7 +10,7 @@ from itertools import groupby
 from mlp_core.models.arrays import Array, Weights, library
 from mlp_core.training.recipe import OptimiserName
 
-Shapes = dict[str, tuple[int, ...]]
+Shape = tuple[int, ...]
 
 BETA_1, BETA_2, EPSILON = 0.9, 0.999, 1e-8
 MUON_MOMENTUM = 0.75
@@ -20,7 +20,7 @@ A, B, C = 3.4445, -4.775, 2.0315
 ADAM_STEP_SIZE = 0.2  # the root mean square of a usual Adam direction
 
 
-def views(flat: Array, shapes: Shapes) -> Weights:
+def views(flat: Array, shapes: dict[str, Shape]) -> Weights:
     """Each parameter as a window on the flat vector. Runs side by side have a row of it each."""
     result, start = {}, 0
     for name, shape in shapes.items():
@@ -34,7 +34,8 @@ class SGD:
 
     memory: tuple[str, ...] = ()
 
-    def __init__(self, flat: Array, matrices: Shapes, precision: object = None) -> None:
+    def __init__(self, flat: Array, hidden: list[Shape], precision: object = None) -> None:
+        """The flat vector begins with the `hidden` layers' matrices."""
         self.state = {name: library(flat).zeros_like(flat) for name in self.memory}
 
     def update(self, flat: Array, gradient: Array, rate: Array, count: Array) -> None:
@@ -90,10 +91,9 @@ class Muon(Adam):
     network learn along the others too.
     """
 
-    def __init__(self, flat: Array, matrices: Shapes, precision: object = None) -> None:
-        super().__init__(flat, matrices)
-        hidden, self.precision = list(matrices.values())[:-1], precision or flat.dtype
-        self.hidden_size = sum(map(math.prod, hidden))
+    def __init__(self, flat: Array, hidden: list[Shape], precision: object = None) -> None:
+        super().__init__(flat, hidden)
+        self.hidden_size, self.precision = sum(map(math.prod, hidden)), precision or flat.dtype
         # Neighbours of one shape lie end to end, so they are treated in one go.
         runs = ((len(list(same)), shape) for shape, same in groupby(hidden))
         self.stacks = {str(i): (n,) * (n > 1) + shape for i, (n, shape) in enumerate(runs)}

@@ -41,8 +41,9 @@ FEW_SYMBOLS = MUON | dict(activation="relu", init_scale=0.2)
 GOING_ON = dict(start_from=f"{MNIST.name}/bn-5", optimiser="muon", batch_size=1024, repeats=20,
                 label_smoothing=0.03)
 WARPED = dict(augmentation="full")
-# With two inputs, a shallow network needs far larger weights than pixels call for.
 POINTS = dict(label_smoothing=0.03)
+# ELU bends gently, so with two inputs it needs far larger weights than pixels call for.
+CONVEX_POINTS = POINTS | dict(init_scale=3)
 ROWS = dict(init_scale=0.5, label_smoothing=0.03)
 # Four small ReLU networks, averaged. On the tuning tables, bins of the numbers added nothing.
 ENSEMBLE = ROWS | dict(depth=3, width=64, activation="relu", batchnorm=False, members=4,
@@ -73,7 +74,7 @@ TABLE: dict[Preset, list[tuple[str, str, int, float, float, Settings]]] = {
         ("features",       "auto",          4, 0.01,   0,    FEATURES | ONE_LAYER),
         ("features",       "any",           4, 0.01,   0,    FEATURES),
         ("points",         "single-layer", 30, 0.05,   0,    {}),
-        ("points",         "ioc-nn",       30, 0.02,   0,    POINTS),
+        ("points",         "ioc-nn",       30, 0.05,   0,    CONVEX_POINTS),
         ("points",         "numpy-mlp",    30, 0.05,   0,    POINTS),
         ("any",            "single-layer", 15, 0.0007, 0,    dict(init_scale=0.1)),
         ("any",            "numpy-mlp",     6, 0.012,  0.05, MUON),
@@ -109,7 +110,7 @@ TABLE: dict[Preset, list[tuple[str, str, int, float, float, Settings]]] = {
         ("table",          "any",          60, 0.01,   0.05, ROWS),
         ("points",         "bn-5",        100, 0.012,  0.05, MUON),
         ("points",         "single-layer",100, 0.05,   0,    {}),
-        ("points",         "ioc-nn",      100, 0.02,   0,    POINTS),
+        ("points",         "ioc-nn",      100, 0.05,   0,    CONVEX_POINTS),
         ("points",         "numpy-mlp",   100, 0.05,   0,    POINTS),
         ("any",            "bn-5",        100, 0.008,  0.1,  MUON),
         ("any",            "single-layer", 60, 0.0007, 0,    dict(init_scale=0.1, augmentation="light")),

@@ -37,6 +37,13 @@ OWN_TO_A_RUN = (
     "init_scale",
     "init_beta",
 )
+# Turning the one on turns the other off, as the two cannot go together.
+SWITCHES_OFF: dict[str, tuple[str, object]] = {
+    "layernorm": ("batchnorm", False),
+    "convex": ("soft_clip", False),
+    "whitening": ("soft_clip", False),
+    "gate": ("whitening", 0),
+}
 
 _for_classes = partial(setting, applies=lambda recipe: recipe.dataset.classes)
 _for_pytorch = partial(setting, applies=lambda recipe: not recipe.architecture.uses_numpy)
@@ -325,6 +332,9 @@ class Recipe(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
             "Whitening cannot be folded back through clipped inputs. Turn one of them off.": (
                 self.whitening and architecture.soft_clip
             ),
+            "Whitening does not serve a gate. Turn one of them off.": (
+                self.whitening and architecture.has_gate
+            ),
             f"A batch of {self.batch_size:,} is larger than the {shown:,} examples of an epoch. "
             "Lower the batch size.": self.batch_size > shown,
             f"That is {self.total_steps:,} steps, and the limit is {MAX_STEPS:,}. Train for fewer "
@@ -363,13 +373,9 @@ def with_changes(
     settings: Mapping[str, object], changes: Mapping[str, object]
 ) -> dict[str, object]:
     """A change also lifts the earlier settings that would overrule it, or contradict it."""
-    lifted: dict[str, object] = {}
-    if changes.keys() & {"depth", "width"}:
-        lifted["widths"] = ""
-    if str(changes.get("layernorm")).lower() in ("true", "1"):
-        lifted["batchnorm"] = False
-    if any(str(changes.get(n, 0)).lower() not in ("false", "0") for n in ("convex", "whitening")):
-        lifted["soft_clip"] = False
+    is_on = {name for name, new in changes.items() if str(new).lower() not in ("false", "0")}
+    lifted = {off: value for on, (off, value) in SWITCHES_OFF.items() if on in is_on}
+    lifted |= {"widths": ""} if changes.keys() & {"depth", "width"} else {}
     return {**settings, **lifted, **changes}
 
 

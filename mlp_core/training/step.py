@@ -55,14 +55,14 @@ class Step:
 
         parameters = parameters_of(net)
         shapes = {name: weight.shape for name, weight in parameters.items()}
-        matrices = {name: shapes[name] for name, weight in parameters.items() if weight.decays}
+        matrices = [weight.shape for weight in parameters.values() if weight.decays]
         self.flat, self.gradient = (self._zeros(net.parameter_count) for _ in range(2))
         self.weights: Weights = views(self.flat, shapes)
         for name, weight in self.network.arrays().items():
             if not weight.learned:
                 self.weights[name] = self._zeros(*weight.shape)
         self.gradients = views(self.gradient, shapes)
-        self.matrices = self.flat[..., : sum(map(math.prod, matrices.values()))]
+        self.matrices = self.flat[..., : sum(map(math.prod, matrices))]
         self.constrained = [self.weights[n] for n, w in parameters.items() if w.non_negative]
         self.l1, self.decay = (
             self.column(values) if any(values) else None
@@ -74,7 +74,7 @@ class Step:
             precision = torch.bfloat16 if recipe.bfloat16 and has_fast_bfloat16(device) else None
             self.network = self.network.map(partial(quick_layer, precision=precision))
             optimiser = quick_optimiser(optimiser, device)
-        self.optimiser = optimiser(self.flat, matrices, precision)
+        self.optimiser = optimiser(self.flat, matrices[: net.depth], precision)
 
     def column(self, values: Sequence[float]) -> Array:
         """A number for each run, shaped to scale that run's row of the flat vector."""

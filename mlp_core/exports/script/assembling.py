@@ -105,15 +105,17 @@ def _decided(source: str, constants: Constants) -> str:
             continue
         assert node.end_lineno and node.body[-1].end_lineno and node.test.end_lineno
         middle, end = node.body[-1].end_lineno, node.end_lineno
-        is_elif = middle < end and str(lines[middle]).lstrip().startswith("elif")
-        kept = range(node.test.end_lineno, middle) if holds else range(middle + (not is_elif), end)
+        turn = next((n for n in range(middle, end) if lines[n]), end)  # the line of else or elif
+        is_elif = turn < end and str(lines[turn]).lstrip().startswith("elif")
+        kept = range(node.test.end_lineno, middle) if holds else range(turn + (not is_elif), end)
         for number in range(node.lineno - 1, end):
             line = lines[number]
             if number not in kept or line is None:
                 lines[number] = None
             elif holds or not is_elif:
                 lines[number] = line[4:]
-    return "\n".join(line for line in lines if line is not None)
+    kept_lines = "\n".join(line for line in lines if line is not None)
+    return re.sub(r"\n{3,}(?= )", "\n\n", kept_lines)  # between methods that were in a branch
 
 
 def _holds(test: ast.expr, constants: Constants) -> bool | None:

@@ -59,7 +59,9 @@ def training_script(course: Course, stem: str = "train") -> str:
     sections = {
         "": _source("settings"),
         "The layers": _source("numpy_layers") * is_numpy,
+        "The loss": _source("losses"),
         "The network": network.replace("(...)", _layers(recipe, is_numpy), 1) + _source("muon"),
+        "Several networks side by side": _source("members"),
         "Training": _source("training"),
         "The data": _source("data") + _source("augmentation"),
         "The weights": _source("weights"),
@@ -108,6 +110,7 @@ def _constants(course: Course, stem: str) -> Constants:
         "INIT_BETA": recipe.init_beta if net.batchnorm or net.layernorm else 0,
         "DROPOUT": recipe.dropout if net.depth else 0,
         "CONSTRAINT": net.constraint if net.convex else "",
+        "GATE": net.has_gate,
         "WARP": warp if dataset.kind == "ink" else 0,
         "SHIFT": shift if dataset.kind == "photo" else 0,
         "MIRROR": dataset.mirror,

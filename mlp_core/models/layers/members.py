@@ -4,6 +4,7 @@ Each weight gains a first axis, with a place for each member. The layers need no
 products are then batched ones.
 """
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -40,20 +41,25 @@ class Members(Chain):
         return y.mean(axis=-3)
 
     def numpy_code(self) -> list[str]:
-        weights = f"{{name: w[name][k] for name in w if name.startswith({self._prefixes()})}}"
+        kinds = tuple(dict.fromkeys(re.split(r"\d", name)[0] for name in super().arrays()))
+        weights = f"{{name: w[name][k] for name in w if name.startswith({kinds})}}"
         return [
             "def member(w, x):",
             *(f"    {line}" for line in super().numpy_code()),
             "    return x",
             "",
             f"members = [{weights} for k in range({self.count})]",
-            "x = np.mean([member(weights, x) for weights in members], axis=0)",
+            "answers = np.stack([member(weights, x) for weights in members])",
+            *self.joining_code(),
         ]
 
-    def onnx(self, graph: OnnxGraph, x: str) -> str:
-        return graph("Mean", *[Chain.onnx(self, graph.member(k), x) for k in range(self.count)])
+    def joining_code(self) -> list[str]:
+        """For exports: from x and the members' `answers` to the output."""
+        return ["x = answers.mean(axis=0)"]
 
-    def _prefixes(self) -> tuple[str, ...]:
-        return tuple(
-            dict.fromkeys(name.partition(".")[0].rstrip("0123456789") for name in self.names)
-        )
+    def onnx(self, graph: OnnxGraph, x: str) -> str:
+        answers = [Chain.onnx(self, graph.member(k), x) for k in range(self.count)]
+        return self.joining_onnx(graph, x, answers)
+
+    def joining_onnx(self, graph: OnnxGraph, x: str, answers: list[str]) -> str:
+        return graph("Mean", *answers)

@@ -45,6 +45,15 @@ class Look(Action):
         address.put(surface=self.surface)
 
 
+class Single(Action):
+    """Look at one of the members, from 1, or at all of them together."""
+
+    member: int | None
+
+    def carry_out(self) -> None:
+        address.put(member=self.member)
+
+
 class Choose(Action):
     side: int
 
@@ -106,7 +115,8 @@ class Keep(Action):
 
 def carry_out(message: object) -> None:
     try:
-        action = msgspec.convert(message, Resize | Paint | Look | Choose | Pause | Weigh | Keep)
+        kinds = Resize | Paint | Look | Single | Choose | Pause | Weigh | Keep
+        action = msgspec.convert(message, kinds)
     except msgspec.ValidationError as error:
         raise LabError("That could not be understood. Reload the page.") from error
     action.carry_out()

@@ -12,7 +12,7 @@ from mlp_core.ui.widgets import address
 
 NETWORK = (*SETTINGS, *RARE, "edits")
 SECOND = tuple(PREFIXES[1] + name for name in NETWORK)
-NAMES = (*POINTS, *NETWORK, *SECOND, "compare", "side", "surface", "frame", "points_of")
+NAMES = (*POINTS, *NETWORK, *SECOND, "compare", "side", "surface", "member", "frame", "points_of")
 
 
 def query() -> dict[str, str]:

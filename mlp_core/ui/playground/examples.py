@@ -8,7 +8,13 @@ from mlp_core.ui.widgets import address
 from mlp_core.ui.widgets.components import clickable
 from mlp_core.ui.widgets.markup import tag
 
-LOOKING = ("seed", "side", "surface", "frame")  # with these changed, it is still the example
+LOOKING = (
+    "seed",
+    "side",
+    "surface",
+    "member",
+    "frame",
+)  # with these changed, it is still the example
 
 
 class Example(NamedTuple):
@@ -49,6 +55,12 @@ EXAMPLES = {
         "&batch_size=32&epochs=100&compare=true&b_convex=false&surface=1",
         "Each logit of A is convex, a bowl with no hump anywhere, and B's is free. Yet A's blue "
         "region is a ring: a region is where one logit tops the others, and need not be convex.",
+    ),
+    "Convex experts": Example(
+        "shape=spiral&count=1000&widths=8&activation=relu&convex=true&members=4&gate=true"
+        "&optimiser=adamw&learning_rate=0.1&init_scale=2&batch_size=64&schedule=cosine&epochs=150",
+        "A gate divides the plane along the dashed lines among four small convex networks. The "
+        "whole is not convex. Choose an expert, then Logit surface, to see its bowl.",
     ),
     "Fit a curve": Example(
         "shape=bump&count=200&noise=0.3&widths=2&optimiser=adamw&learning_rate=0.03&epochs=100",

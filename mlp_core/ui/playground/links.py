@@ -21,6 +21,8 @@ SETTINGS: dict[str, Any] = {  # and what they start as: plain gradient descent
     "layernorm": False,
     "residual": False,
     "convex": False,
+    "members": 1,
+    "gate": False,
     "init_scale": 1.0,
     "optimiser": "sgd",
     "learning_rate": 0.1,
@@ -113,6 +115,8 @@ def recipe_for(cloud: Cloud, given: Mapping[str, object]) -> Recipe:
         raise LabError("`widths` must be as in 8-4-2, or none.")
     if settings["widths"] == "none":  # an activation would act on the outputs, and bend the border
         settings |= {"widths": "", "depth": 0, "width": 1, "activation": "none"}
+    if cloud.is_curve:  # the stage shows how one network's units add up
+        settings |= {"members": 1, "gate": False}
     asked = parse_recipe(dataset, settings | {"model": "numpy-mlp", "device": "cpu"})
     network, size = asked.architecture, min(asked.train_size, available)
     if network.batchnorm:  # NumPy is quicker for layers this small, but has no BatchNorm

@@ -25,6 +25,7 @@ FORMAT = {
     "frames": FRAMES,
     "reach": REACH,
     "regionSide": plane.REGION_SIDE,
+    "gateSide": plane.GATE_SIDE,
     "surfaceSide": plane.SURFACE_SIDE,
     "unitSide": plane.UNIT_SIDE,
     "curvePlaces": len(curve.ALONG),
@@ -45,6 +46,8 @@ def scene(setup: Setup) -> dict[str, Any]:
     if cloud.is_curve or (painting and words.obstacle(recipes[side])):  # there is none to show
         surface = -1
     frame = address.get_int("frame", 0, FRAMES - 1, -1)
+    members = recipes[side].architecture.members
+    member = address.get_int("member", 1, members, 0) if members > 1 else 0
     train, validation, test = places(cloud)
     if all(dataset.sizes):
         train = training_set(recipes[0])
@@ -69,7 +72,8 @@ def scene(setup: Setup) -> dict[str, Any]:
             ],
             "side": side,
             "surface": None if surface < 0 else surface,
-            "caption": words.caption(setup, recipes[side], surface >= 0),
+            "member": member or None,
+            "caption": words.caption(setup, recipes[side], surface >= 0, member),
         }
     )
 
@@ -81,6 +85,8 @@ def _network(recipe: Recipe, edits: Sequence[Edit], title: str) -> dict[str, Any
         "title": title,
         "hidden": net.hidden,
         "convex": net.convex,
+        "members": net.members,
+        "part": "Expert" if net.has_gate else "Member",
         "norm": "BatchNorm" * net.batchnorm + "LayerNorm" * net.layernorm,
         "residual": net.residual_layers,
         "edits": [edit.frame for edit in edits],

@@ -5,6 +5,7 @@ from typing import Any
 
 import streamlit as st
 
+from mlp_core.experiments.film import MAX_MEMBERS
 from mlp_core.models.activations import ACTIVATIONS
 from mlp_core.training.recipe import SETTINGS, Recipe
 from mlp_core.ui.playground import choices
@@ -13,8 +14,11 @@ from mlp_core.ui.playground.points import show_count
 from mlp_core.ui.widgets import address, controls
 
 IN_SIGHT = ("activation", "learning_rate", "optimiser")
-SWITCHES = ("batchnorm", "layernorm", "residual", "convex")
-FOLDED = ("batch_size", "epochs", "schedule", "weight_decay", "l1", "dropout", "init_scale", "seed")
+SWITCHES = ("batchnorm", "layernorm", "residual", "convex", "gate")
+FOLDED = (
+    *("batch_size", "epochs", "schedule", "weight_decay", "l1", "dropout"),
+    *("members", "init_scale", "seed"),
+)
 OFFERED: dict[str, Sequence[float]] = {  # a link can give any other value
     "learning_rate": (0.0001, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0, 100.0),
     "batch_size": (1, 2, 4, 8, 16, 32, 64, 128, 256),
@@ -22,6 +26,7 @@ OFFERED: dict[str, Sequence[float]] = {  # a link can give any other value
     "weight_decay": (0.0, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1.0),
     "l1": (0.0, 0.0001, 0.0003, 0.001, 0.003, 0.01, 0.03, 0.1),
     "dropout": (0.0, 0.1, 0.2, 0.3, 0.5, 0.7),
+    "members": range(1, MAX_MEMBERS + 1),
     "init_scale": (0.0, 0.01, 0.1, 0.5, 1.0, 2.0, 5.0, 10.0),
 }
 MAX_BATCH = 4096
@@ -71,6 +76,9 @@ def _second_network(setup: Setup) -> None:
 
 def _control(name: str, recipe: Recipe, **look: Any) -> None:
     setting, value = SETTINGS[name], settings_of(recipe)[name]
+    cloud, is_single = recipe.dataset.cloud, recipe.architecture.members == 1
+    if (name == "gate" and is_single) or (name == "members" and cloud and cloud.is_curve):
+        return
     own = name if name in SHARED else PREFIXES[choices.side()] + name
     bound = {"write": choices.writer(own), "help": setting.help, **look}
     if name == "activation" and not recipe.architecture.depth:

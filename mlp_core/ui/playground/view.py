@@ -18,6 +18,7 @@ PARTS = (
     "drawing",
     "frames",
     "plane",
+    "gate",
     "fit",
     "surface",
     "brush",

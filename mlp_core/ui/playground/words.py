@@ -56,14 +56,18 @@ def run_name(recipe: Recipe) -> str:
         *["LayerNorm"] * network.layernorm,
         *["residual"] * network.residual,
         *["convex"] * network.convex,
+        *[f"× {network.members}"] * (network.members > 1),
     ]
     return " ".join(traits)
 
 
-def caption(setup: Setup, recipe: Recipe, surface: bool) -> str:
+def caption(setup: Setup, recipe: Recipe, surface: bool, member: int = 0) -> str:
     """The one thing that is most worth knowing about what is on show."""
     network = recipe.architecture
-    if example := examples.current():
+    example = examples.current()
+    if network.members > 1 and (surface or member or not example):
+        return _about_members(network, surface and not setup.cloud.features, member)
+    if example:
         return examples.EXAMPLES[example].look_for
     if setup.cloud.is_curve:
         return _about_a_curve(network)
@@ -107,6 +111,27 @@ def caption(setup: Setup, recipe: Recipe, surface: bool) -> str:
     )
 
 
+def _about_members(network: Architecture, surface: bool, member: int) -> str:
+    if not network.has_gate:
+        return (
+            f"{network.members} networks learn each on its own, and their logits are averaged. "
+            "With Gate on, under More, they divide the plane among them."
+        )
+    if member and surface and network.convex:
+        return (
+            f"Expert {member}'s logit is convex: a bowl or a trough, with no hump. It counts most "
+            "where it is coloured. Choose All to see what the gate makes of the bowls."
+        )
+    if member:
+        return f"Expert {member} alone. Where it is pale, the gate listens more to another."
+    about = (
+        "The gate divides the plane along the dashed lines, and each expert answers in its part."
+    )
+    if surface:
+        about = "The gate joins a piece of each expert's logit. Choose an expert to see its own."
+    return about + " Each expert is convex, but the whole is not." * network.convex
+
+
 def _about_a_curve(network: Architecture) -> str:
     if network.activation == "none":
         return "With no bend between x and y, the network can only draw a straight line."
@@ -123,6 +148,8 @@ def _trait(name: str, value: object) -> str:
         return "convex" if value else "free"
     if isinstance(value, bool):
         return "no " * (not value) + SETTINGS[name].label
+    if name == "members":
+        return "one network" if value == 1 else f"{value} members"
     if name == "widths":
         return "no hidden layer" if value == "none" else f"{value} units"
     if name in ("activation", "optimiser"):

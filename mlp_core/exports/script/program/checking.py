@@ -6,10 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from mlp_core.exports.script.program.losses import loss, loss_slope
 from mlp_core.exports.script.program.numpy_layers import Linear
 from mlp_core.exports.script.program.settings import CLASSES
 from mlp_core.exports.script.program.weights import layers_in
-from mlp_core.exports.script.program.with_numpy import loss, loss_slope, make_network
+from mlp_core.exports.script.program.with_numpy import make_network
 
 EXPECTED: dict[str, float] = {}  # sums of right outputs
 

@@ -12,11 +12,13 @@ from mlp_core.exports.script.program.data import (
     standardise,
     steps_in_epoch,
 )
+from mlp_core.exports.script.program.members import Ensemble, Experts
 from mlp_core.exports.script.program.model_file import save
 from mlp_core.exports.script.program.settings import (
     CLASSES,
     EPOCHS,
     EXERCISE,
+    GATE,
     KEEPS_BEST,
     LAST_STEP,
     LEARNING_RATE,
@@ -29,30 +31,16 @@ from mlp_core.exports.script.program.settings import (
     START_FROM,
 )
 from mlp_core.exports.script.program.weights import initialise
-from mlp_core.exports.script.program.with_torch import Model
-
-
-class Ensemble(Model):
-    """Each member learns from its own loss. Their mistakes then differ, and average out."""
-
-    def __init__(self, rng: np.random.Generator) -> None:
-        self.members = [Model() for _ in range(MEMBERS)]
-        for member in self.members:
-            initialise(member.weights, rng)
-
-    def learn(self, x: np.ndarray, targets: np.ndarray, rate: float) -> None:
-        for member in self.members:
-            member.learn(x, targets, rate)
-
-    def outputs(self, x: np.ndarray) -> np.ndarray:
-        return np.stack([member.outputs(x) for member in self.members]).mean(axis=0)
+from mlp_core.exports.script.program.with_torch import Model, make_network
 
 
 def train(data: Data) -> Model:
-    if MEMBERS > 1:
-        model: Model = Ensemble(np.random.default_rng(SEED))
+    if GATE:
+        model: Model = Experts(np.random.default_rng(SEED))
+    elif MEMBERS > 1:
+        model = Ensemble(np.random.default_rng(SEED))
     else:
-        model = Model()
+        model = Model(make_network())
         initialise(model.weights, np.random.default_rng(SEED))
     if START_FROM:
         for name, w in model.weights.items():  # it goes on from a model that is trained already
@@ -133,6 +121,9 @@ def main() -> None:
     if MEMBERS > 1:
         first, *_ = members = model.members  # type: ignore[attr-defined]
         weights = {name: np.stack([m.weights[name] for m in members]) for name in first.weights}
+        if GATE:
+            gate = model.gate.weights  # type: ignore[attr-defined]
+            weights |= {name.replace("linear1", "gate"): w for name, w in gate.items()}
         save(first.net, weights, data, val, test)
     else:
         save(model.net, model.weights, data, val, test)

@@ -2,14 +2,15 @@
 
 import numpy as np
 
+from mlp_core.exports.script.program.losses import loss_slope
 from mlp_core.exports.script.program.muon import muon
-from mlp_core.exports.script.program.numpy_layers import Sequential
+from mlp_core.exports.script.program.numpy_layers import Linear, Sequential
 from mlp_core.exports.script.program.settings import (
-    CLASSES,
     CONSTRAINT,
     DROPOUT,
+    GATE,
     L1,
-    LOSS,
+    MEMBERS,
     OPTIMISER,
     SEED,
     WEIGHT_DECAY,
@@ -23,32 +24,8 @@ def make_network() -> Sequential:
     return Sequential(...)  # type: ignore[arg-type]
 
 
-def softmax(z: np.ndarray) -> np.ndarray:
-    exp = np.exp(z - z.max(axis=1, keepdims=True))
-    return exp / exp.sum(axis=1, keepdims=True)
-
-
-def loss(outputs: np.ndarray, targets: np.ndarray) -> float:
-    if not CLASSES:
-        """The squared error, summed over the outputs and averaged over the examples."""
-        return float(((outputs - targets) ** 2).sum() / len(outputs))
-    elif LOSS == "squared":
-        """The squared error of softmax(outputs), summed over classes, averaged over examples."""
-        return float(((softmax(outputs) - targets) ** 2).sum() / len(outputs))
-    else:
-        """The mean cross-entropy. A row of targets has the true probability of each class."""
-        return float(-(targets * np.log(softmax(outputs))).sum() / len(outputs))
-
-
-def loss_slope(outputs: np.ndarray, targets: np.ndarray) -> np.ndarray:
-    """The gradient of the batch's mean loss along the outputs."""
-    if not CLASSES:
-        return 2 * (outputs - targets) / len(outputs)  # of the squared error
-    elif LOSS == "squared":
-        p = softmax(outputs)  # of the squared error, back through softmax
-        return 2 * p * (p - targets - (p * (p - targets)).sum(axis=1, keepdims=True)) / len(p)
-    else:
-        return (softmax(outputs) - targets) / len(outputs)  # of the cross-entropy
+def make_gate(inputs: int) -> Sequential:
+    return Sequential(Linear(inputs, MEMBERS))
 
 
 def adam(gradient: np.ndarray, mean: np.ndarray, square: np.ndarray, steps: int) -> np.ndarray:
@@ -62,11 +39,10 @@ def adam(gradient: np.ndarray, mean: np.ndarray, square: np.ndarray, steps: int)
 class Model:
     """A network, and how it learns."""
 
-    def __init__(self) -> None:
+    def __init__(self, net: Sequential) -> None:
         if DROPOUT:
             np.random.seed(SEED)
-        self.net = make_network()
-        self.weights = weights_of(self.net)
+        self.net, self.weights = net, weights_of(net)
         self.learning = [layer for layer in layers_in(self.net) if hasattr(layer, "weight")]
         self.parameters = [p for layer in self.learning for p in (layer.weight, layer.bias)]
         if OPTIMISER != "sgd":
@@ -74,10 +50,24 @@ class Model:
         if OPTIMISER in ("adamw", "muon"):
             self.squares, self.steps = [np.zeros_like(p) for p in self.parameters], 0
 
-    def learn(self, x: np.ndarray, targets: np.ndarray, rate: float) -> None:
-        """One step of gradient descent."""
-        outputs = self.net.forward(x, training=True)
-        self.net.backward(loss_slope(outputs, targets))
+    if GATE:
+
+        def forward(self, x: np.ndarray) -> np.ndarray:
+            return self.net.forward(x, training=True)
+
+        def backward(self, delta: np.ndarray) -> None:
+            self.net.backward(delta)
+
+    else:
+
+        def learn(self, x: np.ndarray, targets: np.ndarray, rate: float) -> None:
+            """One step of gradient descent."""
+            outputs = self.net.forward(x, training=True)
+            self.net.backward(loss_slope(outputs, targets))
+            self.update(rate)
+
+    def update(self, rate: float) -> None:
+        """Move the weights against their gradients."""
         gradients = [gradient for layer in self.learning for gradient in layer.gradients]
         if OPTIMISER in ("adamw", "muon"):
             self.steps += 1

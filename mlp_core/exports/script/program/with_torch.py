@@ -10,8 +10,10 @@ from mlp_core.exports.script.program.settings import (
     CLASSES,
     CONSTRAINT,
     DROPOUT,
+    GATE,
     L1,
     LOSS,
+    MEMBERS,
     OPTIMISER,
     SEED,
     WEIGHT_DECAY,
@@ -24,6 +26,10 @@ from mlp_core.training.optimisers import BETA_1
 def make_network() -> nn.Sequential:
     """To add a layer, copy a line. Each Linear takes as many inputs as the one before puts out."""
     return nn.Sequential(...)  # type: ignore[call-overload]
+
+
+def make_gate(inputs: int) -> nn.Sequential:
+    return nn.Sequential(nn.Linear(inputs, MEMBERS))
 
 
 class SoftClip(nn.Module):
@@ -43,11 +49,10 @@ class Residual(nn.Sequential):
 class Model:
     """A network, and how it learns."""
 
-    def __init__(self) -> None:
+    def __init__(self, net: nn.Sequential) -> None:
         if DROPOUT:
             torch.manual_seed(SEED)
-        self.net = make_network()
-        self.weights = weights_of(self.net)
+        self.net, self.weights = net, weights_of(net)
         if L1 or WEIGHT_DECAY or OPTIMISER == "muon":
             self.matrices = [m.weight for m in self.net.modules() if isinstance(m, nn.Linear)]
         if OPTIMISER == "sgd":
@@ -62,19 +67,34 @@ class Model:
             rest = [p for p in self.net.parameters() if p not in self.velocities]
             self.optimiser = torch.optim.Adam(rest)  # type: ignore[assignment]
 
-    def learn(self, x: np.ndarray, targets: np.ndarray, rate: float) -> None:
-        """One step of gradient descent."""
-        outputs, wanted = self.net.train()(torch.tensor(x)), torch.tensor(targets).float()
-        if not CLASSES:
-            loss = F.mse_loss(outputs, wanted)
-        elif LOSS == "squared":
-            loss = ((outputs.softmax(dim=1) - wanted) ** 2).sum(dim=1).mean()
-        else:
-            loss = F.cross_entropy(outputs, wanted)
+    if GATE:
+
+        def forward(self, x: np.ndarray) -> np.ndarray:
+            self.last = self.net.train()(torch.tensor(x))
+            return np.asarray(self.last.detach().numpy())
+
+        def backward(self, delta: np.ndarray) -> None:
+            self.last.backward(torch.tensor(delta).float())
+
+    else:
+
+        def learn(self, x: np.ndarray, targets: np.ndarray, rate: float) -> None:
+            """One step of gradient descent."""
+            outputs, wanted = self.net.train()(torch.tensor(x)), torch.tensor(targets).float()
+            if not CLASSES:
+                loss = F.mse_loss(outputs, wanted)
+            elif LOSS == "squared":
+                loss = ((outputs.softmax(dim=1) - wanted) ** 2).sum(dim=1).mean()
+            else:
+                loss = F.cross_entropy(outputs, wanted)
+            loss.backward()
+            self.update(rate)
+
+    def update(self, rate: float) -> None:
+        """Move the weights against their gradients."""
         if L1:
-            loss = loss + L1 * sum(w.abs().sum() for w in self.matrices)
-        self.net.zero_grad()
-        loss.backward()
+            for w in self.matrices:  # the slope of L1 * sum(|w|)
+                w.grad = w.grad + L1 * w.data.sign()
         if WEIGHT_DECAY:
             for w in self.matrices:  # they decay apart from the gradient, as in AdamW
                 w.data *= 1 - rate * WEIGHT_DECAY
@@ -83,6 +103,7 @@ class Model:
                 w.data -= rate * muon(w.grad, velocity)
         self.optimiser.param_groups[0]["lr"] = rate
         self.optimiser.step()
+        self.net.zero_grad()
         if CONSTRAINT:
             constrain(self.weights)
 

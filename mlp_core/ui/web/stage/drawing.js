@@ -6,6 +6,8 @@ const clamp = (value, low, high) => Math.min(high, Math.max(low, value));
 const rgb = (hex) => [1, 3, 5].map((at) => parseInt(hex.slice(at, at + 2), 16));
 const short = (value) => (Math.abs(value) >= 1e4 ? value.toExponential(1) : String(+value.toPrecision(3))).replace("-", "−");
 
+const paperOf = (canvas) => getComputedStyle(canvas.closest(".lab-stage")).backgroundColor;
+
 // make("b.big", { title: "…" }, "text"). Text never becomes markup.
 function make(name, attributes = {}, ...children) {
   const [kind, ...classes] = name.split(".");

@@ -29,6 +29,10 @@ function leadsOf(frame, scene) {
   return leads.length > 1 ? leads : [leads[0], leads[0].map((value) => -value)];
 }
 
+// Of several networks, the plane shows the chosen member or the whole, and the diagram that member or the first.
+const memberOf = (frame, scene) => frame?.members?.[scene.member - 1] ?? frame;
+const insideOf = (frame, scene) => frame?.members?.[scene.member - 1] ?? frame?.members?.[0] ?? frame;
+
 // How to colour the unit at this place in the frame's list: by sign or, for an output, by class.
 function unitTint(frame, scene, place) {
   const maps = mapsOf(frame, "units", scene.unitSide);

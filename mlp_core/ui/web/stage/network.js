@@ -29,7 +29,7 @@ class Diagram {
 
   arrange() {
     const { scene, network } = this.stage;
-    const form = JSON.stringify([scene.setup, scene.side]);
+    const form = JSON.stringify([scene.setup, scene.side, scene.member]);
     if (form !== this.form) {
       this.form = form;
       this.hidden = network.hidden; // runs ahead of the server, so that quick clicks all count
@@ -40,7 +40,7 @@ class Diagram {
     this.position();
   }
 
-  build(scene, { hidden }) {
+  build(scene, { hidden, members, part }) {
     const resize = (label, sign, change, possible = true) => make("button.round", {
       "aria-label": label, title: label, "aria-disabled": !possible,
       onclick: () => {
@@ -50,7 +50,7 @@ class Diagram {
     }, sign);
     refill(
       this.head,
-      make("b", {}, scene.networks.length > 1 ? `Network ${"AB"[scene.side]}` : "Network"),
+      make("b", {}, (members > 1 ? `${part} ${scene.member ?? 1}` : "Network") + (scene.networks.length > 1 ? ` ${members > 1 ? "of " : ""}${"AB"[scene.side]}` : "")),
       resize("Remove a layer", "−", (now) => now.slice(0, -1), hidden.length > 0),
       make("span", {}, `${hidden.length || "no"} hidden layer${hidden.length > 1 ? "s" : ""}`),
       resize("Add a layer", "+", (now) => [...now, now.at(-1) ?? 4], hidden.length < scene.maxDepth),

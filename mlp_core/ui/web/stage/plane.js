@@ -38,20 +38,21 @@ function drawRegions(canvas, frame, scene, unit) {
   if (!frame) return;
   if (unit) {
     pen.globalAlpha = 0.7;
-    return stretch(pen, paintMap(scratch, scene.unitSide, unitTint(frame, scene, unit.place)), width);
+    return stretch(pen, paintMap(scratch, scene.unitSide, unitTint(insideOf(frame, scene), scene, unit.place)), width);
   }
-  const leads = leadsOf(frame, scene);
+  const leads = leadsOf(memberOf(frame, scene), scene);
   stretch(pen, regionMap(leads, scene), width);
   pen.beginPath();
   for (const values of leads.slice(1)) traceZero(pen, values, scene.regionSide, width); // every border has one of these on a side
   Object.assign(pen, { lineWidth: 1.4, globalAlpha: 0.6 });
   pen.stroke();
+  drawGate(pen, frame, scene, width);
 }
 
 // Training points are filled, and validation points are rings.
 function drawPoints(canvas, scene, { train, validation, aside, cursor } = scene) {
   const { pen, width, ink } = blank(canvas);
-  const paper = getComputedStyle(canvas.closest(".lab-stage")).backgroundColor;
+  const paper = paperOf(canvas);
   const radius = clamp((width / 24) * (train.length + validation.length + 200) ** -0.25, 1.6, 4.2);
   const pixel = (value) => (width * (value / scene.reach + 1)) / 2;
   const dot = ([x, y], size, fill, stroke, lineWidth) => {

@@ -8,6 +8,7 @@ class Screen {
   title = make("button.title");
   picture = make("canvas");
   points = make("canvas.points", { tabindex: 0, role: "img" });
+  numbers = make("div.numbers", { "aria-hidden": true });
   notice = make("div.notice", { role: "alert" });
   scores = ["training", "validation"].map(() => ({ score: make("b"), loss: make("span.lab-muted") }));
 
@@ -18,7 +19,7 @@ class Screen {
     const row = (name, { score, loss }) => make(`div.${name}`, {}, make("span", {}, make("i.dot"), `${name} `, score), make("span", {}, make("i.stroke"), loss));
     this.element = make("div.screen", { style: `--colour:${NETWORK_COLOURS[side]}` },
       this.title,
-      make("div.plane", {}, this.picture, this.points, this.notice),
+      make("div.plane", {}, this.picture, this.points, this.numbers, this.notice),
       make("div.scores", {}, row("training", this.scores[0]), row("validation", this.scores[1])));
   }
 
@@ -37,6 +38,7 @@ class Screen {
     if (scene.truth) drawFit(this.picture, frame, scene, network, unit);
     else if (scene.surface === null) drawRegions(this.picture, frame, scene, unit);
     else drawSurface(this.picture, frame, scene, angle);
+    numberExperts(this.numbers, frame, scene);
     write(this.notice, notice);
     this.scores.forEach(({ score, loss }, part) => {
       write(score, frame?.scores[part] ?? "–");
@@ -70,6 +72,7 @@ class Stage {
   undo = make("button", { onclick: () => this.weigh(null) });
   keep = make("button.keep", { "data-stores": "", title: "Make a run of the network as it is now, and test it", onclick: () => this.keepFrame() });
   views = make("div.head");
+  members = make("div.head.members", { hidden: "" });
   curves = make("canvas.curves", { role: "img", "aria-label": "The training and validation loss over the epochs" });
   obstacle = make("div.lab-note.obstacle");
   caption = make("p.caption");
@@ -79,7 +82,7 @@ class Stage {
     this.element = parent.appendChild(make("div.lab-stage", {},
       make("div.transport", {}, this.button, this.time, this.clock, this.undo, this.keep),
       make("div.inside", {}, this.diagram.element, this.caption),
-      make("div.outside", {}, this.views, make("div.screens", {}, ...this.screens.map((screen) => screen.element)), this.brush.tools, this.curves)));
+      make("div.outside", {}, this.views, make("div.screens", {}, ...this.screens.map((screen) => screen.element)), this.members, this.brush.tools, this.curves)));
     const leaving = new AbortController();
     const resized = new ResizeObserver(() => this.arrange());
     resized.observe(this.diagram.board);
@@ -139,6 +142,12 @@ class Stage {
     else refill(this.views,
       make("div.switch", {}, look("Regions", null, scene.surface === null), look("Logit surface", scene.surface ?? 0, scene.surface !== null)),
       ...(scene.surface === null ? [] : scene.classes.map(logit)));
+    const { members, part } = this.network;
+    const single = (member) => make("button", {
+      "aria-label": member ? `${part} ${member}` : "All together", "aria-pressed": member === scene.member, onclick: () => this.act("single", { member }),
+    }, member ?? "All");
+    refill(this.members, make("span.lab-muted", {}, `${part}s`), make("div.switch", {}, single(null), ...Array.from({ length: members }, (_, at) => single(at + 1))));
+    this.members.hidden = members < 2;
     this.element.dataset.networks = scene.networks.length;
     this.element.classList.toggle("painting", scene.painted !== null);
     this.element.classList.toggle("fitting", !!scene.truth);
@@ -212,7 +221,7 @@ class Stage {
     const { last, whole } = this.extent();
     this.stale = false;
     drawCurves(this.curves, films, scene, now);
-    diagram.draw(frames[scene.side]);
+    diagram.draw(insideOf(frames[scene.side], scene));
     films.forEach((film, side) => {
       const [chosen, frame] = [side === scene.side, frames[side]];
       const unit = chosen ? diagram.pointed : null;

@@ -7,7 +7,7 @@ const FLATTEST = 1; // a logit that varies by less than this is not stretched to
 function drawSurface(canvas, frame, scene, { turn, tilt }) {
   const { pen, width, ink } = blank(canvas);
   if (!frame) return;
-  const side = scene.surfaceSide;
+  const [side, shown] = [scene.surfaceSide, memberOf(frame, scene)];
   const [cos, sin] = [Math.cos(turn), Math.sin(turn)];
   const away = (x, y) => x * sin + y * cos;
   const project = (x, y, z) => [width * (0.5 + FLOOR * (x * cos - y * sin)), width * (0.76 - FLOOR * tilt * away(x, y) - HEIGHT * z)];
@@ -15,7 +15,8 @@ function drawSurface(canvas, frame, scene, { turn, tilt }) {
   const [corner, right, down] = [project(-1, 1, 0), project(1, 1, 0), project(-1, -1, 0)];
   pen.save();
   pen.transform(right[0] - corner[0], right[1] - corner[1], down[0] - corner[0], down[1] - corner[1], ...corner);
-  stretch(pen, regionMap(leadsOf(frame, scene), scene), 1);
+  stretch(pen, regionMap(leadsOf(shown, scene), scene), 1);
+  drawGate(pen, frame, scene, 1);
   pen.restore();
   Object.assign(pen, { globalAlpha: 0.3, lineWidth: 1 });
   trace(pen, [corner, right, project(1, -1, 0), down, corner]);
@@ -24,8 +25,8 @@ function drawSurface(canvas, frame, scene, { turn, tilt }) {
   pen.fillText("x", ...project(0, -1.18, 0));
   pen.fillText("y", ...project(1.14, 0, 0));
 
-  const [low, high] = frame.spans[scene.surface];
-  const codes = mapsOf(frame, "surfaces", side, Uint8Array)[scene.surface];
+  const [low, high] = shown.spans[scene.surface];
+  const codes = mapsOf(shown, "surfaces", side, Uint8Array)[scene.surface];
   const scale = Math.min(1, (high - low) / FLATTEST) / 255;
   const vertex = (column, row) => [(2 * column) / (side - 1) - 1, 1 - (2 * row) / (side - 1), 0.12 + scale * codes[row * side + column]];
   const tiles = Array.from({ length: (side - 1) ** 2 }, (_, at) => {
@@ -38,6 +39,7 @@ function drawSurface(canvas, frame, scene, { turn, tilt }) {
     const pale = clamp(0.85 - 0.75 * tile[0][2], 0, 1);
     const light = clamp(0.95 + 1.2 * (tile[1][2] - tile[0][2]), 0.7, 1.05);
     pen.fillStyle = `rgb(${colour.map((part) => light * (part + pale * (255 - part)))})`;
+    pen.globalAlpha = isOwned(frame, scene, (tile[0][0] + tile[2][0]) / 2, (tile[0][1] + tile[2][1]) / 2) ? 1 : 0.25;
     trace(pen, tile.map((place) => project(...place)));
     pen.fill();
     pen.stroke();

@@ -29,13 +29,14 @@ class WeightCard {
         this.stage.play(false);
         this.stage.weigh([this.stage.shownFrame, unit.layer, unit.index + 1, isBias ? 0 : place + 1, +number.value]);
       };
+      number.readOnly = slider.disabled = network.members > 1;
       number.oninput = () => { row.typed = true; };
       slider.oninput = () => { row.typed = true; number.value = slider.value; };
       number.onchange = slider.onchange = send;
       return row;
     });
     const hints = [
-      "Training goes on from what you set.",
+      network.members > 1 ? "With one member, you can set them too." : "Training goes on from what you set.",
       network.convex && unit.layer > 1 && "Convex: no weight here is negative.",
       network.norm && unit.layer <= network.hidden.length && `${network.norm} rescales this sum.`,
       network.residual.includes(unit.layer) && `Residual: unit ${unit.index + 1} of the layer before is added to its answer.`,
