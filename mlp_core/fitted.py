@@ -105,7 +105,7 @@ def ranking(store: Store, ranked: Sequence[results.Combination]) -> pd.DataFrame
             "metric": some.best.metric,
             "val_score": cell.validation and cell.validation.mean,
             "val_score_sd": cell.validation and cell.validation.sd,
-            "val_baseline": some.baseline("validation"),
+            "val_baseline": ranked[0].baseline,
             "test_score": tested.mean if tested and cell is winner else None,
             "status": cell.state,
             "run": cell.best_run.id if cell.runs else None,

@@ -1,6 +1,6 @@
-from mlp_core.ui.results import views
+from mlp_core.ui.results import claims, reference
 from mlp_core.ui.shell import open_page
 from mlp_core.ui.widgets.layout import sections
 
 open_page("Results", "Published claims, and what we measured when we tried them.")
-sections({"Reference figures": views.reference, "Label noise": views.label_noise})
+sections({"Reference figures": reference.show, "Convex networks": claims.show})

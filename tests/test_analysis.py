@@ -100,7 +100,8 @@ def test_evidence_under_a_gate_adds_up_to_the_change_in_the_score():
     model = trained(brief(BUILT_IN["moons"], "ioc-nn", members=3, gate=True, epochs=5))
     for example in examples(model.dataset).inputs[:5]:
         own, neutral = model.logits(np.stack([example, model.input_mean])) @ [-0.5, 0.5]
-        assert evidence(model, example, 1).sum() == pytest.approx(own - neutral, abs=0.01)
+        shares = integrated_gradients(model, example, 1)
+        assert shares.sum() == pytest.approx(own - neutral, abs=0.01)
 
 
 @pytest.mark.parametrize("model_id", ["mnist/bn-5", "mnist/numpy-mlp", "cifar10/ioc-nn"])

@@ -4,13 +4,15 @@ from collections import Counter
 
 import msgspec
 import numpy as np
+import pandas as pd
 import pytest
 
-from mlp_core.data.sources.shipped import MNIST
-from mlp_core.experiments.label_noise import Trial, file_name, sweeps, trial_of
+from mlp_core.data.sources.shipped import MNIST, SHIPPED
+from mlp_core.experiments import paper
 from mlp_core.experiments.reproduce import REPORTED, Reproduction, reproduce, window_means
 from mlp_core.paths import ASSETS
-from tests.helpers import finish, recipe_of, start
+from mlp_core.setting import as_text
+from tests.helpers import finish, start
 
 
 def stored(name, kind):
@@ -41,15 +43,32 @@ def test_a_stored_reproduction_can_be_measured_again():
     assert fresh.loss_curves[model] == pytest.approx(before.loss_curves[model], abs=0.005)
 
 
-@pytest.mark.parametrize("wide", [False, True])
-def test_the_stored_label_noise_trials_are_those_of_the_sweeps(wide):
-    recipes = [recipe_of(trial.recipe) for trial in stored(file_name(wide), list[Trial])]
-    assert Counter(recipes) == Counter(recipe for plan in sweeps(wide) for _, recipe in plan.runs())
+@pytest.mark.parametrize("dataset", SHIPPED.values(), ids=SHIPPED)
+@pytest.mark.parametrize("search", paper.plans(MNIST))
+def test_the_stored_tables_are_those_of_the_papers_searches(dataset, search):
+    rows = pd.read_csv(paper.table_file(dataset, search), dtype=str, keep_default_na=False)
+    planned = [recipe.settings for _, recipe in paper.plans(dataset)[search].runs()]
+    assert set(rows.status) == {"finished"}
+    assert Counter(map(tuple, rows[list(planned[0])].values)) == Counter(
+        tuple(map(as_text, settings.values())) for settings in planned
+    )
 
 
-def test_a_stored_label_noise_trial_can_be_measured_again(workspace):
-    trials = {recipe_of(trial.recipe): trial for trial in stored(file_name(False), list[Trial])}
-    recipe = next(r for r in trials if (r.dataset, r.label_noise) == (MNIST, 0.4))
-    fresh = trial_of(workspace.store, finish(workspace, start(workspace, recipe)))
-    now, before = (msgspec.structs.astuple(t)[1:] for t in (fresh, trials[recipe]))
-    assert now == pytest.approx(before, abs=0.02)
+@pytest.mark.parametrize("dataset", SHIPPED.values(), ids=SHIPPED)
+@pytest.mark.parametrize("key", ["overfitting", "accuracy"])
+def test_a_claim_is_judged_by_its_rows_of_the_table(dataset, key):
+    rows, claim = pd.read_csv(paper.table_file(dataset, "twins")), paper.CLAIMS[key]
+    twins = rows[rows.train_size == dataset.train_size].groupby("convex")[claim.measure]
+    (free, convex), deviations = twins.mean(), twins.std()
+    verdict, own, rival = paper.put_to_the_test(claim, dataset)
+    assert [*rival, *own] == pytest.approx([free, deviations.iloc[0], convex, deviations.iloc[1]])
+    assert abs(convex - free) > deviations.max()
+    assert verdict == ("yes" if (convex < free) == (key == "overfitting") else "no")
+
+
+@pytest.mark.slow
+def test_a_stored_run_can_be_measured_again(workspace):
+    few = {"train_size": paper.FEW // 4, "convex": True}
+    recipe = paper.plans(MNIST)["twins"].basis.changed(few)
+    before = paper.stored(MNIST, "twins", "val_score", few | {"seed": 0}).mean
+    assert finish(workspace, start(workspace, recipe)).best.val_score == pytest.approx(before, 0.02)

@@ -53,6 +53,7 @@ OWN_TEST = {
     "augmentation",
     "members",
     "gate",
+    "fold",
     "start_from",
     "inputs",
 }  # named in one below
@@ -170,6 +171,13 @@ def test_experts_and_their_gate_learn_as_in_the_app(workspace, tmp_path, network
     script.main.__globals__["initialise"] = initialise
     script.main()
     assert distance(load_model(tmp_path / "train-model.npz"), trained(recipe)) < 1e-3
+
+
+def test_a_later_fold_trains_and_validates_on_its_own_examples(workspace, tmp_path):
+    recipe = recipe_for(small_set(workspace, "table"), fold=3)
+    assert distance(saved_by_script(recipe, tmp_path), trained(recipe)) < 1e-3
+    with np.load(tmp_path / "train-data.npz") as data:
+        np.testing.assert_array_equal(data["x_val"], recipe.split("validation").inputs)
 
 
 @pytest.mark.parametrize("network", ["ioc-nn", "numpy-mlp"])

@@ -222,3 +222,13 @@ def test_a_visitors_search_stops_at_its_time_limit(monkeypatch):
     assert {run.status for run in visitor.entry(search_id)} == {"stopped"}
     with pytest.raises(LabError, match="This search has used its"):
         visitor.resume(search_id)
+
+
+def test_a_search_over_random_labels_names_no_winner_and_compares_like_with_like(workspace):
+    lists = {"label_noise": [0, 0.4], "learning_rate": [1e-6, 0.01]}
+    search_id = search(workspace, lists)[0].entry
+    drain(workspace.store)
+    assert results.findings(workspace.store, results.combinations(workspace.entry(search_id))) == (
+        "No winner: the task itself changes with label_noise.",
+        "Like with like, learning_rate=0.01 leads at label_noise=0, 0.4.",
+    )

@@ -6,7 +6,8 @@ import numpy as np
 from mlp_core.analysis.perturb import ROBUSTNESS
 from mlp_core.analysis.statistics import Bin, balanced_accuracy, confusion_matrix, reliability
 from mlp_core.data.datasets import load_split
-from mlp_core.data.description import Split
+from mlp_core.data.description import PARTS, Split
+from mlp_core.data.folds import FOLDS, load_fold, suits_folds
 from mlp_core.data.sources.shipped import is_shipped
 from mlp_core.models.model import Model
 from mlp_core.models.tasks import Classification, Regression, softmax
@@ -133,8 +134,10 @@ def _splits(model: Model, most: int | None) -> tuple[Split, Split, Split]:
     """Of the training examples, only those that it trained on."""
     dataset, size = model.dataset, model.card.recipe.get("train_size")
     size = size if isinstance(size, int) and size > 0 else dataset.train_size
-    train = load_split(dataset, "train").take(slice(size)).take(slice(most))
-    return train, load_split(dataset, "validation").take(slice(most)), load_split(dataset, "test")
+    named = model.card.recipe.get("fold") if suits_folds(dataset) else 1
+    fold = named if isinstance(named, int) and 1 <= named <= FOLDS else 1
+    train, validation, test = (load_fold(dataset, part, fold) for part in PARTS)
+    return train.take(slice(size)).take(slice(most)), validation.take(slice(most)), test
 
 
 def _cross_entropy(logits: np.ndarray, labels: np.ndarray) -> float:

@@ -70,7 +70,7 @@ def _replay(
     after, trainer = trainer.model(), Trainer(recipe, device=trainer.device)
     trainer.load(*saved)
     learn = trainer.learn
-    learn.optimiser = _Standstill(learn.flat, {})
+    learn.optimiser = _Standstill(learn.flat, [])
     trainer.take_step()
     slopes = replace(before, weights=trainer.whitening.fold(trainer.own(learn.gradients, 0)))
     old, gradient, new = map(_first_matrix, (before, slopes, after))

@@ -8,7 +8,7 @@ from mlp_core.cli.output import print_json, print_table
 from mlp_core.cli.recipes import pairs
 from mlp_core.errors import LabError
 from mlp_core.experiments.search import results
-from mlp_core.experiments.search.plan import begin, describe, split_list
+from mlp_core.experiments.search.plan import begin, split_list
 from mlp_core.experiments.search.tables import records
 from mlp_core.models.tasks import Metric
 from mlp_core.numbers import counted, roughly
@@ -65,9 +65,8 @@ def _report(store: Store, runs: list[Run], as_json: bool) -> int:
         head = *ranked[0].settings, f"validation {metric.title}", "best run"
         print_table([head, *(_row(cell, metric) for cell in ranked)])
         if winner:
-            print(f"\nWinner: {describe(winner.settings)}. {results.outcome(store, winner)}")
-            print(f"The baseline is the score of answering {metric.baseline}.")
-            print(*filter(None, (results.verdict(ranked), results.WHY_ONE_TEST)), sep="\n")
+            print("\n" + " ".join(results.findings(store, ranked)))
+            print(results.how_it_is_ranked(ranked))
     if not winner:
         faults = (run.message for run in runs if run.status == "failed" and not run.diverged)
         ended = results.state_of(runs) == "finished"

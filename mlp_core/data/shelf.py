@@ -67,6 +67,11 @@ class Shelf:
         with self._open(dataset) as file:
             return Split(file["stored"], file["labels"]).take(file["order"])
 
+    def order(self, dataset: Dataset) -> np.ndarray:
+        """Which row of the collection each of the dealt examples is."""
+        with self._open(dataset) as file:
+            return np.asarray(file["order"])
+
     def features_file(self, dataset: Dataset) -> Path:
         """One for all its versions."""
         return self._place(dataset.name) / FEATURES

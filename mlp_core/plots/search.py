@@ -56,7 +56,7 @@ def plotted(store: Store, ranked: Sequence[Combination], name: str = RANKED_BY) 
         for c in ranked
     ]
     has_baseline = measure.part == "validation" and not measure.is_loss
-    baseline = run.baseline("validation") if has_baseline else None
+    baseline = ranked[0].baseline if has_baseline else None
     titles = measure.axis(run.metric), measure.unit(run.metric)
     return Plotted(run.search.varied, results, *titles, baseline)
 
@@ -82,6 +82,8 @@ def line_figure(shown: Plotted, across: str, by: str = "") -> Figure:
     legend = {"title": {"text": SETTINGS[by].label.lower() if by else "", "font": {"size": 12}}}
     layout = {"annotations": marks, "showlegend": bool(by), "legend": legend, "height": HEIGHT}
     chart = figure(traces, _axis(shown, across), score_axis(shown.title, shown.unit), **layout)
+    if not any(result.value for result in shown.results):  # Plotly would show −100% to 400%
+        chart["layout"]["yaxis"]["range"] = [0, 1]
     return mark_baseline(chart, shown.unit, shown.baseline, "left")
 
 

@@ -6,7 +6,8 @@ from typing import Any, Literal, NamedTuple
 import msgspec
 import numpy as np
 
-from mlp_core.data.description import Dataset, Part
+from mlp_core.data.description import Dataset, Part, Split
+from mlp_core.data.folds import load_fold
 from mlp_core.data.sources.shipped import SHIPPED
 from mlp_core.models.architecture import ModelName
 from mlp_core.models.model import Metrics
@@ -33,11 +34,12 @@ class Group(msgspec.Struct, frozen=True, kw_only=True):
     title: str
     varied: dict[str, list[Any]] = {}  # a search's settings, each with its values
     seeds: int = 1
+    folds: int = 1  # more, if it is cross-validated
 
     @property
     def size(self) -> int:
         """How many runs a search has, with those that could not be made."""
-        return self.seeds * math.prod(map(len, self.varied.values()))
+        return self.seeds * self.folds * math.prod(map(len, self.varied.values()))
 
 
 class Place(msgspec.Struct, frozen=True):
@@ -102,7 +104,15 @@ class Run(msgspec.Struct, frozen=True, kw_only=True):
         """What guessing scores. None if that was never measured and the examples are gone."""
         if part == "test" and self.best.baseline_score is not None:
             return self.best.baseline_score
-        return baseline(self.dataset, self.metric_name, part)
+        return baseline(self.dataset, self.metric_name, part, self.fold)
+
+    @property
+    def fold(self) -> int:
+        """Those after the first serve only to rank a search."""
+        return self.recipe.fold if self.recipe else 1
+
+    def split(self, part: Part) -> Split:
+        return load_fold(self.dataset, part, self.fold)
 
     @property
     def network(self) -> str:

@@ -10,7 +10,6 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from mlp_core.data.datasets import load_split
 from mlp_core.data.description import Split
 from mlp_core.data.kinds import kind_of
 from mlp_core.data.kinds.ink.synthetic import BLOCK, synthetic_block
@@ -32,7 +31,7 @@ class Batch(NamedTuple):
 
 def training_set(recipe: Recipe) -> Split:
     """The examples that a recipe trains on, with the labels that it is shown."""
-    inputs, labels = load_split(recipe.dataset, "train").take(slice(recipe.train_size))
+    inputs, labels = recipe.split("train")
     return Split(inputs, _with_noise(labels, recipe))
 
 

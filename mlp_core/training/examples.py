@@ -9,6 +9,7 @@ from torch import Tensor
 from mlp_core.caching import Cache
 from mlp_core.data.datasets import input_statistics, load_split
 from mlp_core.data.description import Dataset, Part
+from mlp_core.data.folds import load_fold
 from mlp_core.models.model import standardise
 from mlp_core.models.shipped import shipped_model
 from mlp_core.training.recipe import Recipe
@@ -20,9 +21,9 @@ class Examples:
         self.mean, self.std = _statistics(dataset, recipe.start_from)
         is_ready = self.is_pictures and device == "cpu"
         self.train, self.validation = (
-            torch.from_numpy(load_split(dataset, part).inputs)
+            torch.from_numpy(recipe.split(part).inputs)
             if is_ready
-            else _inputs(dataset, part, recipe.start_from, device)
+            else _inputs(dataset, part, recipe.fold, recipe.start_from, device)
             for part in ("train", "validation")
         )
         gain, offset = 1 / (dataset.scale * self.std), -self.mean / self.std
@@ -59,8 +60,8 @@ def _statistics(dataset: Dataset, start_from: str) -> tuple[np.ndarray, np.ndarr
 
 
 @Cache(megabytes=700)
-def _inputs(dataset: Dataset, part: Part, start_from: str, device: str) -> Tensor:
-    inputs = load_split(dataset, part).inputs
+def _inputs(dataset: Dataset, part: Part, fold: int, start_from: str, device: str) -> Tensor:
+    inputs = load_fold(dataset, part, fold).inputs
     if not dataset.is_pictures:
         statistics = _statistics(dataset, start_from)
         inputs = standardise(dataset, inputs, *statistics, np.dtype(np.float32))

@@ -12,7 +12,8 @@ import numpy as np
 
 from mlp_core.data import splits
 from mlp_core.data.collection import MAX_EXAMPLES
-from mlp_core.data.description import MAX_PHOTOS, Dataset, Inputs
+from mlp_core.data.description import MAX_PHOTOS, Dataset, Inputs, Part, Split
+from mlp_core.data.folds import FOLDS, load_fold, suits_folds
 from mlp_core.errors import LabError
 from mlp_core.models.architecture import Architecture, parse_widths
 from mlp_core.models.shipped import SHIPPED, shipped_model
@@ -237,6 +238,9 @@ class Recipe(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
             (0, 2**32 - 1, 1),
         ),
     ] = 0
+    fold: Annotated[
+        int, setting("", "Fold", "The fifth of the examples that validates.", (1, FOLDS, 1))
+    ] = 1
     device: Annotated[
         Device,
         _for_pytorch(EXPERT, "Device", "auto takes a GPU if one works and the run is large."),
@@ -274,6 +278,11 @@ class Recipe(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
     @property
     def task(self) -> Task:
         return make_task(self.dataset.out_size, self.metric, self.loss)
+
+    def split(self, part: Part) -> Split:
+        """The examples that it trains on, is validated on or is tested on."""
+        whole = load_fold(self.dataset, part, self.fold)
+        return whole.take(slice(self.train_size)) if part == "train" else whole
 
     def applies(self, name: str) -> bool:
         """Whether a setting has a meaning for this data and this network."""
@@ -342,6 +351,9 @@ class Recipe(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
             f"Features are computed for sets of up to {MAX_PHOTOS:,} photos, and {dataset.title} "
             "is none. Set `inputs` to pixels.": self.inputs == "features"
             and not dataset.can_have_features,
+            f"{dataset.title} is not cross-validated. Set `fold` to 1.": (
+                self.fold > 1 and not suits_folds(dataset)
+            ),
             "An amount has no cross-entropy. Choose the squared loss.": (
                 architecture.is_regression and self.loss != "squared"
             ),

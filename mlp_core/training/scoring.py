@@ -8,6 +8,7 @@ import numpy as np
 
 from mlp_core.data.datasets import is_available, load_split
 from mlp_core.data.description import PARTS, Dataset, Part
+from mlp_core.data.folds import load_fold
 from mlp_core.data.sources.shipped import is_shipped
 from mlp_core.errors import LabError
 from mlp_core.models.model import Metrics, Model
@@ -24,11 +25,13 @@ def metric_for(dataset: Dataset) -> MetricName:
     return "balanced_accuracy" if is_skewed else "accuracy"
 
 
-def baseline(dataset: Dataset, metric: MetricName, part: Part = "test") -> float | None:
+def baseline(
+    dataset: Dataset, metric: MetricName, part: Part = "test", fold: int = 1
+) -> float | None:
     """The score of the training split's commonest class, or mean. None without the examples."""
     dataset = dataset.on_pixels
     with suppress(LabError):  # a damaged file must not hide the scores that are stored
-        return _baseline(dataset, metric, part) if is_available(dataset) else None
+        return _baseline(dataset, metric, part, fold) if is_available(dataset) else None
     return None
 
 
@@ -51,6 +54,6 @@ def _top_share(dataset: Dataset) -> float:
 
 
 @lru_cache(maxsize=256)
-def _baseline(dataset: Dataset, metric: MetricName, part: Part) -> float:
-    train, labels = (load_split(dataset, each).labels for each in ("train", part))
+def _baseline(dataset: Dataset, metric: MetricName, part: Part, fold: int) -> float:
+    train, labels = (load_fold(dataset, each, fold).labels for each in ("train", part))
     return make_task(dataset.out_size, metric).baseline(train, labels).value

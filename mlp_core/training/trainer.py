@@ -5,7 +5,6 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from mlp_core.data.datasets import load_split
 from mlp_core.errors import LabError
 from mlp_core.models.arrays import Array, Weights, library, to_numpy
 from mlp_core.models.layers.rescale import Rescale
@@ -48,7 +47,7 @@ class Trainer:
         self.batches = [Batches(each, device, self.examples) for each in by_seed.values()]
         self._sees = self.learn.convert(np.array([list(by_seed).index(r.seed) for r in recipes]))
         self.whitening = Whitening(recipe, self.learn.convert)
-        labels = learned_labels(recipe.dataset, load_split(recipe.dataset, "validation").labels)
+        labels = learned_labels(recipe.dataset, recipe.split("validation").labels)
         self._val_labels, self._watched = self.learn.convert(labels), None
         self._start()
 

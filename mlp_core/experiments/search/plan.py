@@ -6,6 +6,9 @@ from collections.abc import Iterator, Mapping, Sequence, Sized
 from itertools import product
 from typing import Any, NamedTuple
 
+from msgspec.structs import replace
+
+from mlp_core.data.folds import FOLDS, suits_folds
 from mlp_core.errors import LabError
 from mlp_core.runs import limits, queue
 from mlp_core.runs.run import LOCAL, Group, Run
@@ -18,7 +21,12 @@ from mlp_core.training.recipe import SETTINGS, Recipe
 Settings = dict[str, Any]
 
 MAX_SEEDS = 20
-FIXED = ("seed", "device", "threads")  # they say where and how often, and not what, to train
+FIXED = (
+    "seed",
+    "fold",
+    "device",
+    "threads",
+)  # where and how often to train, and not what
 STACKED = 0.6  # of the time that a run takes alone, since a stack prepares each batch only once
 RUN_SECONDS = 0.05  # to set a run up, and to store it
 
@@ -27,6 +35,7 @@ class Plan(NamedTuple):
     basis: Recipe  # for all that is not varied. Seeds count up from its seed
     varied: dict[str, list[Any]]
     seeds: int
+    folds: int = 1
 
     def runs(self) -> list[tuple[str, Recipe]]:
         """Seed by seed, so that every combination has a first result early. None is impossible."""
@@ -34,11 +43,14 @@ class Plan(NamedTuple):
         # The small ones come last, so that all cores end at about the same time.
         named.sort(key=lambda each: -each[1].architecture.parameter_count)
         seeds = range(self.basis.seed, self.basis.seed + self.seeds)
+        possible = [(name, recipe) for name, recipe in named if not recipe.problems()]
         return [
-            (f"{recipe.architecture.name} {name} seed={seed}", recipe.changed({"seed": seed}))
-            for seed in seeds
-            for name, recipe in named
-            if not recipe.problems()
+            (
+                f"{recipe.architecture.name} {name} seed={seed}" + f" fold={fold}" * (fold > 1),
+                replace(recipe, seed=seed % 2**32, fold=fold),
+            )
+            for seed, fold in product(seeds, range(1, self.folds + 1))
+            for name, recipe in possible
         ]
 
     def estimate(self) -> Estimate:
@@ -67,7 +79,10 @@ def make_plan(
         raise LabError("`widths` stands in place of `depth` and `width`. Use one or the other.")
     if lists.keys() & NEW_WEIGHTS - {"start_from"}:  # trained weights fit one network alone
         basis = basis.changed({"start_from": ""})
-    plan = Plan(basis, {name: _values(basis, name, lists[name]) for name in lists}, seeds)
+    if basis.fold > 1:
+        raise LabError("A search chooses its own folds. Leave out `fold`.")
+    folds = FOLDS if FOLDS * count <= limit and suits_folds(basis.dataset) else 1
+    plan = Plan(basis, {name: _values(basis, name, lists[name]) for name in lists}, seeds, folds)
     if not plan.runs():
         first = basis.changed(next(grid(plan.varied)))
         raise LabError(f"None of the combinations can be trained. {first.problems()[0]}")
@@ -79,8 +94,10 @@ def begin(workspace: Workspace, plan: Plan) -> list[Run]:
     over = ", ".join(SETTINGS[name].label.lower() for name in plan.varied)
     names = {recipe.architecture.name for _, recipe in runs}
     title = f"{names.pop() if len(names) == 1 else 'MLP'} search over {over}"
-    group = Group(id=new_id(), kind="search", title=title, varied=plan.varied, seeds=plan.seeds)
-    return workspace.start(runs, group)
+    laid_out = {"varied": plan.varied, "seeds": plan.seeds, "folds": plan.folds}
+    return workspace.start(
+        runs, replace(Group(id=new_id(), kind="search", title=title), **laid_out)
+    )
 
 
 def split_list(text: str) -> list[str]:

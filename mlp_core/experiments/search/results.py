@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from statistics import fmean, stdev
 from typing import NamedTuple
@@ -23,6 +23,10 @@ from mlp_core.setting import as_text
 from mlp_core.training.scoring import with_test_scores
 
 HANDICAPS = ("label_noise", "train_size")  # they make the task harder, so the easiest value wins
+WHY_FOLDS = (
+    "The set is small, so each seed trains five times, validated on another fifth each time "
+    "(cross-validation). "
+)
 WHY_ONE_TEST = (
     "Only the winner is tested. Choosing among many test scores would pick the luckiest, and the "
     "test set would no longer say how the network does on new examples."
@@ -40,7 +44,7 @@ class Spread(NamedTuple):
 
 class Combination(NamedTuple):
     settings: Settings  # the varied ones
-    runs: list[Run]  # one for each seed
+    runs: list[Run]  # one for each seed and fold
     problem: str = ""  # why it cannot be trained
 
     @property
@@ -55,10 +59,29 @@ class Combination(NamedTuple):
     @property
     def validation(self) -> Spread | None:
         """By the search's metric, with each run at its best epoch."""
-        return spread(run.best.val_score for run in self.ranked_runs)
+        return self.over_seeds(lambda run: run.best.val_score)
+
+    @property
+    def baseline(self) -> float | None:
+        """What guessing scores on validation."""
+        found = self.over_seeds(lambda run: run.baseline("validation"))
+        return found.mean if found else self.runs[0].baseline("validation")
+
+    @property
+    def first_folds(self) -> list[Run]:
+        """Of the ranked runs, those on the data set's own splits: one for each seed."""
+        return [run for run in self.ranked_runs if run.fold == 1]
 
     def measure(self, store: Store, name: str) -> Spread | None:
-        return spread(measured(store, run, name) for run in self.ranked_runs)
+        return self.over_seeds(lambda run: measured(store, run, name))
+
+    def over_seeds(self, read: Callable[[Run], float | None]) -> Spread | None:
+        """A seed's value is the mean over its folds. All combinations meet the same easy and hard
+        folds, so how those differ says nothing about the order."""
+        by_seed = defaultdict(list)
+        for run in self.ranked_runs:
+            by_seed[run.recipe and run.recipe.seed].append(read(run))
+        return spread(folds.mean for folds in map(spread, by_seed.values()) if folds)
 
     @property
     def state(self) -> str:
@@ -68,7 +91,7 @@ class Combination(NamedTuple):
 
     @property
     def best_run(self) -> Run:
-        return max(self.ranked_runs or self.runs, key=standing)
+        return max(self.first_folds or self.ranked_runs or self.runs, key=standing)
 
     @property
     def _unsteered(self) -> list[Run]:
@@ -103,7 +126,7 @@ def combinations(runs: Sequence[Run]) -> list[Combination]:
     cells = []
     for settings in grid(group.varied):
         mine = found[tuple(settings.values())]
-        problems = [] if mine else basis.changed(settings).problems()
+        problems = [] if mine else basis.changed(settings | {"fold": 1}).problems()
         cells.append(Combination(settings, mine, " ".join(problems)))
     return sorted(cells, key=lambda c: (-(c.validation or (-math.inf,))[0], not c.runs))
 
@@ -116,7 +139,7 @@ def winner(ranked: Sequence[Combination]) -> Combination | None:
 
 def tested(store: Store, chosen: Combination) -> list[Metrics]:
     """For the winner: those of each seed. None if the data set is no longer here."""
-    runs = (run for run in chosen.ranked_runs if is_available(run.dataset))
+    runs = (run for run in chosen.first_folds if is_available(run.dataset))
     return [_tested(store.folder, run.id) for run in runs]
 
 
@@ -129,7 +152,7 @@ def with_winners_tested(workspace: Workspace, runs: Sequence[Run]) -> list[Run]:
     found: dict[str, Metrics] = {}
     for search_id in {run.entry for run in runs if run.search}:
         if chosen := winner(combinations(workspace.entry(search_id))):
-            ids = (run.id for run in chosen.ranked_runs)
+            ids = (run.id for run in chosen.first_folds)
             found |= zip(ids, tested(workspace.store, chosen), strict=False)
     return [
         replace(run, checkpoints=run.checkpoints | {"best": found[run.id]})
@@ -139,17 +162,45 @@ def with_winners_tested(workspace: Workspace, runs: Sequence[Run]) -> list[Run]:
     ]
 
 
+def findings(store: Store, ranked: Sequence[Combination]) -> tuple[str, str]:
+    """Of a search that has a `winner`: a headline, and what stands behind it."""
+    if unequal := _handicaps(ranked):
+        headline = f"No winner: the task itself changes with {' and '.join(unequal)}."
+        return headline, _like_with_like(ranked, unequal) or "Compare the points of the chart."
+    headline = f"Winner: {describe(ranked[0].settings)}."
+    return headline, f"{outcome(store, ranked[0])} {verdict(ranked)}".strip()
+
+
+def how_it_is_ranked(ranked: Sequence[Combination]) -> str:
+    run = ranked[0].best_run
+    assert run.search is not None
+    seeds, metric = run.search.seeds, run.metric
+    over = f": mean ± standard deviation of {seeds} seeds" * (seeds > 1)
+    return (
+        f"Scores are at the best epoch{over}. {WHY_FOLDS * (run.search.folds > 1)}The baseline, "
+        f"{metric.baseline}, scores {metric.show(ranked[0].baseline, 2)}. "
+        + WHY_ONE_TEST
+        * (not _handicaps(ranked))
+    ).strip()
+
+
+def ranked_on(run: Run) -> str:
+    return (
+        "in five-fold cross-validation" if run.search and run.search.folds > 1 else "on validation"
+    )
+
+
 def outcome(store: Store, chosen: Combination) -> str:
     """The winner's scores, each beside its baseline."""
     run = chosen.best_run
     scores = {
-        "on validation": chosen.validation,
+        ranked_on(run): chosen.validation,
         "on the test set": score_on_test_set(store, chosen),
     }
     said = [
         f"{score.show(run.metric)} {where} (baseline {run.metric.show(guessed, 2)})"
         for (where, score), guessed in zip(
-            scores.items(), (run.baseline("validation"), run.baseline()), strict=True
+            scores.items(), (chosen.baseline, run.baseline()), strict=True
         )
         if score
     ]
@@ -162,7 +213,7 @@ def too_close(ranked: Sequence[Combination]) -> list[Combination]:
     return [
         cell
         for cell, score in scored[1:]
-        if scored[0][1].mean - score.mean <= _pooled(scored[0][1], score)
+        if scored[0][1].mean - score.mean <= pooled(scored[0][1], score)
     ]
 
 
@@ -171,14 +222,14 @@ def verdict(ranked: Sequence[Combination]) -> str:
     scores = [score for cell in ranked if (score := cell.validation)]
     if len(scores) < 2:
         return ""
-    if unequal := _like_with_like(ranked):
-        return unequal
+    if unequal := _handicaps(ranked):
+        return _like_with_like(ranked, unequal)
     metric = ranked[0].best_run.metric
     lead = f"It leads by {_difference(scores[0].mean - scores[1].mean, metric)}"
     lead += " points" * metric.is_share
     if scores[0].sd is None:
         return f"{lead}. With one seed, nothing says how much of that is luck."
-    seeds = f"the seeds differ (± {_difference(_pooled(scores[0], scores[1]), metric)})"
+    seeds = f"the seeds differ (± {_difference(pooled(scores[0], scores[1]), metric)})"
     close = too_close(ranked)
     if ranked[1] not in close:
         return f"{lead}, which is more than {seeds}."
@@ -186,12 +237,13 @@ def verdict(ranked: Sequence[Combination]) -> str:
     return f"{lead}, no more than {seeds}, so {rivals} may be as good."
 
 
-def _like_with_like(ranked: Sequence[Combination]) -> str:
-    """Where the combinations had different tasks: the best at each. Otherwise empty."""
-    names = [n for n in HANDICAPS if len({cell.settings.get(n) for cell in ranked}) > 1]
-    if not names:
-        return ""
-    tasks, findings, varied = defaultdict(list), defaultdict(list), "/".join(names)
+def _handicaps(ranked: Sequence[Combination]) -> list[str]:
+    return [n for n in HANDICAPS if len({cell.settings.get(n) for cell in ranked}) > 1]
+
+
+def _like_with_like(ranked: Sequence[Combination], names: list[str]) -> str:
+    """Where the combinations had different tasks: the best at each."""
+    tasks, leaders, varied = defaultdict(list), defaultdict(list), "/".join(names)
     for cell in (cell for cell in ranked if cell.validation):
         tasks[tuple(cell.settings[name] for name in names)].append(cell)
     for task, cells in sorted(tasks.items()):
@@ -202,9 +254,9 @@ def _like_with_like(ranked: Sequence[Combination]) -> str:
                 if too_close(cells)
                 else f"{describe(rest)} leads"
             )
-            findings[found].append("/".join(map(as_text, task)))
-    said = "; ".join(f"{found} at {varied}={', '.join(at)}" for found, at in findings.items())
-    return f"But {varied} changes the task itself" + f". Like with like, {said}" * bool(said) + "."
+            leaders[found].append("/".join(map(as_text, task)))
+    said = "; ".join(f"{found} at {varied}={', '.join(at)}" for found, at in leaders.items())
+    return said and f"Like with like, {said}."
 
 
 def _difference(value: float, metric: Metric) -> str:
@@ -212,7 +264,8 @@ def _difference(value: float, metric: Metric) -> str:
     return f"{100 * value:.2f}" if metric.is_share else metric.show(value, 2)
 
 
-def _pooled(first: Spread, second: Spread) -> float:
+def pooled(first: Spread, second: Spread) -> float:
+    """How much the seeds of the two differ. A lead that is no larger may be luck."""
     return math.sqrt(((first.sd or 0) ** 2 + (second.sd or 0) ** 2) / 2)
 
 

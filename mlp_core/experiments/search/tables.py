@@ -3,6 +3,7 @@
 import csv
 import io
 from collections.abc import Sequence
+from operator import attrgetter
 
 from mlp_core.data.sources.tables.writing import escaped
 from mlp_core.experiments.search import results
@@ -18,16 +19,17 @@ def records(store: Store, runs: Sequence[Run]) -> list[dict[str, object]]:
     ranked = results.combinations(runs)
     winner, rows = results.winner(ranked), []
     for cell in ranked:
-        best = [run.best for run in cell.ranked_runs]
         tests = results.tested(store, cell) if cell is winner else []
-        row: dict[str, object] = {"settings": cell.settings, "runs": [run.id for run in cell.runs]}
+        own = [run.id for run in cell.runs if run.fold == 1]
+        row: dict[str, object] = {"settings": cell.settings, "runs": own}
         for name in ("accuracy", "score"):
-            validation = results.spread(getattr(each, f"val_{name}") for each in best)
+            validation = cell.over_seeds(attrgetter(f"best.val_{name}"))
             test = results.spread(getattr(each, f"test_{name}") for each in tests)
             row[f"val_{name}"], row[f"val_{name}_sd"] = validation or (None, None)
             row[f"test_{name}"] = test and test.mean
         message = cell.problem or next((run.message for run in cell.runs if run.message), "")
         row |= {"metric": runs[0].metric_name, "baseline_score": runs[0].baseline()}
+        row["folds"] = runs[0].search and runs[0].search.folds
         rows.append(row | {"status": cell.state, "message": message})
     return rows
 

@@ -12,7 +12,13 @@ from mlp_core.data.description import MAX_LABEL_LENGTH
 from mlp_core.data.names import one_line
 from mlp_core.errors import LabError
 from mlp_core.experiments.search.plan import describe
-from mlp_core.experiments.search.results import Combination, combinations, standing, verdict
+from mlp_core.experiments.search.results import (
+    Combination,
+    combinations,
+    ranked_on,
+    standing,
+    verdict,
+)
 from mlp_core.experiments.search.tables import runs_csv
 from mlp_core.exports import export_model, loading_code
 from mlp_core.exports.handins.report import Entry, curve_charts, search_chart, web_page
@@ -78,7 +84,7 @@ def hand_in(store: Store, runs: Sequence[Run], student: str = "", answer: str = 
         entries: list[Entry] = [
             (describe(c.settings), c.ranked_runs or c.runs[:1]) for c in ranked if c.runs
         ]
-        choice = f"{describe(ranked[0].settings)} has the best mean on validation"
+        choice = f"{describe(ranked[0].settings)} has the best mean {ranked_on(chosen)}"
         choice += f", {ranked[0].validation.show(chosen.metric)}. {verdict(ranked)}"
         files["combinations.csv"] = _combinations_csv(ranked, chosen.best.metric)
         charts = search_chart(store, ranked)
@@ -131,7 +137,7 @@ def _combinations_csv(ranked: Sequence[Combination], metric: MetricName) -> byte
         if cell.state != "deleted":
             scores = [x and round(x, DECIMALS) for x in cell.validation or (None, None)]
             writer.writerow(
-                [*map(as_text, cell.settings.values()), cell.state, len(cell.ranked_runs), *scores]
+                [*map(as_text, cell.settings.values()), cell.state, len(cell.first_folds), *scores]
             )
     return file.getvalue().encode("utf-8-sig")
 

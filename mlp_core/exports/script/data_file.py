@@ -6,7 +6,8 @@ from typing import IO
 
 import numpy as np
 
-from mlp_core.data.datasets import input_statistics, load_split
+from mlp_core.data.datasets import input_statistics
+from mlp_core.data.description import PARTS
 from mlp_core.data.kinds.ink.synthetic import BLOCK, synthetic_block
 from mlp_core.models.files import to_npz, unpack
 from mlp_core.models.model import Card, Metrics, Model
@@ -52,11 +53,7 @@ def write_data(recipe: Recipe, file: IO[bytes]) -> None:
 
 def _arrays(recipe: Recipe) -> dict[str, np.ndarray]:
     dataset = recipe.dataset
-    splits = {
-        "train": load_split(dataset, "train").take(slice(recipe.train_size)),
-        "val": load_split(dataset, "validation"),
-        "test": load_split(dataset, "test"),
-    }
+    splits = dict(zip(("train", "val", "test"), map(recipe.split, PARTS), strict=True))
     mean, std = input_statistics(dataset)
     arrays = {"classes": np.array(dataset.classes, str)}
     if recipe.start_from:

@@ -59,7 +59,7 @@ def training_script(course: Course, stem: str = "train") -> str:
     sections = {
         "": _source("settings"),
         "The layers": _source("numpy_layers") * is_numpy,
-        "The loss": _source("losses"),
+        "The loss": _source("losses") * (is_numpy or recipe.architecture.has_gate),
         "The network": network.replace("(...)", _layers(recipe, is_numpy), 1) + _source("muon"),
         "Several networks side by side": _source("members"),
         "Training": _source("training"),

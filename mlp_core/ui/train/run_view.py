@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from mlp_core.data.datasets import is_available, load_split
+from mlp_core.data.datasets import is_available
 from mlp_core.data.description import Dataset
 from mlp_core.errors import LabError
 from mlp_core.models.tasks import Regression, Score
@@ -138,7 +138,7 @@ def _figures(run: Run, curve: Curve) -> Html:
 def _errors(run: Run, score: Score | None) -> tuple[str, str]:
     """Its RMSE, and that of predicting the mean. Training's loss is in the labels' deviations."""
     task, unit = Regression(label_statistics(run.dataset)[1]), run.dataset.label_unit
-    guessed = task.baseline(*(load_split(run.dataset, p).labels for p in ("train", "validation")))
+    guessed = task.baseline(*(run.split(p).labels for p in ("train", "validation")))
     own = amount(task.rmse(score), unit) if score else "–"
     return own, f"baseline {amount(task.rmse(guessed), unit)}"
 
@@ -185,7 +185,7 @@ def _rate_form(run: Run) -> None:
 
 def _guesses(run: Run, point: Point) -> Html:
     classes = run.dataset.classes
-    images, labels = load_split(run.dataset, "validation").take(slice(SHOWN_IMAGES))
+    images, labels = run.split("validation").take(slice(SHOWN_IMAGES))
     cells = (
         thumbnail(run.dataset, image, verdict(classes[int(guess)], guess == label))
         for image, label, guess in zip(images, labels, point.guesses, strict=True)
@@ -203,7 +203,7 @@ def _amounts(run: Run, curve: Curve) -> None:
         model, dataset = run_model(workspace().store, run, "last"), run.dataset
     except LabError:  # it has none yet
         return
-    inputs, labels = load_split(dataset, "validation").take(slice(AMOUNTS_SHOWN))
+    inputs, labels = run.split("validation").take(slice(AMOUNTS_SHOWN))
     chart(
         predicted_against_true(curve.style, model.predict(inputs), labels, label_title(dataset)),
         "amounts",

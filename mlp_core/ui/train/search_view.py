@@ -61,7 +61,7 @@ def show_search(runs: list[Run]) -> None:
             _chart(ranked, metric)
         with st.container(gap="xsmall"):
             clicked = sheet("results", [_row(cell, metric, cell is ranked[0]) for cell in ranked])
-            text(_explanation(runs[0]), muted=True)
+            text(results.how_it_is_ranked(ranked), muted=True)
     _ways_onward(runs, ranked)
     with st.container():
         for problem in dict.fromkeys(cell.problem for cell in ranked if cell.problem):
@@ -87,9 +87,9 @@ def _heading(runs: list[Run]) -> None:
 
 def _findings(runs: list[Run], ranked: list[Combination]) -> None:
     state = results.state_of(runs)
-    if winner := results.winner(ranked):
-        name = tag("b", f"Winner: {describe(winner.settings)}. ")
-        note(name, f"{results.outcome(workspace().store, winner)} {results.verdict(ranked)}")
+    if results.winner(ranked):
+        headline, rest = results.findings(workspace().store, ranked)
+        note(tag("b", headline), f" {rest}")
     elif state == "finished":
         warn("Every combination diverged. Try lower learning rates.")
     elif state not in ACTIVE:
@@ -127,17 +127,6 @@ def _charts_of(shown: Plotted) -> dict[str, str]:
     return charts | {f"{a},{b}": f"Heat map of {label[a]} and {label[b]}" for a, b in pairs}
 
 
-def _explanation(run: Run) -> str:
-    assert run.search is not None
-    seeds, metric = run.search.seeds, run.metric
-    over = f": mean ± standard deviation of {seeds} seeds" * (seeds > 1)
-    guessed = metric.show(run.baseline("validation"), 2)
-    return (
-        f"At the best epoch{over}. The baseline, {metric.baseline}, scores {guessed}. "
-        + results.WHY_ONE_TEST
-    )
-
-
 def _row(cell: Combination, metric: Metric, leads: bool) -> Row:
     score, state = cell.validation, cell.state
     shown: object = badge(state, progress_of(cell.runs), cell.problem)
@@ -172,9 +161,7 @@ def _stop_or_resume(runs: list[Run]) -> None:
 def _ways_onward(runs: list[Run], ranked: list[Combination]) -> None:
     search_id = runs[0].entry
     with st.container(horizontal=True, gap="xsmall"):
-        if (winner := results.winner(ranked)) and st.button(
-            "Try the winner", icon=":material/draw:"
-        ):
+        if (winner := results.winner(ranked)) and st.button("Try the best", icon=":material/draw:"):
             dataset = id_of(runs[0].dataset, exact=False)
             address.go("predict", dataset=dataset, also=winner.best_run.id, input=None)
         if st.button("Curves", icon=":material/monitoring:"):

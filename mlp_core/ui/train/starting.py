@@ -83,8 +83,9 @@ def _start_search(plan: Plan) -> None:
 def _show_cost(work: Plan | Recipe) -> None:
     if isinstance(work, Plan):
         count, cost = len(work.runs()), work.estimate()
-        left_out = len(list(grid(work.varied))) - count // work.seeds
+        left_out = len(list(grid(work.varied))) - count // (work.seeds * work.folds)
         words = f"{counted(count, 'run')}: {_about(cost)}."
+        words += " The set is small, so each seed trains on five folds." * (work.folds > 1)
         words += f" Impossible combinations, left out: {left_out}." * bool(left_out)
         too_long = cost.seconds * queue.worker_count() > limits.SEARCH_TIME_LIMIT_SECONDS
     else:

@@ -67,7 +67,6 @@ class Model:
             self.update(rate)
 
     def update(self, rate: float) -> None:
-        """Move the weights against their gradients."""
         gradients = [gradient for layer in self.learning for gradient in layer.gradients]
         if OPTIMISER in ("adamw", "muon"):
             self.steps += 1

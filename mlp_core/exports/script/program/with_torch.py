@@ -91,10 +91,9 @@ class Model:
             self.update(rate)
 
     def update(self, rate: float) -> None:
-        """Move the weights against their gradients."""
         if L1:
             for w in self.matrices:  # the slope of L1 * sum(|w|)
-                w.grad = w.grad + L1 * w.data.sign()
+                w.grad += L1 * w.data.sign()  # type: ignore[operator]
         if WEIGHT_DECAY:
             for w in self.matrices:  # they decay apart from the gradient, as in AdamW
                 w.data *= 1 - rate * WEIGHT_DECAY
