@@ -13,6 +13,7 @@ import pytest
 
 from mlp_core import load_model
 from mlp_core.data.datasets import examples, load_split
+from mlp_core.data.folds import load_fold
 from mlp_core.data.shelf import Shelf
 from mlp_core.data.sources.shipped import MNIST
 from mlp_core.experiments.search.results import combinations, winner
@@ -124,3 +125,12 @@ def test_a_stored_model_on_features_bursts_and_guesses_open(home):
     shelf, room = Shelf("visitor"), Classroom(Store())
     assert shelf.collection(shelf.get("photos")).bursts.tolist() == expected["bursts"]
     assert (room.guesses("xor"), room.lecturers()) == (expected["guesses"], {"teacher": True})
+
+
+def test_a_stored_search_keeps_its_folds(home):
+    shutil.copytree(Path(__file__).parent / "formats" / "5", home)
+    expected = json.loads((home / "expected.json").read_text(encoding="utf-8"))["folds"]
+    runs = Workspace(Store(), "folds").runs()
+    held = (load_fold(runs[0].dataset, "validation", fold).labels for fold in range(1, 6))
+    assert [labels.sum() for labels in held] == pytest.approx(expected["sums"], abs=0.001)
+    assert winner(combinations(runs)).validation.mean == expected["score"]

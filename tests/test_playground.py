@@ -268,6 +268,19 @@ def test_b_learns_what_a_cannot(title):
     assert a < 0.7 < 0.95 < b
 
 
+def test_the_experts_solve_the_spiral_and_each_owns_the_part_where_its_share_is_largest():
+    (recipe,) = read_link(EXAMPLES["Experts"].query).recipes
+    model, side = trained(recipe), plane.GATE_SIDE
+    assert model.accuracy(*load_split(recipe.dataset, "validation")) > 0.95
+    shown, x = plane.picture(model), model.standardise(plane.grid(recipe.dataset))
+    scores = x @ model.weights["gate.weight"].T + model.weights["gate.bias"]
+    owners = scores.argmax(axis=1).reshape(plane.REGION_SIDE, -1)[::2, ::2]
+    leads = np.frombuffer(shown.gate, np.int16).reshape(4, side, side)
+    assert (np.take_along_axis(leads, owners[None], 0) >= 0).all()
+    assert (leads > 0).sum(axis=0).max() == 1
+    assert shown.members[2] == plane.picture(model.member(2))
+
+
 def test_the_overfitting_example_overfits():
     frames = example("Overfitting")[0].frames
     assert frames[-1].train.loss < 0.05

@@ -34,7 +34,7 @@ class Picture(msgspec.Struct, frozen=True):
     weights: list[list[list[float]]] = []  # by layer and shown unit: its weights, then its bias
     # What is inside several.
     members: list["Picture"] = []
-    gate: bytes = b""  # int8, a map an expert: positive where its share is the largest
+    gate: bytes = b""  # int16, a map an expert: positive where its share is the largest
 
 
 @lru_cache(maxsize=32)
@@ -54,7 +54,7 @@ def picture(model: Model) -> Picture:
     whole, net = _outside(logits), model.architecture
     if net.has_gate:
         lead = _maps(leads(p.outputs["gate"]), GATE_SIDE)
-        whole = changed(whole, gate=_bytes(127 * lead / np.abs(lead).max(), np.int8))
+        whole = changed(whole, gate=_bytes(30_000 * lead / np.abs(lead).max(), np.int16))
     if net.members > 1:
         return changed(whole, members=[picture(model.member(k)) for k in range(net.members)])
     hidden = [p.outputs[block.name][:, :SHOWN_UNITS] for block in model.blocks[:-1]]

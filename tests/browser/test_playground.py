@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 
 from mlp_core.runs.registry import run_model
 from tests.browser.driver import choose, enter, go_to, press, settle
+from tests.helpers import wait_until
 
 SHORT = "playground?epochs=10"
 PLANE = "document.querySelector('.lab-stage .plane canvas').toDataURL()"
@@ -47,6 +48,8 @@ def test_it_plays_by_itself_in_view_and_scrubs_back_and_forth(visit, runs):
     expect(page.locator(".clock")).to_have_text("Epoch 10 of 10 · step 180")
     for part in (".lab-stage", ".lab-examples", ".st-key-points", "h1"):
         expect(page.locator(part)).to_be_in_viewport(ratio=1)
+    tab = page.get_by_role("tab", name="One step, by hand").bounding_box()
+    assert tab["x"] + tab["width"] < page.locator(".lab-examples").bounding_box()["x"]
     pictures = []
     for frame in (159, 20, 159):
         scrub(page, frame)
@@ -212,3 +215,24 @@ def test_what_goes_wrong_is_said(visit):
     page.get_by_test_id("stPopoverButton").click()
     changed(page, page.get_by_text("Convex", exact=True).click)
     expect(page.locator(".notice").first).to_contain_text("The loss diverged")
+
+
+def test_experts_show_their_parts_and_each_ones_bowl_and_are_kept_whole(visit, runs):
+    page = visit(f"{SHORT}&shape=spiral&widths=4&activation=relu&convex=true&members=3&gate=true")
+    scrub(page, 159)
+    expect(page.locator(".caption")).to_contain_text("the whole is not")
+    expect(page.locator(".numbers b")).to_have_text(["1", "2", "3"])
+    whole = page.evaluate(PLANE)
+    press(page, "Expert 2")
+    expect(page.locator(".network .head b")).to_have_text("Expert 2")
+    assert page.evaluate(PLANE) != whole
+    press(page, "Logit surface")
+    expect(page.locator(".caption")).to_contain_text("Expert 2's logit is convex")
+    page.reload()
+    expect(page.locator(".caption")).to_contain_text("Expert 2's logit is convex")
+    page.get_by_role("button", name="Layer 1, unit 1").click()
+    expect(page.get_by_label("Bias", exact=True)).not_to_be_editable()
+    expect(stage(page)).to_have_attribute("data-frame", "159")
+    press(page, "Keep")
+    wait_until(lambda: [run.status for run in runs.runs()] == ["finished"])
+    assert run_model(runs.store, runs.runs()[0]).architecture.has_gate

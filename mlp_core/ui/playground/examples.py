@@ -56,7 +56,7 @@ EXAMPLES = {
         "Each logit of A is convex, a bowl with no hump anywhere, and B's is free. Yet A's blue "
         "region is a ring: a region is where one logit tops the others, and need not be convex.",
     ),
-    "Convex experts": Example(
+    "Experts": Example(
         "shape=spiral&count=1000&widths=8&activation=relu&convex=true&members=4&gate=true"
         "&optimiser=adamw&learning_rate=0.1&init_scale=2&batch_size=64&schedule=cosine&epochs=150",
         "A gate divides the plane along the dashed lines among four small convex networks. The "

@@ -1,6 +1,6 @@
 // Which expert owns which part of the plane.
 
-const gateOf = (frame, scene) => (frame.gate ? mapsOf(frame, "gate", scene.gateSide) : []);
+const gateOf = (frame, scene) => (frame.gate ? mapsOf(frame, "gate", scene.gateSide, Int16Array) : []);
 
 // Whether the chosen expert, if there is one, has the largest share at x, y from −1 to 1.
 function isOwned(frame, scene, x, y) {
