@@ -1,17 +1,14 @@
 from functools import partial
 
 from mlp_core.ui.convexity.between import between
+from mlp_core.ui.convexity.choosing import as_shown, choose_pair
 from mlp_core.ui.convexity.violations import violations
 from mlp_core.ui.convexity.weights import weights
-from mlp_core.ui.kit.choosers import choose_model
 from mlp_core.ui.kit.datasets import choose_dataset
 from mlp_core.ui.kit.downloads import offer_download
-from mlp_core.ui.kit.inspection import say_if_diverged
 from mlp_core.ui.shell import open_page
 from mlp_core.ui.widgets.components import stylesheet
-from mlp_core.ui.widgets.errors import explained
 from mlp_core.ui.widgets.layout import sections, toolbar
-from mlp_core.ui.widgets.markup import note
 
 open_page(
     "Convexity",
@@ -22,28 +19,8 @@ open_page(
 stylesheet("inspect")
 with toolbar():
     dataset = choose_dataset()
-    choices = []
-    with explained():  # one of the two is enough to go on with
-        choices.append(
-            choose_model(
-                "Convex model", dataset, "convex", "ioc-nn", lambda a: a.convex, "convex model"
-            )
-        )
-    with explained():
-        choices.append(
-            choose_model(
-                "Unconstrained model",
-                dataset,
-                "free",
-                "numpy-mlp",
-                lambda a: not a.convex,
-                "unconstrained model",
-            )
-        )
-say_if_diverged(*choices)
-if len({choice.dataset.inputs for choice in choices}) > 1:
-    note("One reads pixels and the other features, which cannot be blended. This is the first.")
-    del choices[1:]
+    pair = choose_pair(dataset)
+choices = as_shown(*pair)
 tabs = {
     f"Between two {dataset.noun}s": between,
     "Count violations": violations,

@@ -30,6 +30,7 @@ from mlp_core.plots.base import Style
 from mlp_core.ui.compare import measures
 from mlp_core.ui.kit import library
 from tests.helpers import brief, finish, start, tiny, trained
+from tests.oracle import TorchMLP
 from tests.test_familiarity import RENEW, people  # noqa: F401
 
 
@@ -37,26 +38,14 @@ def away_from(*labels):
     return Goal(np.array(labels), towards=False)
 
 
-def autograd_logits(model, x):
-    w = {name: torch.tensor(value, dtype=torch.float64) for name, value in model.weights.items()}
-    a, f = model.architecture, torch.nn.functional
-    x = (x / model.dataset.scale - torch.tensor(model.input_mean)) / torch.tensor(model.input_std)
-    for i in range(1, a.depth + 2):
-        x = f.linear(x, w[f"linear{i}.weight"], w[f"linear{i}.bias"])
-        if i in a.norm_layers:
-            parts = "running_mean", "running_var", "gamma", "beta"
-            x = f.batch_norm(x, *(w[f"norm{i}.{part}"] for part in parts))
-        if i in a.active_layers:
-            x = getattr(f, a.activation)(x)
-    return x
-
-
 @pytest.mark.parametrize("model_id", [*SHIPPED[:4], "cifar10/bn-5"])
 def test_the_gradient_is_autograds(model_id):
     model = load_model(model_id)
     inputs, goal = examples(model.dataset).inputs[:3], Goal(np.array([2, 5, 8]), towards=True)
     x = torch.tensor(inputs.reshape(3, -1), dtype=torch.float64, requires_grad=True)
-    logits, own = autograd_logits(model, x), torch.eye(10, dtype=bool)[goal.labels]
+    mean, std = torch.tensor(model.input_mean), torch.tensor(model.input_std)
+    logits = TorchMLP(model.architecture, model.weights).double()((x / 255 - mean) / std)
+    own = torch.eye(10, dtype=bool)[goal.labels]
     (logits[own] - logits.masked_fill(own, -torch.inf).logsumexp(dim=1)).sum().backward()
     outputs = model.network(p := Pass(model.weights), model.standardise(inputs))
     ours = adversarial.input_gradient(model, p, goal.slope(outputs))
@@ -209,10 +198,21 @@ def test_a_large_network_is_sampled_but_for_its_test_figures(workspace, monkeypa
     assert measures.curve(choice, "shift")[0] == choice.model.accuracy(images[:few], labels[:few])
 
 
-@pytest.mark.parametrize("up", [True, False])
-def test_a_pushed_answer_goes_as_far_as_a_search_of_the_whole_reach(up):
-    model = trained(brief(BUILT_IN["wave-curve"], "numpy-mlp", members=2, repeats=1))
+@pytest.mark.parametrize(("up", "gate"), [(True, False), (False, False), (True, True)])
+def test_a_pushed_answer_goes_as_far_as_a_search_of_the_whole_reach(up, gate):
+    model = trained(brief(BUILT_IN["wave-curve"], "numpy-mlp", members=2, gate=gate, repeats=1))
     x = np.array([[0.5]], np.float32)
     result = attack(model, x, adversarial.Push(np.zeros(1), up), 0.3)[0]
     answers = model.predict(x + 0.3 * model.input_std * np.linspace(-1, 1, 201)[:, None])
     assert model.predict(result)[0] == pytest.approx(max(answers) if up else min(answers), abs=1e-3)
+
+
+def test_the_gradient_goes_through_a_gate():
+    model = trained(brief(BUILT_IN["xor"], "numpy-mlp", members=3, gate=True, activation="tanh"))
+    x = examples(model.dataset).inputs[:5].astype(np.float64)
+    model.network(p := Pass(model.weights), model.standardise(x))
+    ours = adversarial.input_gradient(model, p, np.tile([1.0, 0.0], (5, 1)))
+    rises = [
+        model.unchecked_logits(x + h) - model.unchecked_logits(x - h) for h in 1e-5 * np.eye(2)
+    ]
+    np.testing.assert_allclose(ours, np.array(rises)[..., 0].T / 2e-5, atol=1e-6)

@@ -89,3 +89,11 @@ def test_one_dim_test_image_is_enough_to_look_at():
     model, dim = load_model("mnist/ioc-nn"), IMAGES[:1] / 255
     assert count_violations(model, dim, 10, seed=0) == 0
     assert not along_segment(model, dim[0], dim[0]).excess.any()
+
+
+def test_under_a_gate_each_expert_is_convex_and_the_whole_is_not():
+    experts = {"members": 3, "gate": True, "learning_rate": 0.03, "batch_size": 32}
+    model = trained(brief(BUILT_IN["spiral"], "ioc-nn", **experts))
+    inputs = examples(model.dataset).inputs
+    assert [count_violations(model.member(k), inputs, 300, seed=0) for k in range(3)] == [0] * 3
+    assert count_violations(model, inputs, 300, seed=0) > 30

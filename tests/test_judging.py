@@ -66,7 +66,13 @@ def test_the_curves_of_a_threshold(positive, decimals):
 
 
 @pytest.mark.parametrize(
-    "settings", [{}, {"members": 3}, {"depth": 0, "activation": "none", "soft_clip": True}]
+    "settings",
+    [
+        {},
+        {"members": 3},
+        {"members": 2, "gate": True},
+        {"depth": 0, "activation": "none", "soft_clip": True},
+    ],
 )
 def test_a_kept_threshold_is_a_plain_model_that_exports(workspace, settings, tmp_path, monkeypatch):
     dataset = shelved(workspace, "lost")

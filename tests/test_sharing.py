@@ -283,10 +283,11 @@ def test_the_address_to_join_is_the_lecturers_own_way_there(page, address):
 
 
 @pytest.mark.parametrize(
-    ("listens", "host"), [("0.0.0.0", "192.0.2.7"), ("2001:db8::1", "[2001:db8::1]"), ("::1", "")]
+    ("listens", "hosts"),
+    [("0.0.0.0", ["192.0.2.7", "localhost"]), ("2001:db8::1", ["[2001:db8::1]"]), ("::1", [])],
 )
 def test_a_server_that_others_can_reach_prints_its_link_as_it_starts(
-    monkeypatch, capsys, listens, host
+    monkeypatch, capsys, listens, hosts
 ):
     """Nothing listens here: the options and the adapters are made up."""
     options = {"server.address": listens, "server.port": 81, "server.baseUrlPath": "lab"}
@@ -309,7 +310,5 @@ def test_a_server_that_others_can_reach_prints_its_link_as_it_starts(
     with ThreadPoolExecutor(1) as aside:  # Playwright may have a loop in this thread
         aside.submit(asyncio.run, start_up()).result()
     links = re.findall(r"http\S+", capsys.readouterr().out)
-    assert [link.partition("#")[0] for link in links] == [f"http://{host}:81/lab/class"] * bool(
-        host
-    )
+    assert [link.partition("#")[0] for link in links] == [f"http://{h}:81/lab/class" for h in hosts]
     assert all(map(secret.is_secret, links))

@@ -22,9 +22,9 @@ def base_path() -> str:
     return f"/{st.get_option('server.baseUrlPath').strip('/')}".rstrip("/")
 
 
-def own_address() -> str:
+def own_address(host: str = "") -> str:
     """Of the first page, as far as the server can tell. It knows nothing of a proxy."""
-    host = st.get_option("server.address")
+    host = host or st.get_option("server.address")
     if host in EVERYWHERE:
         named = st.get_option("browser.serverAddress")
         host = _on_the_network() if named == "localhost" else named

@@ -8,7 +8,9 @@ import os
 import secrets
 from functools import cache
 
-from mlp_core.ui.reach import own_address
+import streamlit as st
+
+from mlp_core.ui.reach import EVERYWHERE, own_address
 
 VARIABLE = "MLP_LAB_SECRET"  # for a host whose output others can read
 SHORTEST = 16
@@ -29,6 +31,8 @@ def announce() -> None:
         words = f"To lead a class, open {own_address()}class and enter {VARIABLE}."
     else:
         words = f"The lecturer's link. Keep it to yourself: {own_address()}class#secret={_made}"
+        if st.get_option("server.address") in EVERYWHERE:  # over HTTP, a camera needs localhost
+            words += f"\n  On this computer: {own_address('localhost')}class#secret={_made}"
         words += "\n  Behind a proxy, put the class's address before class#secret."
         if os.environ.get(VARIABLE):
             words += f"\n  {VARIABLE} is ignored, since it has fewer than {SHORTEST} characters."

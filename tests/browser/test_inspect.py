@@ -41,16 +41,18 @@ def test_running_statistics_are_live_for_a_run_in_progress(visit, runs):
 
 
 def test_silencing_units_changes_the_answer(visit):
-    page = visit("activations")
-    page.locator('[data-pick="5-3"]').click()
-    expect(page.get_by_text("Layer 5, unit 4.")).to_be_visible()
+    page = visit("activations?model=numpy-mlp")
+    page.locator('[data-pick="1-3"]').click()
+    expect(page.get_by_text("Layer 1, unit 4.")).to_be_visible()
     press(page, "Silence this unit")
     expect(page.get_by_text("With 1 silenced")).to_be_visible()
-    for count in range(11, 92, 10):
+    for count in (11, 21):
         press(page, "10 most helpful")
         expect(page.get_by_text(f"With {count} silenced")).to_be_visible()
     expect(page.locator("[data-answer]")).not_to_have_attribute("data-answer", "7")
-    expect(visit("activations").locator("[data-answer]")).to_have_attribute("data-answer", "7")
+    expect(visit("activations?model=numpy-mlp").locator("[data-answer]")).to_have_attribute(
+        "data-answer", "7"
+    )
     press(page, "Restore all")
     expect(page.locator("[data-answer]")).to_have_attribute("data-answer", "7")
 

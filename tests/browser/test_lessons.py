@@ -53,10 +53,16 @@ def test_a_beginner_goes_from_the_first_screen_through_a_guess_to_the_next_lesso
     expect(reading).to_contain_text("You guessed “All three”. The runs say: “The first and the")
     expect(page.get_by_alt_text("The decision regions of")).to_have_count(3)
     assert len(runs.runs()) == 3
+    settle(page)
+    ends = page.evaluate("document.querySelector('.lab-chart').data.map((line) => line.y.at(-1))")
+    assert ends == [run.checkpoints["last"].val_accuracy for run in runs.runs()[::-1]]
+    for end in ends:
+        expect(reading).to_contain_text(f"{end:.1%}")
     page.reload()
     expect(reading).to_contain_text("You guessed “All three”")
     press(page, "Next")
     expect(page.locator("h2")).to_have_text("2. Why xor needs a hidden layer")
+    expect(page).to_have_url(re.compile("lesson=xor"))
     expect(page).not_to_have_url(re.compile("guess"))
     press(page, "What one neuron can do")
     expect(reading).to_contain_text("You guessed “All three”")
@@ -123,23 +129,6 @@ def test_a_visitor_at_the_limit_is_told_which_runs_make_room(visit, server, repo
     assert {run.lesson for run in visitor.runs()} == {"", "What one neuron can do"}
     for run in visitor.runs():
         visitor.delete(run.id)
-
-
-def test_a_lesson_has_a_link_and_quotes_its_own_runs(visit, runs):
-    page = visit("lessons")
-    page.locator("summary", has_text="Training deep networks").click()
-    press(page, "BatchNorm survives a high rate")
-    expect(page).to_have_url(re.compile("lesson=batchnorm-high-rate"))
-    page = visit("lessons?lesson=batchnorm-high-rate")
-    press(page, "Run the experiment")
-    reading = page.get_by_role("status").filter(has_text="What happened")
-    expect(reading).to_be_visible()
-    expect(reading).to_contain_text(f"{runs.runs()[0].checkpoints['last'].val_accuracy:.1%}")
-    expect(page.locator(".lab-lesson-runs .lab-swatch")).to_have_count(2)
-    ends = "document.querySelector('.lab-chart').data.map((line) => line.y.at(-1))"
-    settle(page)
-    for end in page.evaluate(ends):
-        expect(reading).to_contain_text(f"{end:.1%}")
 
 
 def test_a_lesson_gives_no_reading_from_a_diverged_run(visit, runs, server):

@@ -21,6 +21,12 @@ from mlp_core.ui.widgets.markup import Html, tag
 
 HALF_A_COLUMN = 130
 INPUTS_SHOWN = 7
+VERDICTS = {  # by whether all logits are shown, and whether one is above its chord
+    (False, False): "It stays on or below the chord that joins its ends.",
+    (False, True): "It rises above the chord that joins its ends, so it is not convex.",
+    (True, False): "None rises above 0, which is its chord.",
+    (True, True): "What rises above 0 is above its chord, and so not convex.",
+}
 
 
 def between(choices: list[Choice]) -> None:
@@ -53,14 +59,12 @@ def between(choices: list[Choice]) -> None:
             if every:
                 figure = plots.height_above_chords(segment, classes, t)
                 title = "all logits, less their chords"
-                look_for = "Anything above 0 proves that the network is not convex."
             else:
-                what = "logit" if classes else "answer"
-                style, unit = Style(what, choice.style.colour), dataset.label_unit
-                figure = plots.logit_and_chord(segment, label, t, style, unit)
+                style = Style("logit" if classes else "answer", choice.style.colour)
+                figure = plots.logit_and_chord(segment, label, t, style, dataset.label_unit)
                 title = f"the logit of {classes[label]}" if classes else "the answer"
-                look_for = f"The chord joins its ends, and a convex {what} never rises above it."
-            look_for += f" For the blend, this network answers {said}."
+            rises = (segment.excess if every else segment.excess[:, label]).max() > 0
+            look_for = f"{VERDICTS[every, bool(rises)]} For the blend, this network answers {said}."
             chart(figure, f"chord-{side}", f"{choice.style.name}: {title}", look_for)
 
 

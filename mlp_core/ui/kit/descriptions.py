@@ -27,8 +27,11 @@ def describe(net: Architecture) -> str:
         "BatchNorm keeps each unit's input at a steady size.": net.batchnorm,
         "LayerNorm keeps each example's sums at a steady size.": net.layernorm,
         "Residual: a layer adds its output to that of the one before.": net.residual,
-        f"The outputs of {net.members} such networks are averaged.": net.members > 1,
-        "Convex: no negative weight after the first layer.": net.convex and net.depth,
+        f"The outputs of {net.members} such networks are averaged.": net.members > 1
+        and not net.gate,
+        f"A gate shares each input out among {net.members} such experts.": net.has_gate,
+        "Convex: no negative weight after the first layer.": net.is_convex and net.depth,
+        "Each expert is convex, but the whole is not.": net.convex and net.has_gate,
         "Plain NumPy, with backpropagation by hand.": net.uses_numpy,
     }
     return " ".join([layers, *filter(traits.get, traits)])

@@ -45,14 +45,18 @@ def probes_of(choice: Choice) -> list[Probe]:
 
 def one_network(choice: Choice) -> Choice:
     """Units belong to one network. Of an ensemble that is the first, and the page says so."""
-    if (members := choice.architecture.members) == 1:
+    net, name = choice.architecture, choice.style.name
+    if net.members == 1:
         return choice
-    text(
-        f"{choice.style.name} averages {members} networks. This is the first of them alone, whose "
-        "answer may differ from the average.",
-        muted=True,
-    )
-    return replace(choice, member=0)
+    if net.has_gate:
+        words = f"{name} has a gate that shares each input out among {net.members} experts. This "
+        words += "is the first of them alone, whose answer counts only as far as the gate lets it."
+    else:
+        words = f"{name} averages {net.members} networks. This is the first of them alone, whose "
+        words += "answer may differ from the average."
+    text(words, muted=True)
+    part = "expert" if net.has_gate else "member"
+    return replace(choice, member=0, style=choice.style._replace(name=f"{name}, {part} 1"))
 
 
 def say_if_diverged(*choices: Choice) -> None:
