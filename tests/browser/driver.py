@@ -94,6 +94,8 @@ def is_alive(process):
 
 def launch(playwright, *options):
     """None without a browser. On Windows and macOS, Playwright knows where to find one."""
+    if path := os.environ.get("MLP_LAB_FIREFOX"):  # see tools/firefox.py
+        return playwright.firefox.launch(channel="moz-firefox", executable_path=path)
     if path := (SHELL if not options else None) or CHROMIUM:
         return playwright.chromium.launch(executable_path=path, args=[*QUIET, *options])
     for channel in ("chrome", "msedge"):

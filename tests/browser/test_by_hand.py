@@ -33,7 +33,7 @@ def test_a_whole_step_stays_in_view_survives_a_reload_and_leads_to_the_next(visi
     expect(page.locator(".lab-hand .network")).not_to_contain_text("?")
     weight = page.get_by_role("button", name="The weight from h2 to h4")
     weight.locator(".weight").click()
-    expect(page.locator(".lab-hand h3")).to_have_text("The weight from h2 to h4")
+    expect(page.locator(".lab-hand h2")).to_have_text("The weight from h2 to h4")
     advance(page, "Update", 7)
     working = page.locator(".lab-hand .working").text_content()
     assert "They agree" in working

@@ -1,10 +1,11 @@
-"""Every page and every tab opens, from a link, with sound charts."""
+"""Every page and every tab opens, from a link, with sound charts and no barriers."""
 
 import pytest
+from axe_playwright_python.base import AXE_SCRIPT
 from playwright.sync_api import expect
 
 from mlp_core.ui.shell import PAGES
-from tests.browser.driver import Server, choose_in, draw, go_to, press, settle
+from tests.browser.driver import STANDS_STILL, Server, choose_in, draw, go_to, press, settle
 from tests.helpers import finish, start, tiny
 
 FAULTS = """() => [
@@ -18,14 +19,37 @@ FAULTS = """() => [
 ]"""
 
 
-def look_at_every_tab(page):
-    assert page.evaluate(FAULTS) == []
+BARRIERS = """async (runOnly) => (await axe.run({ runOnly, resultTypes: ["violations"] }))
+    .violations.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`))"""
+WCAG = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa"]
+THEME = "getComputedStyle(document.querySelector('.stApp')).colorScheme"
+
+
+def faults(page):
+    return page.evaluate(FAULTS)
+
+
+def faults_and_barriers(page):
+    """With what axe-core finds against WCAG 2.1 AA. Only contrast is checked in both themes."""
+    if not page.evaluate("'axe' in window"):
+        page.evaluate(AXE_SCRIPT)
+    page.evaluate(STANDS_STILL)
+    found = faults(page) + page.evaluate(BARRIERS, WCAG)
+    other = "light" if page.evaluate(THEME) == "dark" else "dark"
+    page.emulate_media(color_scheme=other)
+    page.wait_for_function(f"{THEME} == '{other}'")
+    page.evaluate(STANDS_STILL)
+    return found + page.evaluate(BARRIERS, ["color-contrast"])
+
+
+def look_at_every_tab(page, find=faults):
+    assert find(page) == []
     for title in page.get_by_role("tab").all_inner_texts()[1:]:
         page.get_by_role("tab", name=title).click()
         content = page.get_by_role("tabpanel", name=title).locator(".stHtml, .lab-clickable")
         expect(content.first).to_be_attached()
         settle(page)
-        assert page.evaluate(FAULTS) == [], title
+        assert find(page) == [], title
 
 
 @pytest.mark.parametrize("name", PAGES)
@@ -36,7 +60,7 @@ def test_a_deep_link_works_on_a_fresh_server(visit, home, name):
         for group in ("Look inside", "Compare"):
             expect(page.get_by_test_id("stTopNavSection").get_by_text(group).first).to_be_visible()
         expect(page.get_by_role("dialog")).to_have_count(0)
-        look_at_every_tab(page)
+        look_at_every_tab(page, faults_and_barriers)
 
 
 @pytest.mark.parametrize("name", list(PAGES)[1:])

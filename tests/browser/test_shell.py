@@ -45,7 +45,7 @@ def test_one_step_by_keyboard(visit):
     page = visit("playground?view=One+step,+by+hand&hand_stage=4")
     weight = page.get_by_role("button", name="The weight from x to h2")
     weight.press("Enter")
-    expect(page.locator(".lab-hand h3")).to_have_text("The weight from x to h2")
+    expect(page.locator(".lab-hand h2")).to_have_text("The weight from x to h2")
     expect(weight).to_be_focused()
     page.locator('[data-pick="point-5"]').press("Space")
     expect(page).to_have_url(re.compile("hand_point=5"))

@@ -32,7 +32,7 @@ def show_sharing() -> None:
     parts = {"Data sets": _datasets, "Models": _models, "Lessons": _lessons}
     for column, (title, part) in zip(st.columns(3, border=True), parts.items(), strict=True):
         with column, explained():
-            st.subheader(title, anchor=False)
+            st.header(title, anchor=False)
             part()
 
 

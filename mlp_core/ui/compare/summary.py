@@ -138,7 +138,7 @@ def _difference(size: float, name: MetricName, decimals: int) -> str:
 
 
 def _differences(results: list[Result], name: MetricName) -> None:
-    st.subheader("Is the difference more than noise?", anchor=False)
+    st.header("Is the difference more than noise?", anchor=False)
     pairs = list(combinations(sorted(results, key=lambda result: -result.score), 2))
     rows = []
     for first, second in pairs:

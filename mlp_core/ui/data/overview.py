@@ -18,6 +18,7 @@ from mlp_core.ui.kit.datasets import own_data
 from mlp_core.ui.kit.downloads import offer_extractor
 from mlp_core.ui.kit.names import run_style, slug
 from mlp_core.ui.kit.visitor import workspace
+from mlp_core.ui.train.settings import run_name
 from mlp_core.ui.widgets import address, controls
 from mlp_core.ui.widgets.errors import explained
 from mlp_core.ui.widgets.layout import delete_or_keep, narrow_and_wide
@@ -85,7 +86,8 @@ def _buttons(dataset: Dataset) -> None:
         "Train", "train-own", type="primary", icon=":material/play_arrow:", disabled=unfit
     ):
         with explained():
-            run = api.start(workspace(), make_recipe(dataset))
+            recipe = make_recipe(dataset)
+            run = api.start(workspace(), recipe, run_name(recipe, "default"))
             address.go("train", True, run=run.id)
     st.download_button(
         "Download",

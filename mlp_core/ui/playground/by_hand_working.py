@@ -31,7 +31,7 @@ def working(step: WorkedStep, stage: Stage, picked: Parameter | Unit | None) -> 
 
 def _introduction(step: WorkedStep) -> list[Html]:
     return [
-        tag("h3", "One point, one step"),
+        tag("h2", "One point, one step"),
         _say(
             f"The network is given the ringed point, which is {CLASS_NAMES[step.label]}. Each "
             "edge carries a weight, and above each unit is its bias."
@@ -53,9 +53,9 @@ def _forward(step: WorkedStep, layer: int) -> list[Html]:
         bend = f"Then {step.activation.title} bends z into the activation a, which it hands on."
         if step.architecture.activation == "none":
             bend = "With no activation, it hands z on as it is."
-        return [tag("h3", f"Forward: hidden layer {layer}"), _say(total, bend), *blocks]
+        return [tag("h2", f"Forward: hidden layer {layer}"), _say(total, bend), *blocks]
     return [
-        tag("h3", "Forward: the answer and its loss"),
+        tag("h2", "Forward: the answer and its loss"),
         _say(total, "Softmax turns the two sums into probabilities p."),
         *blocks,
         _say(
@@ -83,11 +83,11 @@ def _backward(step: WorkedStep, layer: int) -> list[Html]:
             "minus the target, which is 1 for the point's class and 0 for the other."
         )
     hint = _say("A weight's gradient is δ × its input. ", tag("b", "Click one"), " to see why.")
-    return [tag("h3", title), _say(how), *blocks, hint]
+    return [tag("h2", title), _say(how), *blocks, hint]
 
 
 def _of_unit(step: WorkedStep, stage: Stage, unit: Unit) -> list[Html]:
-    parts = [tag("h3", f"Unit {unit_name(step, *unit)}")]
+    parts = [tag("h2", f"Unit {unit_name(step, *unit)}")]
     parts += [
         _say("Forward: its sum, and what it hands on."),
         _block(lines.forward_lines(step, *unit)),
@@ -110,7 +110,7 @@ def _of_weight(step: WorkedStep, stage: Stage, parameter: Parameter) -> list[Htm
     agrees = abs((up - down) / (2 * NUDGE) - step.value(parameter, step.gradients)) < AGREEMENT
     verdict = "They agree." if agrees else "They differ, since the loss bends within the nudge."
     parts = [
-        tag("h3", f"The {parameter_name(step, parameter)}"),
+        tag("h2", f"The {parameter_name(step, parameter)}"),
         _say(tag("b", "Chain rule. "), rule),
         _block([*lines.backward_lines(step, layer, unit), lines.gradient_line(step, parameter)]),
         _say(tag("b", "Check. "), f"Measure L at w + {NUDGE} and at w − {NUDGE}. {verdict}"),
