@@ -18,6 +18,7 @@ from tests.helpers import tiny, trained
 AMOUNTS = next(dataset for dataset in BUILT_IN.values() if dataset.task == "regress")
 KINDS = {
     "ensemble": {"members": 3},
+    "experts": {"members": 3, "gate": True},
     "residual": {"residual": True},
     "convex": {"convex": True, "activation": "elu"},
     "narrowing and clipped": {"widths": "8-1-4", "soft_clip": True},

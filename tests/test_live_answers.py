@@ -1,16 +1,12 @@
 """The pace of answers while the pen moves, their words, and the plane of a wide layer."""
 
-import io
-
 import numpy as np
 import pytest
-from PIL import Image
 
 from mlp_core.analysis.projection import principal_plane
 from mlp_core.models.shipped import SHIPPED as SHIPPED_IDS
 from mlp_core.ui.inputs.pace import BUSY, QUICKEST, SCATTER, Heard, Pace
 from mlp_core.ui.predict.words import SHIPPED, summarise
-from mlp_core.ui.widgets.pictures import as_png
 
 
 def pause_among(visitors, cost):
@@ -35,13 +31,6 @@ def test_moving_pens_share_the_time_that_finished_strokes_leave(visitors):
 
 def test_a_crowded_server_still_gives_some():
     assert 1 <= pause_among(100, 0.02) / (100 * QUICKEST) <= SCATTER
-
-
-@pytest.mark.parametrize("shape", [(28, 28), (1, 1), (32, 32, 3), (8, 300, 4)])
-def test_pillow_reads_our_png(shape):
-    pixels = np.random.default_rng(0).uniform(0, 255, shape)
-    Image.open(io.BytesIO(as_png(pixels))).verify()  # the checksums
-    assert np.array_equal(Image.open(io.BytesIO(as_png(pixels))), pixels.astype(np.uint8))
 
 
 @pytest.mark.parametrize(

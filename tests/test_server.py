@@ -19,7 +19,7 @@ from streamlit.testing.v1.util import patch_config_options
 from mlp_core.errors import LabError
 from mlp_core.ui import adapter, cookie, server
 from mlp_core.ui.inputs import current, pen
-from mlp_core.ui.inputs.pen import Desk, Drawing, Pad
+from mlp_core.ui.inputs.pen import Drawing, Endpoint, Pad
 from tests.helpers import ROOT
 
 
@@ -53,7 +53,7 @@ def post(address, body):
 
 
 def test_each_visitor_is_answered_about_their_own_latest_drawing():
-    mine, theirs = Desk(Pad(), counting), Desk(Pad(), counting)
+    mine, theirs = Endpoint(Pad(), counting), Endpoint(Pad(), counting)
     assert post(mine.address, drawing(7, strokes=3)).json()["parts"] == {"count": "3"}
     assert post(theirs.address, drawing(1)).json()["parts"] == {"count": "1"}
     overtaken = post(mine.address, drawing(6, strokes=2)).json()
@@ -61,60 +61,60 @@ def test_each_visitor_is_answered_about_their_own_latest_drawing():
 
 
 def test_taken_strokes_stay_gone_and_later_ones_stay():
-    desk = Desk(Pad(), counting)
-    post(desk.address, drawing(1, strokes=2))
-    used = desk.pad.drawing()
-    post(desk.address, drawing(2, strokes=3))
-    desk.pad.take(used)
-    assert post(desk.address, drawing(3, strokes=4)).json()["parts"] == {"count": "2"}
+    endpoint = Endpoint(Pad(), counting)
+    post(endpoint.address, drawing(1, strokes=2))
+    used = endpoint.pad.drawing()
+    post(endpoint.address, drawing(2, strokes=3))
+    endpoint.pad.take(used)
+    assert post(endpoint.address, drawing(3, strokes=4)).json()["parts"] == {"count": "2"}
 
 
-def test_a_desk_that_nobody_holds_is_gone():
-    address = Desk(Pad(), counting).address
+def test_an_endpoint_that_nobody_holds_is_gone():
+    address = Endpoint(Pad(), counting).address
     assert post(address, drawing(1)).status_code == 410
 
 
 def test_the_route_is_below_the_path_prefix():
-    desk = Desk(Pad(), counting)
+    endpoint = Endpoint(Pad(), counting)
     with patch_config_options({"server.baseUrlPath": "lab"}):
-        assert post(f"lab/{desk.address}", drawing(1)).is_success
-        assert post(desk.address, drawing(1)).status_code == 404
+        assert post(f"lab/{endpoint.address}", drawing(1)).is_success
+        assert post(endpoint.address, drawing(1)).status_code == 404
 
 
 @given(st.binary(max_size=40), st.integers(0, 80))
 def test_a_damaged_request_is_refused_and_changes_nothing(damage, place):
-    desk, sound = Desk(Pad(), counting), drawing(2).encode()
-    response = post(desk.address, sound[:place] + damage + sound[place:])
-    assert response.is_success or (response.status_code, desk.pad.sent) == (400, Drawing())
+    endpoint, sound = Endpoint(Pad(), counting), drawing(2).encode()
+    response = post(endpoint.address, sound[:place] + damage + sound[place:])
+    assert response.is_success or (response.status_code, endpoint.pad.sent) == (400, Drawing())
 
 
 def test_deeply_nested_json_is_refused():
-    desk = Desk(Pad(), counting)
-    assert post(desk.address, '{"other":' + "[" * 100_000).status_code == 400
+    endpoint = Endpoint(Pad(), counting)
+    assert post(endpoint.address, '{"other":' + "[" * 100_000).status_code == 400
 
 
 def test_a_huge_request_is_refused():
-    desk = Desk(Pad(), counting)
-    assert post(desk.address, drawing(1) + " " * pen.MOST_BYTES).status_code == 413
+    endpoint = Endpoint(Pad(), counting)
+    assert post(endpoint.address, drawing(1) + " " * pen.MOST_BYTES).status_code == 413
 
 
 def test_in_a_rush_only_finished_strokes_wait_for_an_answer():
     go_on = threading.Event()
-    desks = [Desk(Pad(), lambda d: go_on.wait(60) and counting(d)) for _ in range(7)]
+    endpoints = [Endpoint(Pad(), lambda d: go_on.wait(60) and counting(d)) for _ in range(7)]
 
     async def rush():
-        lifted = (client().post(desk.address, content=drawing(1)) for desk in desks[1:])
+        lifted = (client().post(endpoint.address, content=drawing(1)) for endpoint in endpoints[1:])
         waiting = asyncio.gather(*lifted)
-        while not all(desk.pad.sent.number for desk in desks[1:]):
+        while not all(endpoint.pad.sent.number for endpoint in endpoints[1:]):
             await asyncio.sleep(0)
         moving = await client().post(
-            desks[0].address, content=drawing(1, moving=True, urgent=False)
+            endpoints[0].address, content=drawing(1, moving=True, urgent=False)
         )
         go_on.set()
         return [response.json()["parts"] for response in (moving, *await waiting)]
 
     assert run(rush()) == [None, *[{"count": "1"}] * 6]
-    assert desks[0].pad.sent.number == 1
+    assert endpoints[0].pad.sent.number == 1
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ import streamlit as st
 from mlp_core.paths import APP_ROOT, ASSETS
 from mlp_core.runs.supervisor import ensure_workers
 from mlp_core.training.devices import use_threads
-from mlp_core.ui.inputs.relay import close_desk
+from mlp_core.ui.inputs.relay import close_endpoint
 from mlp_core.ui.kit import visitor
 from mlp_core.ui.widgets import address
 from mlp_core.ui.widgets.components import component, preload_charts, stylesheet
@@ -47,7 +47,7 @@ def run_app() -> None:
         component("presses")(key="presses")
         preload_charts(now=False)
     drop_seen_refusal()
-    close_desk()
+    close_endpoint()
     address.arrive(page.url_path or "predict")
     with explained():
         page.run()

@@ -19,15 +19,12 @@ from mlp_core.ui.inputs import Input
 from mlp_core.ui.kit.inspection import affordable, sample
 from mlp_core.ui.kit.library import Choice
 from mlp_core.ui.kit.names import slug
-from mlp_core.ui.widgets.layout import toolbar
+from mlp_core.ui.widgets.layout import download_button, toolbar
 from mlp_core.ui.widgets.markup import table, tag, text, tiles
-
-_folded = remembered(fold)
 
 
 def folding(choice: Choice, chosen: Input) -> None:
-    model = choice.model
-    folded = _folded(model)
+    model, folded = choice.model, _folded(choice)
     with toolbar():
         layer, unit = choose_unit(model.architecture)
         text(
@@ -39,7 +36,7 @@ def folding(choice: Choice, chosen: Input) -> None:
             for kind in FORMATS:
                 name = f"{slug(choice.style.name)}-folded.{kind}"
                 content = partial(export_model, folded, kind)
-                st.download_button(f".{kind}", content, name, on_click="ignore", width="stretch")
+                download_button(f".{kind}", content, name, width="stretch")
     with st.grid(3, min_column_width=300):
         steps = _steps(model.member(), folded.member(), layer, unit, chosen)
         for number, step in enumerate(steps, start=1):
@@ -56,10 +53,15 @@ def folding(choice: Choice, chosen: Input) -> None:
         st.html(tag("div", tiles(difference), tag("span.lab-muted", words)))
 
 
+@remembered
+def _folded(choice: Choice) -> Model:
+    return fold(choice.model)
+
+
 def _layers(model: Model) -> str:
     net = model.architecture
     each = f"{net.depth + 1} linear" + f" + {net.depth} BatchNorm" * net.batchnorm
-    return f"{net.members} × ({each})" if net.members > 1 else each
+    return f"{net.members} × ({each})" + " + gate" * net.has_gate if net.members > 1 else each
 
 
 def _steps(
@@ -110,7 +112,7 @@ def _agreement(choice: Choice) -> tuple[dict[str, str], dict[str, str], str]:
     part = "validation" if is_available(dataset) else "test"
     split = load_split(dataset, "validation") if part == "validation" else sample(dataset)
     inputs, labels = split.take(slice(affordable(len(split.labels), model, passes=2)))
-    before, after = model.logits(inputs), _folded(model).logits(inputs)
+    before, after = model.logits(inputs), _folded(choice).logits(inputs)
     task, gap = model.task, float(np.abs(after - before).max())
     scores = {
         title: METRICS[task.metric].show(task.score(outputs, labels).value, 2)

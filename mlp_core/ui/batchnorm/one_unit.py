@@ -17,7 +17,7 @@ from mlp_core.ui.kit.library import Choice
 from mlp_core.ui.widgets import controls
 from mlp_core.ui.widgets.components import chart
 from mlp_core.ui.widgets.layout import toolbar
-from mlp_core.ui.widgets.markup import note, tag, text
+from mlp_core.ui.widgets.markup import heading, note, text
 
 LONGEST_SUM = 18  # the characters of three numbers that fit a column at full size
 
@@ -92,8 +92,7 @@ def choose_unit(architecture: Architecture) -> Unit:
 
 
 def show_formula(step: int, title: str, look_for: str, formula: str, size: str = "") -> None:
-    words = tag("b", f"{step}. {title}"), tag("span.lab-muted", look_for)
-    st.html(tag("div.lab-chart-head.lab-step", *words))
+    st.html(heading(f"{step}. {title}", look_for, "margin:0"))
     with st.container(key=f"formula-{step}"):
         st.latex(rf"{size}\begin{{aligned}}{formula}\end{{aligned}}")
 

@@ -9,7 +9,7 @@ from mlp_core.plots import batchnorm as plots
 from mlp_core.ui.inputs import Input
 from mlp_core.ui.kit.inspection import choose_layer, sample
 from mlp_core.ui.kit.library import Choice
-from mlp_core.ui.widgets import address, controls
+from mlp_core.ui.widgets import controls
 from mlp_core.ui.widgets.components import chart
 from mlp_core.ui.widgets.layout import toolbar
 from mlp_core.ui.widgets.markup import text
@@ -26,13 +26,7 @@ def statistics(choice: Choice, chosen: Input) -> None:
     with (bar := toolbar()):
         label = f"Batch: your input and test {model.dataset.noun}s"
         size = controls.steps(label, "batch", sizes, min(64, sizes[-1]), width=230)
-        seed = address.get_int("shuffle", 0, 10**6, 0)
-        st.button(
-            "Another batch",
-            controls.repeatable("another-batch"),
-            icon=":material/shuffle:",
-            on_click=lambda: address.put(shuffle=seed + 1),
-        )
+        seed = controls.shuffles("Another batch")
         in_detail = controls.toggle("Unit by unit", "units")
     mates = images[np.random.default_rng(seed).permutation(len(images))[: size - 1]]
     layers = norm_statistics(model, trace(model, np.concatenate([chosen.values[None], mates])))

@@ -8,7 +8,7 @@ from mlp_core.models.tasks import METRICS
 from mlp_core.numbers import counted
 from mlp_core.ui.kit.visitor import is_in_class, lecturers_only, workspace
 from mlp_core.ui.widgets.errors import explained
-from mlp_core.ui.widgets.layout import confirm
+from mlp_core.ui.widgets.layout import confirm, download_button
 from mlp_core.ui.widgets.markup import Html, table, tag, text
 
 PACE = 3.0  # seconds between looks for new hand-ins
@@ -62,11 +62,10 @@ def _outline(rows: list[Row]) -> tuple[bool, bool]:
 
 def _actions(register: Register) -> None:
     has_rows, has_files = _outline(register.rows)
-    look = {"icon": ":material/download:", "on_click": "ignore"}
     if has_rows:
-        st.download_button("Table (CSV)", register.to_csv, "hand-ins.csv", **look)  # type: ignore[arg-type]
+        download_button("Table (CSV)", register.to_csv, "hand-ins.csv")
     if has_files:
-        st.download_button("Hand-ins (ZIP)", register.received_zip, "hand-ins.zip", **look)  # type: ignore[arg-type]
+        download_button("Hand-ins (ZIP)", register.received_zip, "hand-ins.zip")
     if has_rows and st.button("Clear"):
         _confirm_clear(register)
 

@@ -1,13 +1,14 @@
 """What the Data page's parts all do: keep a new data set, change one, and undo a removal."""
 
-from collections.abc import Callable
-from typing import NamedTuple
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any, NamedTuple
 
 import numpy as np
 import streamlit as st
 
 from mlp_core.data.collection import Collection
-from mlp_core.data.description import Dataset
+from mlp_core.data.description import MAX_LABEL_LENGTH, Dataset
 from mlp_core.data.sources.imported import Imported
 from mlp_core.ui.kit.datasets import own_data
 from mlp_core.ui.widgets import address
@@ -21,6 +22,23 @@ class Removed(NamedTuple):
     pixels: np.ndarray  # (N, ...): one example, or a whole burst
     given: int
     burst: int
+
+
+def ask_for_name(stem: str, button: str) -> str | None:
+    """A free name for a new data set, once the button is pressed."""
+    with st.form("name-dataset", border=False):
+        name = st.text_input("Name of the data set", own_data().unused_name(stem), MAX_LABEL_LENGTH)
+        pressed = st.form_submit_button(button, type="primary", width="stretch")
+    return own_data().free_name(name) if pressed else None
+
+
+@contextmanager
+def progress_bar() -> Iterator[Callable[[str, float], Any]]:
+    bar = st.empty()
+    try:
+        yield lambda doing, share: bar.progress(share, doing)
+    finally:
+        bar.empty()
 
 
 def keep(name: str, imported: Imported, **choices: str) -> None:

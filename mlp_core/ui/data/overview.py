@@ -21,7 +21,7 @@ from mlp_core.ui.kit.visitor import workspace
 from mlp_core.ui.train.settings import run_name
 from mlp_core.ui.widgets import address, controls
 from mlp_core.ui.widgets.errors import explained
-from mlp_core.ui.widgets.layout import delete_or_keep, narrow_and_wide
+from mlp_core.ui.widgets.layout import confirm, download_button, narrow_and_wide
 from mlp_core.ui.widgets.markup import named, note, table, text, warn
 
 SKIPPED_SHOWN = 200
@@ -89,12 +89,10 @@ def _buttons(dataset: Dataset) -> None:
             recipe = make_recipe(dataset)
             run = api.start(workspace(), recipe, run_name(recipe, "default"))
             address.go("train", True, run=run.id)
-    st.download_button(
+    download_button(
         "Download",
         lambda: as_file(collection_of(dataset))[1],
         slug(dataset.name) + (".npz" if dataset.is_pictures else ".csv"),
-        icon=":material/download:",
-        on_click="ignore",
     )
     if dataset.owner != CLASS and st.button("Delete", icon=":material/delete:"):
         _confirm_delete(dataset)
@@ -135,4 +133,9 @@ def _confirm_delete(dataset: Dataset) -> None:
             "These runs use it. Their models will still predict, but not train or be tested again:",
             *names,
         )
-    delete_or_keep(own_data().remove, dataset.name)
+
+    def delete() -> None:
+        own_data().remove(dataset.name)
+        address.forget(dataset.name)
+
+    confirm("Delete for good", delete)

@@ -8,8 +8,7 @@ from streamlit.typing import UploadedFile
 
 from mlp_core.data.archives import is_hidden
 from mlp_core.data.collection import MAX_EXAMPLES
-from mlp_core.data.description import MAX_CLASSES, MAX_LABEL_LENGTH, Dataset
-from mlp_core.data.names import one_line
+from mlp_core.data.description import MAX_CLASSES, Dataset
 from mlp_core.data.pictures import FORMAT_NAMES, MAX_FILE_MB, decode
 from mlp_core.data.sources.images.collecting import collect, glimpse, notes_on
 from mlp_core.data.sources.images.files import split_path
@@ -19,10 +18,8 @@ from mlp_core.data.sources.images.opening import open_upload, open_uploaded_fold
 from mlp_core.data.sources.shipped import SHIPPED
 from mlp_core.errors import LabError
 from mlp_core.numbers import counted, part_of
-from mlp_core.runs.own_data import BARRED_IN_NAMES
-from mlp_core.ui.data.actions import keep, report, store_edit
+from mlp_core.ui.data.actions import ask_for_name, keep, progress_bar, report, store_edit
 from mlp_core.ui.data.drawing import name_classes
-from mlp_core.ui.kit.datasets import own_data
 from mlp_core.ui.widgets import controls
 from mlp_core.ui.widgets.errors import attempt, explained, show_refusal
 from mlp_core.ui.widgets.markup import tag, text
@@ -47,12 +44,15 @@ def new_pictures() -> None:
             st.session_state.pop("found-pictures", None)
             return
         found = _opened(uploads, way == "folder")
-        with left:
+        stem = (*split_path(uploads[0].name), "")[0]
+        stem = stem if way == "folder" else stem.removesuffix(".gz").rsplit(".", 1)[0]
+        with left, explained():
             form = _choose_form(found, uploads[0].file_id)
-            name, pressed = _ask_for_name(uploads[0], way == "folder")
-        if pressed:
-            with left, explained():
-                _import(found, form, name)
+            if name := ask_for_name("my " * (stem.casefold() in SHIPPED) + stem, "Import"):
+                with progress_bar() as show:
+                    imported = collect(found, form, show)
+                del st.session_state["found-pictures"]
+                keep(name, imported)
         _show_glimpse(found, form)
 
 
@@ -126,32 +126,6 @@ def _choose_form(found: Found, upload: str) -> Form:
         key=f"form-{upload}",
     )
     return chosen or found.forms[0]
-
-
-def _ask_for_name(upload: UploadedFile, is_folder: bool) -> tuple[str, bool]:
-    stem = (*split_path(upload.name), "")[0]
-    stem = stem if is_folder else stem.removesuffix(".gz").rsplit(".", 1)[0]
-    allowed = "".join(" " if c in BARRED_IN_NAMES else c for c in stem)
-    stem = one_line(allowed, MAX_LABEL_LENGTH - 4) or "my pictures"
-    suggestion = own_data().unused_name(f"my {stem}" if stem.casefold() in SHIPPED else stem)
-    with st.form("keep-pictures", border=False):
-        key = f"name-{upload.file_id}"
-        name = st.text_input("Name of the data set", suggestion, MAX_LABEL_LENGTH, key=key)
-        return name, st.form_submit_button("Import", type="primary")
-
-
-def _import(found: Found, form: Form, name: str) -> None:
-    name, bar = own_data().free_name(name), st.empty()
-
-    def show(doing: str, share: float) -> None:
-        bar.progress(share, doing)
-
-    try:
-        imported = collect(found, form, show)
-    finally:
-        bar.empty()
-    del st.session_state["found-pictures"]
-    keep(name, imported)
 
 
 def _show_glimpse(found: Found, form: Form) -> None:

@@ -6,7 +6,7 @@ from typing import cast
 import streamlit as st
 
 from mlp_core.data.collection import MAX_EXAMPLES
-from mlp_core.data.description import MAX_LABEL_LENGTH, TaskName
+from mlp_core.data.description import TaskName
 from mlp_core.data.names import one_line
 from mlp_core.data.sources import images
 from mlp_core.data.sources.images.found import Found
@@ -27,10 +27,8 @@ from mlp_core.data.tables.limits import MAX_COLUMNS, MAX_FILE_MB
 from mlp_core.data.tables.reading import as_text
 from mlp_core.data.tables.sheet import Choices, Sheet
 from mlp_core.numbers import amount, counted
-from mlp_core.runs.own_data import BARRED_IN_NAMES
 from mlp_core.ui.adapter import Container
-from mlp_core.ui.data.actions import keep
-from mlp_core.ui.kit.datasets import own_data
+from mlp_core.ui.data.actions import ask_for_name, keep, progress_bar
 from mlp_core.ui.widgets import address, controls
 from mlp_core.ui.widgets.components import clickable, stylesheet
 from mlp_core.ui.widgets.errors import explained
@@ -47,6 +45,7 @@ def new_table() -> None:
     left, right = narrow_and_wide()
     with left:
         file_name, table = _choose_file(right)
+    stem = PurePath(file_name.removesuffix(".gz")).stem
     if isinstance(table, Found):
         with right:
             text(
@@ -54,14 +53,14 @@ def new_table() -> None:
                 "are their pixels, so they are kept as pictures."
             )
         with left, explained():
-            if title := _ask_for_name(file_name, "Keep these pictures"):
-                bar = st.progress(0.0)
-                keep(title, images.from_found(table, None, lambda what, p: _show(bar, what, p)))
+            if title := ask_for_name(stem, "Keep these pictures"):
+                with progress_bar() as show:
+                    keep(title, images.from_found(table, None, show))
     elif table:
-        _describe(file_name, table, left, right)
+        _describe(stem, table, left, right)
 
 
-def _describe(file_name: str, sheet: Sheet, left: Container, right: Container) -> None:
+def _describe(stem: str, sheet: Sheet, left: Container, right: Container) -> None:
     with left:
         label = _choose_label(sheet, EXAMPLE_LABEL if address.get("example") else None)
     with right:
@@ -85,20 +84,8 @@ def _describe(file_name: str, sheet: Sheet, left: Container, right: Container) -
         if imported.notes:
             note(" ".join(imported.notes))
         with left, explained():
-            if title := _ask_for_name(file_name, "Keep this table"):
+            if title := ask_for_name(stem, "Keep this table"):
                 keep(title, imported)
-
-
-def _ask_for_name(file_name: str, button: str) -> str | None:
-    """The name, once the button is pressed."""
-    with st.form("name-table", border=False):
-        title = st.text_input("Name of the data set", _suggested(file_name), MAX_LABEL_LENGTH)
-        pressed = st.form_submit_button(button, type="primary", width="stretch")
-    return own_data().free_name(title) if pressed else None
-
-
-def _show(bar: Container, doing: str, share: float) -> None:
-    bar.progress(share, doing)
 
 
 def _choose_file(place: Container) -> tuple[str, Sheet | Found | None]:
@@ -120,9 +107,7 @@ def _choose_file(place: Container) -> tuple[str, Sheet | Found | None]:
             )
             text(f"CSV, Excel, OpenDocument, ARFF or Parquet, also zipped. {limits}", muted=True)
         return "", None
-    named = {address.as_text(value): value for value in (True, False)}.get(
-        address.get("header") or ""
-    )
+    named = {"true": True, "false": False}.get(address.get("header") or "")
     comma = {"comma": True, "point": False}.get(address.get("decimal") or "")
     chosen = Choices(address.get("sheet"), named, comma)
     with place, explained():
@@ -237,10 +222,3 @@ def _role_row(place: int, cells: Cells, chosen: Change | None, label: Label | No
         tag("div.roles", *buttons, role="group", aria_label=cells.name),
         tag("span.lab-muted", *remarks),
     )
-
-
-def _suggested(file_name: str) -> str:
-    stem = "".join(
-        " " if c in BARRED_IN_NAMES else c for c in PurePath(file_name.removesuffix(".gz")).stem
-    )
-    return own_data().unused_name(stem)

@@ -111,9 +111,7 @@ def given_input(dataset: Dataset) -> Input | None:
     source = _source(dataset)
     if source.recall:
         return source.recall(dataset)
-    if (
-        source is DRAW or source.frames
-    ):  # its last stroke may have come along with the change of page
+    if source is DRAW or source.frames:  # its last stroke may have come with the change of page
         try:
             return source.read(dataset)
         except LabError:

@@ -1,7 +1,7 @@
 """The pen's own way to the server, which it takes twenty times a second.
 
-Even the smallest Streamlit rerun costs twice as much as four networks' answers. So a page opens a
-desk, and the browser posts its drawing to that desk's secret address. Nothing here may call
+Even the smallest Streamlit rerun costs twice as much as four networks' answers. So a page opens an
+endpoint, and the browser posts its drawing to that secret address. Nothing here may call
 Streamlit, since no script is running. The camera's frames take the same way.
 """
 
@@ -69,14 +69,14 @@ class Pad(msgspec.Struct):
         self.taken = max([self.taken, *(stroke.id for stroke in drawing.strokes)])
 
 
-class Desk:
+class Endpoint:
     """Where one page answers one visitor. It is open for as long as someone holds it."""
 
     def __init__(self, pad: Pad, answer: Callable[[Drawing], Parts | None]) -> None:
         self.pad, self.answer, token = pad, answer, secrets.token_hex(16)
         self.address = ADDRESS.format(token=token)
         self.seconds = 0.0  # that its last reply to a request took
-        _desks[token] = self
+        _endpoints[token] = self
 
     def reply(self) -> dict[str, object]:
         """To the latest drawing. With None for its parts, the slots keep what they show."""
@@ -89,26 +89,28 @@ class Desk:
         return reply
 
 
-_desks = WeakValueDictionary[str, Desk]()
+_endpoints = WeakValueDictionary[str, Endpoint]()
 _pace = Pace()
-_clerk = ThreadPoolExecutor(1)  # a class is served sooner in turn than all fighting for the GIL
+_in_turn = ThreadPoolExecutor(1)  # sooner than a whole class fighting for the GIL
 _queue = set[asyncio.Future[dict[str, object]]]()
 
 
 async def answer_request(request: Request) -> Response:
-    if not (desk := _desks.get(request.path_params["token"])):
+    if not (endpoint := _endpoints.get(request.path_params["token"])):
         return Response(status_code=HTTPStatus.GONE)  # the page is about to name another
     try:
-        desk.pad.receive(await request.body())
+        endpoint.pad.receive(await request.body())
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError, ClientDisconnect):
         return Response(status_code=HTTPStatus.BAD_REQUEST)
-    drawing = desk.pad.sent
-    heard = Heard(id(desk.pad), drawing.urgent, time.monotonic(), time.process_time(), desk.seconds)
+    drawing = endpoint.pad.sent
+    heard = Heard(
+        id(endpoint.pad), drawing.urgent, time.monotonic(), time.process_time(), endpoint.seconds
+    )
     reply: dict[str, object] = {"number": drawing.number, "pause": _pace.pause_after(heard)}
     if drawing.moving and not drawing.urgent and len(_queue) >= LONGEST_QUEUE:
         reply["parts"] = None  # a rush, which the pace has yet to catch up with
     else:
-        _queue.add(work := asyncio.wrap_future(_clerk.submit(desk.timed_reply)))
+        _queue.add(work := asyncio.wrap_future(_in_turn.submit(endpoint.timed_reply)))
         work.add_done_callback(_queue.discard)
         reply |= await work
     return Response(encode(reply), media_type="application/json")

@@ -32,19 +32,13 @@ def _index(dataset: Dataset) -> int:
 
 
 def _pick(dataset: Dataset) -> Input:
-    classes, shuffles = dataset.classes, address.get_int("shuffle", 0, 10**6, 0)
-    (inputs, labels), index = examples(dataset), _index(dataset)
+    (inputs, labels), index, classes = examples(dataset), _index(dataset), dataset.classes
     with st.container(horizontal=True, wrap=False):
         wanted = -1
         if classes:
             options = {-1: "All classes"} | {c: classes[c] for c in np.unique(labels).tolist()}
             wanted = controls.select("Class", "class", options, -1, label_visibility="collapsed")
-        st.button(
-            "Shuffle",
-            controls.repeatable("shuffle"),
-            icon=":material/shuffle:",
-            on_click=lambda: address.put(shuffle=shuffles + 1),
-        )
+        shuffles = controls.shuffles("Shuffle")
     rows = np.flatnonzero((labels == wanted) | (wanted < 0))
     if shuffles:
         rows = np.random.default_rng(shuffles).permutation(rows)

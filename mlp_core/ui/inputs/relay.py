@@ -9,21 +9,15 @@ from typing import Literal
 
 import streamlit as st
 
-from mlp_core.ui.inputs.pen import Desk, Drawing, Pad, Parts, encode
-from mlp_core.ui.widgets.components import component
+from mlp_core.ui.inputs.pen import Drawing, Endpoint, Pad, Parts, encode
+from mlp_core.ui.widgets.components import component, picker
 
 Sender = Literal["pen", "camera"]  # each has a pad of its own
 
 
 def slot(name: str, on_pick: Callable[[str], None] | None = None) -> None:
     """The place for one part. `on_pick` gets the data-pick of what is clicked in it."""
-    key = f"slot-{name}"
-
-    def picked() -> None:
-        if on_pick and (value := st.session_state[key].get("pick")) is not None:
-            on_pick(value)
-
-    component("slot")(key=key, data=name, on_pick_change=picked)
+    picker("slot", name, f"slot-{name}", on_pick)
 
 
 def pad(sender: Sender = "pen") -> Pad:
@@ -43,13 +37,16 @@ def answer_pen(answer: Callable[[Drawing], Parts | None], sender: Sender = "pen"
 
     Call it outside any fragment: a new session knows none, and would ignore a handed-over drawing.
     """
-    desk = st.session_state["desk"] = Desk(pad(sender), answer)
-    _relay(desk.reply() | {"address": desk.address, "taken": desk.pad.taken, "sender": sender})
+    endpoint = st.session_state["endpoint"] = Endpoint(pad(sender), answer)
+    _relay(
+        endpoint.reply()
+        | {"address": endpoint.address, "taken": endpoint.pad.taken, "sender": sender}
+    )
 
 
-def close_desk() -> None:
+def close_endpoint() -> None:
     """Its answers are those of the page as it was."""
-    st.session_state.pop("desk", None)
+    st.session_state.pop("endpoint", None)
 
 
 def reply_to_blank(parts: Parts) -> None:

@@ -83,10 +83,8 @@ def _value(name: str, column: Column) -> float:
 
 
 def _field(name: str, column: Column) -> float:
-    label, value = (
-        literal(column.name + f" ({column.unit})" * bool(column.unit)),
-        _value(name, column),
-    )
+    label = literal(column.name + f" ({column.unit})" * bool(column.unit))
+    value = _value(name, column)
     if column.categories:
         controls.dropdown(label, name, dict(enumerate(column.categories)), int(value))
         return value

@@ -1,7 +1,5 @@
 """Upload a picture."""
 
-import base64
-import io
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -13,6 +11,7 @@ from PIL import Image, ImageOps
 from mlp_core.data.description import Dataset
 from mlp_core.data.pictures import MAX_FILE_MB, MAX_MEGAPIXELS, decode
 from mlp_core.ui.widgets.markup import Html, tag
+from mlp_core.ui.widgets.pictures import data_url
 
 PREVIEW = (560, 400)  # pixels, at most: twice what the page gives it, for sharp screens
 
@@ -30,9 +29,8 @@ class Kept:
 
     @cached_property
     def preview(self) -> Html:
-        small, content = ImageOps.contain(self.picture, PREVIEW), io.BytesIO()
-        small.save(content, "WEBP", method=0)  # small, and it keeps a transparent ground
-        source = f"data:image/webp;base64,{base64.b64encode(content.getvalue()).decode()}"
+        small = ImageOps.contain(self.picture, PREVIEW)
+        source = data_url(small, "webp", method=0)  # small, and it keeps a transparent ground
         return tag("img", src=source, alt=self.name, width=small.width // 2)
 
 
@@ -43,10 +41,7 @@ def upload(
     kind = dataset.on_pixels.kind
     state, key = st.session_state, f"picture-{kind}"
     file = st.file_uploader(
-        f"A picture of {subject}",
-        key=f"upload-{kind}",
-        on_change=state.pop,
-        args=(key, None),
+        f"A picture of {subject}", key=f"upload-{kind}", on_change=state.pop, args=(key, None)
     )
     st.caption(
         f"PNG, JPEG, HEIC, AVIF, WebP, GIF, BMP or TIFF, up to {MAX_FILE_MB} MB and "

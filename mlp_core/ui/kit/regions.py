@@ -1,17 +1,16 @@
 """Which class a network gives each place in the plane, as a picture behind the points."""
 
-import base64
 from collections import Counter
 from collections.abc import Callable
 
 import numpy as np
-from PIL import ImageColor
+from PIL import Image, ImageColor
 
 from mlp_core.data.description import REACH, Split
 from mlp_core.data.sources.clouds import coordinates
 from mlp_core.plots.base import POINT_COLOURS, RUN_COLOURS
 from mlp_core.ui.widgets.markup import Html, tag
-from mlp_core.ui.widgets.pictures import as_png
+from mlp_core.ui.widgets.pictures import data_url, svg_url
 
 CELLS = 96  # along each side
 FAINTEST, STRONGEST = 55, 135  # the opacity, out of 255, of an unsure answer and of a sure one
@@ -42,7 +41,9 @@ def plane(*marks: Html, pixels: np.ndarray | None = None, reach: float = REACH) 
     box = {"x": -reach, "y": -reach, "width": 2 * reach, "height": 2 * reach}
     ground = []
     if pixels is not None:
-        ground = [tag("image", href=_embedded("png", as_png(pixels)), **box)]
+        ground = [
+            tag("image", href=data_url(Image.fromarray(pixels.astype(np.uint8)), "png"), **box)
+        ]
     view = " ".join(map(str, box.values()))
     return tag("svg", *ground, *marks, xmlns="http://www.w3.org/2000/svg", viewBox=view)
 
@@ -61,10 +62,6 @@ def plane_picture(
     if line is not None:
         path = "M" + "L".join(f"{x:.2f} {-y:.2f}" for x, y in np.nan_to_num(line).clip(-99, 99))
         dots.append(tag("path", d=path, fill="none", stroke=POINT_COLOURS[0], stroke_width=0.2))
-    source = _embedded("svg+xml", plane(*dots, pixels=pixels).encode())
+    source = svg_url(plane(*dots, pixels=pixels))
     style = "display:block;width:100%;aspect-ratio:1;border-radius:.6rem;background:var(--wash)"
     return tag("img.lab-regions", src=source, alt=alt, style=style)
-
-
-def _embedded(kind: str, content: bytes) -> str:
-    return f"data:image/{kind};base64,{base64.b64encode(content).decode()}"

@@ -13,6 +13,7 @@ from mlp_core.ui.kit.datasets import id_of
 from mlp_core.ui.kit.names import run_style
 from mlp_core.ui.kit.visitor import workspace
 from mlp_core.ui.widgets import address
+from mlp_core.ui.widgets.layout import download_button
 from mlp_core.ui.widgets.markup import Html, named, table, tag
 
 NO_RUNS = "No runs yet. Start one on the Train page, or open a lesson."
@@ -53,13 +54,11 @@ def progress_of(runs: Sequence[Run]) -> float:
 
 def table_button(runs: Sequence[Run]) -> None:
     own = workspace()  # the download is made on a thread that knows no visitor
-    st.download_button(
+    download_button(
         "Table (CSV)",
         lambda: runs_csv(own.store, with_winners_tested(own, runs)),
         "runs.csv",
-        "text/csv",
-        icon=":material/download:",
-        on_click="ignore",
+        mime="text/csv",
         disabled=not runs,
     )
 

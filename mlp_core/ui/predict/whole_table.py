@@ -13,6 +13,7 @@ from mlp_core.ui.kit.library import Choice
 from mlp_core.ui.kit.names import slug
 from mlp_core.ui.predict.words import name_of
 from mlp_core.ui.widgets.errors import explained
+from mlp_core.ui.widgets.layout import download_button
 from mlp_core.ui.widgets.markup import tag, text
 
 
@@ -23,13 +24,11 @@ def offer_answered_table(dataset: Dataset, choices: list[Choice], source: Source
     name, content = file
     with st.spinner("Answering every row"):
         answered, scores = _answered(dataset, tuple(choices), content)
-    st.download_button(
+    download_button(
         "Download all the answers",
         answered.to_csv,
         f"{slug(PurePath(name).stem)}-answered.csv",
-        "text/csv",
-        icon=":material/download:",
-        on_click="ignore",
+        mime="text/csv",
         width="stretch",
     )
     total = len(answered.sheet.lines) + len(answered.sheet.unread)

@@ -16,7 +16,7 @@ from mlp_core.ui.train.links import link_to
 from mlp_core.ui.train.search_form import link_to_search
 from mlp_core.ui.widgets import address
 from mlp_core.ui.widgets.errors import attempt
-from mlp_core.ui.widgets.layout import field_and_button
+from mlp_core.ui.widgets.layout import download_button, field_and_button
 from mlp_core.ui.widgets.markup import text, warn
 
 
@@ -32,13 +32,11 @@ def show_details(run: Run) -> None:
                 if st.button("Repeat with changes", icon=":material/replay:"):
                     dataset = id_of(run.dataset)
                     address.go("train", True, dataset=dataset, run=run.id, **link_to(run.recipe))
-                st.download_button(
+                download_button(
                     "Metrics (CSV)",
                     lambda: metrics_csv(store.history(run.id), run.metric_name),
                     file_stem(run, "metrics.csv"),
-                    "text/csv",
-                    icon=":material/download:",
-                    on_click="ignore",
+                    mime="text/csv",
                 )
             if (cloud := run.dataset.cloud) and cloud.painted:
                 query = {"shape": "painted", "classes": str(cloud.classes), "points_of": run.id}

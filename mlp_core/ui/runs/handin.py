@@ -11,6 +11,7 @@ from mlp_core.runs.run import Run
 from mlp_core.ui.kit.names import slug
 from mlp_core.ui.kit.visitor import is_in_class, workspace
 from mlp_core.ui.widgets.errors import explained
+from mlp_core.ui.widgets.layout import download_button
 from mlp_core.ui.widgets.markup import tag, text
 
 CONTENTS = (
@@ -42,6 +43,4 @@ def _pack(runs: Sequence[Run], student: str, answer: str, in_class: bool) -> Non
         news = f"Your lecturer has it{', in place of your earlier one' * replaced}."
     st.html(tag("b", news, role="status"))
     name = f"hand-in-{slug(f'{student} {runs[0].dataset.title}')}.zip"
-    st.download_button(
-        "Download the ZIP", content, name, icon=":material/download:", on_click="ignore"
-    )
+    download_button("Download the ZIP", content, name)

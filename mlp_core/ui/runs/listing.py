@@ -16,7 +16,7 @@ from mlp_core.ui.runs.overlay import overlay
 from mlp_core.ui.runs.rows import by_entry, explanation, table_rows
 from mlp_core.ui.widgets import address
 from mlp_core.ui.widgets.errors import attempt, explained, show_refusal
-from mlp_core.ui.widgets.layout import delete_or_keep, toolbar
+from mlp_core.ui.widgets.layout import confirm, toolbar
 from mlp_core.ui.widgets.markup import named, note, tag, text, warn
 from mlp_core.ui.widgets.sheet import sheet
 
@@ -119,13 +119,13 @@ def _confirm_delete(ticked: dict[str, list[Run]]) -> None:
     if len(ticked) > MOST_NAMED:
         text(f"and {len(ticked) - MOST_NAMED} more.")
 
-    def delete(_: str) -> None:
+    def delete() -> None:
         workspace().delete(*ticked)
         for gone in {*ticked, *(run.id for members in ticked.values() for run in members)}:
             address.forget(gone)
         address.put(runs=[])  # or others would be ticked in their place, ready to be deleted
 
-    delete_or_keep(delete, next(iter(ticked)))
+    confirm("Delete for good", delete)
 
 
 def _unreadable() -> None:

@@ -1,7 +1,6 @@
 """Take a model home, and bring one back."""
 
 import math
-from collections.abc import Callable
 from functools import partial
 from pathlib import PurePath
 
@@ -29,7 +28,7 @@ from mlp_core.ui.runs.listing import ticked_ids
 from mlp_core.ui.widgets import address, controls
 from mlp_core.ui.widgets.dropping import drop_box
 from mlp_core.ui.widgets.errors import explained
-from mlp_core.ui.widgets.layout import toolbar
+from mlp_core.ui.widgets.layout import download_button, toolbar
 from mlp_core.ui.widgets.markup import note, text
 
 CODE, EXERCISE = "train.py", "exercise"
@@ -68,7 +67,8 @@ def _runs() -> list[Run]:
 
 
 def _model_file(model: Model, file_name: str) -> None:
-    _button("Download the model", partial(export_model, model, format_of(file_name)), file_name)
+    content = partial(export_model, model, format_of(file_name))
+    download_button("Download the model", content, file_name, type="primary")
     text(
         "The file holds the weights and the input statistics. These lines run it without MLP Lab, "
         "and prepare its input:"
@@ -85,7 +85,8 @@ def _training_code(choice: Choice, file_name: str, is_exercise: bool) -> None:
     course = course._replace(is_exercise=is_exercise)
     with explained():  # without its examples, the code can still be read
         require(course.recipe.dataset)
-        _button("Download the code and its data", partial(script_zip, course), file_name)
+        content = partial(script_zip, course)
+        download_button("Download the code and its data", content, file_name, type="primary")
     size = math.ceil(data_megabytes(course.recipe))
     does = "This trains the model again without MLP Lab."
     if is_exercise:
@@ -95,12 +96,6 @@ def _training_code(choice: Choice, file_name: str, is_exercise: bool) -> None:
         )
     text(f"{does} Its data takes up to {size} MB.")
     st.code(training_script(course))
-
-
-def _button(label: str, content: Callable[[], bytes], file_name: str) -> None:
-    st.download_button(
-        label, content, file_name, type="primary", icon=":material/download:", on_click="ignore"
-    )
 
 
 def upload() -> None:

@@ -1,6 +1,5 @@
 """A network as a small diagram."""
 
-import base64
 from itertools import pairwise, product
 
 from mlp_core.analysis.layers import norm_of
@@ -10,6 +9,7 @@ from mlp_core.models.network import blocks_of
 from mlp_core.plots.base import GREY, MODEL_COLOURS
 from mlp_core.ui.kit.descriptions import describe
 from mlp_core.ui.widgets.markup import Html, tag
+from mlp_core.ui.widgets.pictures import svg_url
 
 WIDTH, HEIGHT = 300, 112
 
@@ -49,7 +49,7 @@ def network_diagram(architecture: Architecture) -> Html:
         viewBox=f"0 -6 {WIDTH} {HEIGHT + 6}",
         style="font:600 11px sans-serif",
     )
-    source = f"data:image/svg+xml;base64,{base64.b64encode(svg.encode()).decode()}"
-    image = tag("img.lab-diagram", src=source, alt=f"Layers of {', '.join(map(str, sizes))} units")
+    alt = f"Layers of {', '.join(map(str, sizes))} units"
+    image = tag("img.lab-diagram", src=svg_url(svg), alt=alt)
     count_text = tag("b", f"{architecture.name}: {architecture.parameter_count:,} parameters. ")
     return tag("div", image, tag("p.lab-text.lab-muted", count_text, describe(architecture)))

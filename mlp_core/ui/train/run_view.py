@@ -24,7 +24,7 @@ from mlp_core.ui.widgets import address, controls
 from mlp_core.ui.widgets.components import chart
 from mlp_core.ui.widgets.errors import attempt, show_refusal
 from mlp_core.ui.widgets.layout import field_and_button
-from mlp_core.ui.widgets.markup import Html, note, tag, tiles, warn
+from mlp_core.ui.widgets.markup import Html, heading, note, tag, tiles, warn
 from mlp_core.ui.widgets.pictures import verdict
 
 SCORE_TITLES = {
@@ -190,10 +190,8 @@ def _guesses(run: Run, point: Point) -> Html:
         thumbnail(run.dataset, image, verdict(classes[int(guess)], guess == label))
         for image, label, guess in zip(images, labels, point.guesses, strict=True)
     )
-    hint = tag("span.lab-muted", f"Validation {run.dataset.noun}s, with its answer at this moment.")
-    head = tag(
-        "div.lab-chart-head", tag("b", "What it says now"), hint, style="margin-bottom:.6rem"
-    )
+    hint = f"Validation {run.dataset.noun}s, with its answer at this moment."
+    head = heading("What it says now", hint, "margin-bottom:.6rem")
     return tag("div.lab-guesses", head, gallery(run.dataset, cells))
 
 

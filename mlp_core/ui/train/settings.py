@@ -94,29 +94,15 @@ def _reset(recipe: Recipe, name: str, value: str) -> None:
 
 def _control(name: str, value: Any, disabled: bool) -> None:
     label, help, _, span, options, kind, _ = OFFERED[name]
+    how: dict[str, Any] = {"help": help, "disabled": disabled}
     if isinstance(value, bool):
-        st.toggle(label, value, **controls.bind(name, value, help=help, disabled=disabled))
+        st.toggle(label, value, **controls.bind(name, value) | how)
     elif kind is str:
         value = address.get(name) or value
-        st.text_input(label, value, **controls.bind(name, value, help=help, disabled=disabled))
+        st.text_input(label, value, **controls.bind(name, value) | how)
     elif span is None:
-        controls.dropdown(
-            label,
-            name,
-            devices() if name == "device" else options,
-            value,
-            help=help,
-            disabled=disabled,
-        )
+        controls.dropdown(label, name, devices() if name == "device" else options, value, **how)
     else:
         low, high, step = span
         style = "%g" if isinstance(step, float) else "%d"
-        st.number_input(
-            label,
-            low,
-            high,
-            value,
-            step,
-            style,
-            **controls.bind(name, value, help=help, disabled=disabled),
-        )
+        st.number_input(label, low, high, value, step, style, **controls.bind(name, value) | how)

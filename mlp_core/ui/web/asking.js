@@ -4,7 +4,7 @@
 const LOST_MS = 10_000;
 const RETRY_MS = 1000;
 
-// The reply, or nothing if the line is broken or the page's desk has closed.
+// The reply, or nothing if the line is broken or the page's endpoint has closed.
 async function post(address, body) {
   try {
     const response = await fetch(address, { method: "POST", body, signal: AbortSignal.timeout(LOST_MS) });
@@ -86,7 +86,7 @@ class Asking {
     relay.hear(reply);
   }
 
-  // A rerun answers too, and opens a new desk. One that is under way must not be cut short.
+  // A rerun answers too, and opens a new endpoint. One that is under way must not be cut short.
   recover() {
     if (document.querySelector(".stApp").dataset.testScriptState === "notRunning") this.handOver();
     this.timer = setTimeout(() => this.catchUp(), RETRY_MS);

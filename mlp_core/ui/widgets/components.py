@@ -10,7 +10,7 @@ import streamlit as st
 
 from mlp_core.plots.base import Figure
 from mlp_core.ui.widgets import plotly_js
-from mlp_core.ui.widgets.markup import tag
+from mlp_core.ui.widgets.markup import heading
 
 _encode = msgspec.json.Encoder(enc_hook=lambda array: array.tolist()).encode
 
@@ -36,7 +36,7 @@ def chart(figure: Figure, key: str, title: str = "", look_for: str = "") -> None
     """A chart that updates in place, under its title and a sentence on what to look for."""
     with st.container():
         if title or look_for:
-            st.html(tag("div.lab-chart-head", tag("b", title), tag("span.lab-muted", look_for)))
+            st.html(heading(title, look_for))
         data = {"figure": _encode(figure).decode(), "height": figure["layout"]["height"]}
         component("chart")(
             key=f"chart-{key}", data=data | {"name": key, "plotly": plotly_js.ADDRESS}
@@ -50,10 +50,15 @@ def preload_charts(now: bool = True) -> None:
 
 def clickable(html: str, key: str, on_pick: Callable[[str], None] | None = None) -> str | None:
     """Show HTML. Returns the data-pick of what was just clicked, after passing it to `on_pick`."""
+    return picker("clickable", str(html), key, on_pick)
+
+
+def picker(name: str, data: str, key: str, on_pick: Callable[[str], None] | None) -> str | None:
+    """Any component that reports a `pick`."""
 
     def picked() -> None:
         if on_pick and (value := st.session_state[key].get("pick")) is not None:
             on_pick(value)
 
-    pick: str | None = component("clickable")(key=key, data=str(html), on_pick_change=picked).pick
+    pick: str | None = component(name)(key=key, data=data, on_pick_change=picked).pick
     return pick

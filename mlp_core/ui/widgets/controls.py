@@ -6,6 +6,7 @@ default as a change, and that way such a report changes nothing.
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
+from functools import partial
 from typing import Any, TypeVar
 
 import streamlit as st
@@ -79,6 +80,14 @@ def toggle(label: str, name: str, default: bool = False, **more: Any) -> bool:
     return value
 
 
+def shuffles(label: str) -> int:
+    """A button, and how often it has been pressed."""
+    count = address.get_int("shuffle", 0, 10**6, 0)
+    again = partial(address.put, shuffle=count + 1)
+    st.button(label, repeatable("shuffle"), icon=":material/shuffle:", on_click=again)
+    return count
+
+
 def repeatable(key: str) -> str:
     """The key of a button that counts every quick click. For all others, presses.js counts one."""
     return f"{key}-repeatable"
@@ -110,11 +119,8 @@ def bind(
             state[key] = value
             return
         given = state[key]
-        new = (
-            [*filter(None, map(understood, given))]
-            if isinstance(given, list)
-            else understood(given)
-        )
+        is_several = isinstance(given, list)
+        new = [*filter(None, map(understood, given))] if is_several else understood(given)
         if new is not None:
             write(new) if write else address.put(**{name: new})
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Literal
+from typing import Any, Literal
 
 import streamlit as st
 
@@ -45,6 +45,15 @@ def field_and_button(key: str, width: int | Literal["content"]) -> Iterator[None
         yield
 
 
+def download_button(
+    label: str, content: bytes | Callable[[], bytes | str], file_name: str, **more: Any
+) -> None:
+    """It reruns nothing. A function is called on a press, by a thread that knows no visitor."""
+    st.download_button(
+        label, content, file_name, on_click="ignore", icon=":material/download:", **more
+    )
+
+
 def confirm(label: str, destroy: Callable[[], object]) -> None:
     """The buttons of a dialog that asks before something is destroyed."""
     with st.container(horizontal=True):
@@ -53,13 +62,3 @@ def confirm(label: str, destroy: Callable[[], object]) -> None:
             st.rerun()
         if st.button("Keep it"):
             st.rerun()
-
-
-def delete_or_keep(delete: Callable[[str], object], what: str) -> None:
-    """`confirm`, for a run or a data set."""
-
-    def destroy() -> None:
-        delete(what)
-        address.forget(what)
-
-    confirm("Delete for good", destroy)

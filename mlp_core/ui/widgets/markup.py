@@ -31,6 +31,10 @@ def named(style: Style) -> Html:
     return tag("span", tag("i.lab-swatch", style=f"--colour:{style.colour}"), style.name)
 
 
+def heading(title: str, look_for: str, style: str | None = None) -> Html:
+    return tag("div.lab-chart-head", tag("b", title), tag("span.lab-muted", look_for), style=style)
+
+
 def text(*children: object, muted: bool = False) -> None:
     st.html(tag("p.lab-text.lab-muted" if muted else "p.lab-text", *children))
 

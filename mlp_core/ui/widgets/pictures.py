@@ -4,6 +4,7 @@ import base64
 import io
 from collections.abc import Iterable
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 from PIL import Image, ImageColor
@@ -24,30 +25,30 @@ def stored_picture(pixels: np.ndarray, alt: str, size: int | None = None) -> Htm
     """A photo of working size goes as a JPEG, which is a tenth as large."""
     if len(pixels) < PHOTO_SIDE:
         return picture(pixels, alt, size)
-    content = io.BytesIO()
-    Image.fromarray(pixels.astype(np.uint8)).save(content, "JPEG", quality=85)
-    source = f"data:image/jpeg;base64,{base64.b64encode(content.getvalue()).decode()}"
+    source = data_url(Image.fromarray(pixels.astype(np.uint8)), "jpeg", quality=85)
     return tag("img.lab-pixels", src=source, alt=alt, width=size, style="image-rendering:auto")
 
 
-def as_png(pixels: np.ndarray) -> bytes:
-    content = io.BytesIO()
-    Image.fromarray(pixels.astype(np.uint8)).save(content, "PNG", compress_level=1)
-    return content.getvalue()
+def data_url(image: Image.Image, kind: str, **options: Any) -> str:
+    image.save(content := io.BytesIO(), kind, **options)
+    return f"data:image/{kind};base64,{base64.b64encode(content.getvalue()).decode()}"
+
+
+def svg_url(svg: Html) -> str:
+    return f"data:image/svg+xml;base64,{base64.b64encode(svg.encode()).decode()}"
 
 
 @lru_cache(maxsize=64)  # an answer shows its input several times
 def _png_source(pixels: bytes, shape: tuple[int, ...]) -> str:
-    content = as_png(np.frombuffer(pixels, np.uint8).reshape(shape))
-    return f"data:image/png;base64,{base64.b64encode(content).decode()}"
+    image = Image.fromarray(np.frombuffer(pixels, np.uint8).reshape(shape))
+    return data_url(image, "png", compress_level=1)
 
 
 def signed_pixels(values: np.ndarray, over: np.ndarray | None = None) -> np.ndarray:
     """Orange where a value is positive and blue where it is negative, over a dimmed image."""
     size = np.abs(values)
-    strength = np.minimum(size / (np.sort(size, axis=None)[-size.size // 100] + 1e-30), 1)[
-        ..., None
-    ]
+    reach = np.sort(size, axis=None)[-size.size // 100] + 1e-30
+    strength = np.minimum(size / reach, 1)[..., None]
     ground = 14.0 if over is None else 14 + 0.3 * np.atleast_3d(over).mean(axis=2, keepdims=True)
     return ground * (1 - strength) + np.where(values[..., None] > 0, _FOR, _AGAINST) * strength
 

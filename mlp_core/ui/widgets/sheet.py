@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import streamlit as st
 
 from mlp_core.ui.widgets import address
-from mlp_core.ui.widgets.components import component, stylesheet
+from mlp_core.ui.widgets.components import picker, stylesheet
 from mlp_core.ui.widgets.markup import Html, tag
 
 ROWS_A_PAGE = 100
@@ -35,10 +35,10 @@ def link(target: str, *children: object, title: str | None = None) -> Html:
 
 def sheet(key: str, rows: Sequence[Row], ticked: Collection[str] | None = None) -> Clicked:
     """The order is in the address. Rows start as given."""
-    headings, state = list(rows[0].cells), st.session_state
+    headings = list(rows[0].cells)
 
-    def picked() -> None:
-        kind, _, heading = str(state[f"sheet-{key}"].get("pick")).partition(":")
+    def picked(pick: str) -> None:
+        kind, _, heading = pick.partition(":")
         if kind == "sort":
             address.put(sort=heading if address.get("sort") == f"-{heading}" else f"-{heading}")
 
@@ -63,7 +63,7 @@ def sheet(key: str, rows: Sequence[Row], ticked: Collection[str] | None = None) 
     html = tag("table", tag("thead", tag("tr", *head)), tag("tbody", *body))
     with place:
         stylesheet("sheet")
-        pick = component("sheet")(key=f"sheet-{key}", data=str(html), on_pick_change=picked).pick
+        pick = picker("sheet", str(html), f"sheet-{key}", picked)
     kind, _, value = str(pick).partition(":")
     if kind == "ticks" and ticked is not None:
         here, now = {row.id for row in shown}, value.split(",")
