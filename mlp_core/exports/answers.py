@@ -10,10 +10,10 @@ from mlp_core.analysis.familiarity import unfamiliar
 from mlp_core.analysis.labelled import score_in_words
 from mlp_core.analysis.prediction import Prediction, predictions_for
 from mlp_core.data.description import Dataset
-from mlp_core.data.kinds.table import encode
+from mlp_core.data.kinds.table import encode, sheet_for
 from mlp_core.data.tables.numbers import parse_number
 from mlp_core.data.tables.rows import read_labels, read_rows
-from mlp_core.data.tables.sheet import Sheet, read_sheet
+from mlp_core.data.tables.sheet import Sheet
 from mlp_core.data.tables.words import is_gap_among_numbers
 from mlp_core.data.versions import class_names
 from mlp_core.models.model import Model
@@ -92,7 +92,7 @@ class AnsweredTable:
 
 def answer_table(dataset: Dataset, models: Mapping[str, Model], content: bytes) -> AnsweredTable:
     """`models` has each under the name for its columns. A bad row stops no other."""
-    sheet = read_sheet(content, [column.name for column in dataset.columns])
+    sheet = sheet_for(tuple(column.name for column in dataset.columns), content)
     answers, faults, prepared = {}, dict[int, str](), {}
     for name, model in models.items():
         if (own := model.dataset) not in prepared:

@@ -7,7 +7,7 @@ A collection stores a row as one float64 a column: the number, a category's plac
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -20,7 +20,7 @@ from mlp_core.data.tables import frames
 from mlp_core.data.tables.formats import read_file
 from mlp_core.data.tables.reading import encode_rows
 from mlp_core.data.tables.rows import read_labels, read_rows
-from mlp_core.data.tables.sheet import read_sheet, sheet_of
+from mlp_core.data.tables.sheet import Sheet, read_sheet, sheet_of
 from mlp_core.data.tables.words import column_names
 from mlp_core.errors import LabError
 
@@ -129,9 +129,15 @@ def read(dataset: Dataset, path: Path) -> Iterator[tuple[str, Reader]]:
         yield from ((f":{line}", reader) for line, reader in readers.items())
 
 
+@lru_cache(maxsize=1)
+def sheet_for(names: tuple[str, ...], content: bytes) -> Sheet:
+    """A file with these columns. The page and each model ask for it in turn, and share one."""
+    return read_sheet(content, names)
+
+
 def row_readers(dataset: Dataset, content: bytes) -> dict[int, Reader]:
     """For each row of a file, by its line number."""
-    sheet = read_sheet(content, [column.name for column in dataset.columns])
+    sheet = sheet_for(tuple(column.name for column in dataset.columns), content)
     stored, faults = read_rows(dataset.columns, sheet)
     inputs, labels = encode(dataset, stored), read_labels(dataset, sheet)
 

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import cached_property
@@ -44,9 +44,8 @@ class Cells:
     def __init__(self, name: str, cells: Iterable[str], title: str = "") -> None:
         """`title` is the heading as it was written, which may be marked with a role."""
         self.name, (_, self.mark, self.marked_unit) = name, heading(title)
-        stripped = list(map(str.strip, cells))
-        places = dict(zip(dict.fromkeys(stripped), count(), strict=False))
-        self.places = np.fromiter(map(places.__getitem__, stripped), np.int32, len(stripped))
+        places = defaultdict[str, int](count().__next__)  # a new text gets the next place
+        self.places = np.fromiter(map(places.__getitem__, map(str.strip, cells)), np.int32)
         self.texts = list(places)
         self.counts = np.bincount(self.places, minlength=len(places))
         self.is_gap = np.zeros(len(places), bool)  # of each text

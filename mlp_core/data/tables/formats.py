@@ -71,7 +71,7 @@ def workbook_records(content: bytes, page: str | None) -> tuple[list[Record], Pa
         sheet = sheets[pages.chosen]
         limits.check_size(sheet.height - limits.SAMPLE, sheet.width)
         rows = enumerate(sheet.to_python(), start=(sheet.start or (0, 0))[0] + 1)
-    records = (Record(line, list(map(as_text, row))) for line, row in rows)
+    records = (Record(line, tuple(map(as_text, row))) for line, row in rows)
     return [record for record in records if any(record.cells)], pages
 
 

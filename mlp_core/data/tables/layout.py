@@ -99,17 +99,17 @@ def _below_headings(
 ) -> tuple[list[str], list[Record]]:
     """A second row of words holds the names, if the first only groups them, or else their units."""
     if len(body) < 3 or not _is_heading(body[0], body[1:SAMPLE], header):
-        return header.cells, body
+        return list(header.cells), body
     if len(set(_filled(header))) < len(_filled(body[0])) or body[0].line > header.line + 1:
         extras.append((header.line, ABOVE))
-        return body[0].cells, body[1:]
+        return list(body[0].cells), body[1:]
     extras.append((body[0].line, NO_NUMBERS))
     if set(_filled(body[1])) <= ORANGE_FLAGS:
         extras.append((body[1].line, NO_NUMBERS))
         flags = dict(enumerate(body[1].cells))
         marks = {"class": " [label]", "meta": " [left out]", "ignore": " [left out]"}
         return [c + marks.get(flags.get(p, ""), "") for p, c in enumerate(header.cells)], body[2:]
-    return header.cells, body[1:]
+    return list(header.cells), body[1:]
 
 
 def _has_row_names(header: list[str], body: list[Record]) -> bool:
@@ -120,14 +120,14 @@ def _has_row_names(header: list[str], body: list[Record]) -> bool:
 
 
 def _sort_rows(header: list[str], body: list[Record], extras: Lines) -> tuple[list[Record], Lines]:
-    width, rows, ragged = len(header), [], []
+    names, width, rows, ragged = tuple(header), len(header), [], []
     needed = max((place + 1 for place, cell in enumerate(header) if cell.strip()), default=width)
     totals = {record.line for record in body[-FOOT:] if _is_total(record, body)}
     for record in body:
-        line, cells = record
+        line, cells = record.line, record.cells
         if line in totals:
             extras.append((line, "it is a row of totals"))
-        elif cells == header and any(map(_is_word, cells)):
+        elif cells == names and any(map(_is_word, cells)):
             extras.append((line, "it repeats the column names"))
         elif len(cells) == width:
             rows.append(record)
@@ -135,7 +135,7 @@ def _sort_rows(header: list[str], body: list[Record], extras: Lines) -> tuple[li
             count = counted(len(cells), "cell")
             ragged.append((line, f"it has {count}, and there are {needed} column names"))
         else:
-            rows.append(Record(line, cells + [""] * (width - len(cells))))
+            rows.append(Record(line, cells + ("",) * (width - len(cells))))
     if len(ragged) > max(FOOT, MOST_RAGGED * len(body)) or (ragged and not rows):
         raise LabError(
             f"{len(ragged):,} lines do not fit the columns. The first is line "
@@ -181,7 +181,7 @@ def _has_words_over_numbers(record: Record, below: list[Record]) -> bool:
 def _come_again(record: Record, below: list[Record]) -> list[bool]:
     """For each of its words, whether the same column has it further down."""
     words = [(place, cell) for place, cell in enumerate(record.cells) if _is_word(cell)]
-    return [any(other.cells[p : p + 1] == [cell] for other in below) for p, cell in words]
+    return [any(other.cells[p : p + 1] == (cell,) for other in below) for p, cell in words]
 
 
 def _is_heading(record: Record, below: list[Record], header: Record) -> bool:
@@ -200,7 +200,7 @@ def _is_total(record: Record, body: list[Record]) -> bool:
     place, word = next((p, cell) for p, cell in enumerate(record.cells) if cell.strip())
     if not TOTAL.fullmatch(word.strip()):
         return False
-    return sum(other.cells[place : place + 1] == [word] for other in body) == 1  # or a category
+    return sum(other.cells[place : place + 1] == (word,) for other in body) == 1  # or a category
 
 
 def _holds_numbers(place: int, records: list[Record]) -> bool:

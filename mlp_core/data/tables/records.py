@@ -1,4 +1,4 @@
-"""From a text file's bytes to its records: lists of cells, each with its line number."""
+"""From a text file's bytes to its records: rows of cells, each with its line number."""
 
 import csv
 import io
@@ -8,7 +8,9 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import Any
+
+import msgspec
 
 from mlp_core.data.tables.limits import MAX_COLUMNS, SAMPLE, check_size
 from mlp_core.errors import LabError
@@ -21,9 +23,11 @@ _ARFF_DATA = re.compile(r"(?im)^[ \t]*@data[ \t]*$")
 _ARFF_COLUMN = re.compile(r"""(?im)^[ \t]*@attribute\s+(?:'(.*?)'|"(.*?)"|([^\s{]+))\s*(\{)?""")
 
 
-class Record(NamedTuple):
+class Record(msgspec.Struct, frozen=True, gc=False):
+    """With lists, the garbage collector would double the time that a long table takes."""
+
     line: int
-    cells: list[str]
+    cells: tuple[str, ...]
 
 
 def decode(content: bytes) -> tuple[str, list[str]]:
@@ -54,12 +58,11 @@ def find_separator(text: str) -> str:
 
 def read_records(text: str, separator: str, **dialect: Any) -> list[Record]:
     """Those that are not blank."""
-    records, width = list[Record](), 0
+    records = list[Record]()
     for record in _records(text, separator, **dialect):
         records.append(record)
         if len(record.cells) > MAX_COLUMNS or len(records) % SAMPLE == 0:
-            width = len(record.cells)
-            check_size(len(records) - SAMPLE, width)  # some may be titles or totals
+            check_size(len(records) - SAMPLE, len(record.cells))  # some may be titles or totals
     return records
 
 
@@ -75,7 +78,7 @@ def arff_records(text: str) -> list[Record] | None:
         raise LabError("This ARFF file is sparse. Save it with every value written out.")
     header = ["".join(name) + " [category]" * bool(listed) for *name, listed in declared]
     quote = '"' if re.search(r'(?m)(^|,) *"', body) else "'"
-    return [Record(0, header), *read_records(body, ",", quotechar=quote, escapechar="\\")]
+    return [Record(0, tuple(header)), *read_records(body, ",", quotechar=quote, escapechar="\\")]
 
 
 def _records(text: str, separator: str, **dialect: Any) -> Iterator[Record]:
@@ -87,7 +90,7 @@ def _records(text: str, separator: str, **dialect: Any) -> Iterator[Record]:
     try:
         for cells in reader:
             if any(map(str.strip, cells)):
-                yield Record(line, cells)
+                yield Record(line, tuple(cells))
             line = reader.line_num + 1
     except csv.Error as error:
         raise LabError(
@@ -100,7 +103,7 @@ def _regularity(text: str, separator: str) -> tuple[int, int]:
     """How many of the first records this separator cuts into as many cells, and into how many."""
     widths = Counter({0: 0})
     with suppress(LabError):
-        for _, cells in islice(_records(text, separator), SAMPLE):
-            widths[len(cells)] += len(cells) > 1
+        for record in islice(_records(text, separator), SAMPLE):
+            widths[len(record.cells)] += len(record.cells) > 1
     width, rows = widths.most_common(1)[0]
     return rows, width

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -84,7 +85,8 @@ def read_sheet(content: bytes, expected: Collection[str] = (), chosen: Choices =
             )
     header, rows, extras, ragged, is_plain = find_table(records, expected, named)
     check_size(len(rows), len(header))
-    texts = zip(*(row.cells for row in rows), strict=False)
+    cells = [row.cells for row in rows]
+    texts = (map(itemgetter(place), cells) for place in range(len(header)))
     sheet = _sheet(header, texts, [row.line for row in rows], separator, chosen.decimal_comma)
     if len(pages.names) > 1:
         notes.append(f"Of {listed(list(pages.names))}, this is {pages.chosen!r}.")
