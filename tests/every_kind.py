@@ -5,6 +5,7 @@ import numpy as np
 from mlp_core.data.collection import Collection
 from mlp_core.data.description import Column, Dataset
 from mlp_core.data.sources import clouds, tables
+from mlp_core.data.sources.importing import read_data
 from mlp_core.data.splits import FREE
 from mlp_core.runs.own_data import OwnData
 from tests.helpers import symbols
@@ -14,7 +15,7 @@ NASTY = "'\"\"\"'''\\ {{ 7*7 }} {% x %} = [] é字 \u2028); raise SystemExit #"
 
 
 def _table():
-    collection = tables.read_path(tables.EXAMPLE, "species").collection
+    collection = read_data(tables.EXAMPLE, "species").collection
     return collection.with_class_renamed(collection.dataset.classes[0], NASTY)
 
 

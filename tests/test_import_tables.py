@@ -18,9 +18,10 @@ from mlp_core.data.collection import MAX_EXAMPLES
 from mlp_core.data.description import Column
 from mlp_core.data.kinds import table
 from mlp_core.data.sources import tables
+from mlp_core.data.sources.importing import read_data
 from mlp_core.data.sources.tables.collecting import collect
 from mlp_core.data.sources.tables.label import choose_label
-from mlp_core.data.sources.tables.roles import possible_roles, understand
+from mlp_core.data.sources.tables.roles import guess_role, possible_roles
 from mlp_core.data.tables.cells import Cells
 from mlp_core.data.tables.limits import MAX_CELLS, MAX_COLUMNS, MAX_FILE_MB
 from mlp_core.data.tables.sheet import read_sheet
@@ -111,7 +112,7 @@ def test_a_file_as_people_save_it_gives_the_values_of_a_clean_one(form):
 
 
 def test_the_example_is_read_as_pandas_reads_it():
-    collection, frame = tables.read_path(tables.EXAMPLE, "species")[0], pd.read_csv(tables.EXAMPLE)
+    collection, frame = read_data(tables.EXAMPLE, "species")[0], pd.read_csv(tables.EXAMPLE)
     assert collection.counts == [152, 68, 124]
     assert [column.name for column in collection.dataset.columns] == list(frame.columns[1:])
     for column, cells in zip(collection.dataset.columns, collection.stored.T, strict=True):
@@ -182,7 +183,7 @@ def test_each_limit_is_enforced():
     ],
 )
 def test_a_columns_role_comes_with_its_reason(name, cells, role, reason):
-    understood = understand(Cells(name, cells))
+    understood = guess_role(Cells(name, cells))
     assert understood.role == role
     assert reason in understood.reason
 
@@ -360,7 +361,7 @@ def test_add_train_and_predict_on_the_command_line(capsys, tmp_path):
     species = pd.read_csv(tables.EXAMPLE)["species"]
     assert (species == [answer["text"] for answer in answers]).mean() > 0.97
     assert answers[0]["input"] == f"{tables.EXAMPLE}:2"
-    assert "cannot be opened" in absent["error"]
+    assert "cannot be read" in absent["error"]
 
 
 @pytest.mark.parametrize("preset", PRESETS)

@@ -6,7 +6,7 @@ import pytest
 from mlp_core.data import splits
 from mlp_core.data.collection import FREE, Collection
 from mlp_core.data.description import Column, Dataset
-from mlp_core.data.near_copies import leaders
+from mlp_core.data.near_copies import first_of_group
 from mlp_core.data.shelf import Shelf
 from tests.helpers import symbols
 
@@ -46,7 +46,7 @@ def test_near_copies_are_found_and_dense_rows_are_never_chained(columns):
     rng = np.random.default_rng(columns)
     things, order = rng.normal(size=(300, columns)), rng.permutation(900)
     copies = (things.repeat(3, axis=0) + rng.normal(0, 0.002, (900, columns)))[order]
-    found = leaders(copies)[np.argsort(order)].reshape(300, 3)
+    found = first_of_group(copies)[np.argsort(order)].reshape(300, 3)
     assert (np.ptp(found, axis=1) == 0).mean() > 0.97
     assert len(np.unique(found)) > 200
-    assert len(np.unique(leaders(rng.normal(size=(5000, columns))))) == 5000
+    assert len(np.unique(first_of_group(rng.normal(size=(5000, columns))))) == 5000

@@ -14,7 +14,7 @@ from benchmarks.stopwatch import chromium, desktop, serving, wait_for_worker
 from benchmarks.waits import inputs
 from tests.browser.driver import choose, go_to, press, settle, upload
 
-PATIENCE_MS = 90_000
+PATIENCE_MS = 600_000
 
 Timer = Callable[[str], AbstractContextManager[None]]
 
@@ -57,7 +57,7 @@ def on_the_page(file: Path) -> None:
             train.click()
             page.locator(".lab-status[data-status=finished]").wait_for()
         with waiting("Predict"):
-            press(page, "Try it")
+            page.locator("[class*=st-key-try-] button").click()
             page.locator(".lab-card").first.wait_for()
         press(page, "Upload")
         settle(page)

@@ -72,7 +72,7 @@ def over_the_photo(photo: np.ndarray, shares: np.ndarray) -> np.ndarray:
 
     What it shows goes where the extractor paid attention, and shapes and colours to their regions.
     """
-    attention = features.look_at(photo)[1]
+    attention = features.extracted(photo)[1]
     heat = shares[features.WHAT].sum() * attention / attention.sum()
     heat += shares[features.SHAPE].reshape(len(REGIONS), -1).sum(axis=1) @ REGIONS
     colours = shares[features.COLOURS].reshape(COLOURS, COLOURS, 3).sum(axis=2)

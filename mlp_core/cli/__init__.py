@@ -1,6 +1,8 @@
 """The `mlp-lab` command. A subcommand's module is imported only when it is called."""
 
 import argparse
+import atexit
+import gc
 import io
 import os
 import sys
@@ -37,23 +39,26 @@ def build_parser() -> argparse.ArgumentParser:
     predict.add_argument("--drawings", metavar="FILE", help="JSON Lines of pen strokes")
     predict.add_argument("--dataset", metavar="NAME", help="default: the model's, or mnist")
     predict.add_argument(
-        "--model", action="append", metavar="ID", help="repeatable; default: the four shipped ones"
+        "--model",
+        action="append",
+        metavar="ID",
+        help="a run, a file or a shipped model; repeatable. Default: the four shipped ones",
     )
 
     train = command("train", "train a network, or resume a run", json=True)
     search = command("search", "train every combination of some settings, and rank them", json=True)
     for sub in train, search:
         sub.add_argument("--dataset", metavar="NAME", help="one that `mlp-lab data` lists")
-        sub.add_argument("--model", choices=NETWORKS)
-        sub.add_argument("--preset", choices=PRESETS)
+        sub.add_argument("--model", choices=NETWORKS, help="default: what suits the data")
+        sub.add_argument("--preset", choices=PRESETS, help="a named set of training settings")
         sub.add_argument(
             "--set", action="append", metavar="KEY=VALUE", help="any other setting, e.g. depth=3"
         )
-    train.add_argument("--epochs", type=int)
-    train.add_argument("--seed", type=int)
-    train.add_argument("--device", choices=get_args(Device))
-    train.add_argument("--name")
-    train.add_argument("--resume", metavar="RUN")
+    train.add_argument("--epochs", type=int, metavar="N", help="passes over the training data")
+    train.add_argument("--seed", type=int, metavar="N", help="of the weights and the batches")
+    train.add_argument("--device", choices=get_args(Device), help="default: auto")
+    train.add_argument("--name", help="what the run is listed as")
+    train.add_argument("--resume", metavar="RUN", help="go on with the run that has this id")
     search.add_argument("--vary", action="append", metavar="KEY=A,B,C", help="repeatable")
     search.add_argument("--seeds", type=int, metavar="N", help="for each combination; default: 1")
     search.add_argument("--resume", metavar="SEARCH", help="its id, or that of one of its runs")
@@ -117,6 +122,7 @@ def build_parser() -> argparse.ArgumentParser:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    atexit.register(gc.freeze)  # collecting garbage at exit would be a fifth of a short command
     if isinstance(sys.stdout, io.TextIOWrapper):
         # Redirected on Windows, it would be a code page that lacks most letters, such as γ.
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")

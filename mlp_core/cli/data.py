@@ -2,7 +2,7 @@
 
 from argparse import Namespace
 
-from mlp_core.cli.output import print_json, print_table
+from mlp_core.cli.output import print_json, print_table, printable
 from mlp_core.data import splits
 from mlp_core.data.datasets import BUILT_IN, can_be_downloaded
 from mlp_core.data.description import PARTS, Dataset
@@ -69,7 +69,7 @@ def _add(data: OwnData, args: Namespace) -> int:
     for note in notes:
         print(note)
     for what, why in skipped[:SKIPPED_SHOWN]:
-        print(f"Skipped {what if what.isprintable() else ascii(what)}: {why}")
+        print(f"Skipped {printable(what)}: {why}")
     if len(skipped) > SKIPPED_SHOWN:
         print(f"Skipped {len(skipped) - SKIPPED_SHOWN:,} more, which --json lists.")
     return 0
@@ -84,4 +84,4 @@ def _state(dataset: Dataset) -> str:
         return "ready: it ships with MLP Lab"
     if folder := cifar.find_files():
         return f"ready: {folder}"
-    return f"20 samples only, of 144 MB. {cifar.damage()} {cifar.HOW_TO_GET}".replace("  ", " ")
+    return " ".join(filter(None, ("20 samples only, of 144 MB.", cifar.damage(), cifar.HOW_TO_GET)))

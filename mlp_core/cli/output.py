@@ -10,6 +10,11 @@ def print_json(record: dict[str, object]) -> None:
     print(json.dumps(record))
 
 
+def printable(name: str) -> str:
+    """A file's name may hold what would steer a terminal."""
+    return name if name.isprintable() else ascii(name)
+
+
 def print_table(rows: Sequence[Sequence[str]]) -> None:
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for row in rows:

@@ -1,7 +1,5 @@
 """mlp-lab predict"""
 
-import atexit
-import gc
 import sys
 from argparse import Namespace
 from collections.abc import Iterator
@@ -13,7 +11,7 @@ from threadpoolctl import threadpool_limits
 from mlp_core.analysis.familiarity import neighbours_if_any
 from mlp_core.analysis.labelled import score_in_words
 from mlp_core.analysis.prediction import Prediction, predict_file, with_examples
-from mlp_core.cli.output import print_json
+from mlp_core.cli.output import print_json, printable
 from mlp_core.data.description import Dataset
 from mlp_core.data.sources.shipped import MNIST, is_shipped
 from mlp_core.errors import LabError
@@ -25,15 +23,9 @@ from mlp_core.runs.registry import find_model
 from mlp_core.runs.store import Store
 from mlp_core.runs.workspace import Workspace
 
-OBJECTS_BETWEEN_COLLECTIONS = 100_000
-
 
 @threadpool_limits.wrap(1)  # these small sums gain nothing from more
 def run(args: Namespace) -> int:
-    # Searching the libraries' objects for garbage, as they load and at exit, took a quarter of
-    # the time for one picture.
-    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
-    atexit.register(gc.freeze)
     if bool(args.files) == bool(args.drawings):
         raise LabError("Give either pictures or tables, or --drawings FILE.")
     models = _models(args)
@@ -109,15 +101,11 @@ def _print_answer(name: str, model_id: str, answer: Prediction, as_json: bool) -
     else:
         sure = f"  {percent(answer.confidence)}" * (answer.value is None)
         mark = "  unfamiliar" * answer.unfamiliar
-        print(f"{_shown(name)}  {model_id:20}  {answer.text}{sure}{mark}")
+        print(f"{printable(name)}  {model_id:20}  {answer.text}{sure}{mark}")
 
 
 def _print_error(name: str, error: str, as_json: bool) -> None:
     if as_json:
         print_json({"input": name, "error": error})
     else:
-        print(f"{_shown(name)}  error: {error}")
-
-
-def _shown(name: str) -> str:
-    return name if name.isprintable() else ascii(name)
+        print(f"{printable(name)}  error: {error}")

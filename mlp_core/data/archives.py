@@ -1,13 +1,12 @@
-"""Open a user's ZIP, and read the names in it. Nothing is ever unpacked to the disk."""
+"""Open a user's file or ZIP, and read the names in a ZIP. Nothing is ever unpacked to the disk."""
 
 import struct
 import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import BinaryIO
-
-from charset_normalizer import from_bytes
 
 from mlp_core.errors import LabError
 
@@ -16,6 +15,15 @@ ENCRYPTED, NAMED_IN_UTF8 = 0x1, 0x800  # flags of a ZIP's member
 UNICODE_PATH = 0x7075  # an extra field, which 7-Zip, WinRAR and WinZip write
 # Without either, macOS writes UTF-8, and Windows the code page of its language.
 CODE_PAGES = ["cp850", "cp866", "cp932", "gbk", "cp949"]
+
+
+@contextmanager
+def open_file(path: Path) -> Iterator[BinaryIO]:
+    try:
+        with path.open("rb") as file:
+            yield file
+    except OSError as error:
+        raise LabError(f"The file cannot be read: {error.strerror}.") from error
 
 
 def open_zip(file: BinaryIO) -> zipfile.ZipFile:
@@ -39,6 +47,8 @@ def member_names(archive: zipfile.ZipFile) -> tuple[list[str], bool]:
     try:  # all or none: one short name in another alphabet can be valid UTF-8 by chance
         b" ".join(raw).decode(encoding)
     except UnicodeDecodeError:
+        from charset_normalizer import from_bytes  # slow to import
+
         folders = {part for name in raw for part in name.split(b"/")[:-1] or [name]}
         foreign = b" ".join(sorted(part for part in folders if not part.isascii()))
         guess = from_bytes(foreign, cp_isolation=CODE_PAGES).best() if foreign else None

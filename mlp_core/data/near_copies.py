@@ -17,7 +17,7 @@ SLACK = 0.5  # it may give a row that is so much further than the nearest, which
 SAMPLE = 1000  # rows
 
 
-def leaders(rows: np.ndarray) -> np.ndarray:
+def first_of_group(rows: np.ndarray) -> np.ndarray:
     """For each of these different rows, in a shuffled order, the first of its group."""
     everyone, most = np.arange(len(rows)), min(MOST_COPIES, len(rows) // ROWS_A_GROUP - 1)
     if most < 1 or not (known := ~np.isnan(rows).all(axis=0)).any():

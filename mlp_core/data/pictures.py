@@ -10,6 +10,7 @@ import numpy as np
 from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 from pillow_heif import register_heif_opener
 
+from mlp_core.data.archives import open_file
 from mlp_core.errors import LabError
 
 MAX_FILE_MB = 50
@@ -34,27 +35,23 @@ Image.MAX_IMAGE_PIXELS = None  # decode() has its own, lower limit
 
 # A large photo takes a quarter of a gigabyte, and the allocator keeps what a thread has freed for
 # that thread. Taking turns is therefore not enough: one thread does the work of all visitors.
-darkroom = ThreadPoolExecutor(max_workers=1, thread_name_prefix="pictures")
+picture_thread = ThreadPoolExecutor(max_workers=1, thread_name_prefix="pictures")
 
 
 def read_image_file(path: Path) -> bytes:
     if path.is_dir():
         raise LabError("It is a folder with no pictures that can be read.")
-    try:
-        with path.open("rb") as file:
-            return file.read(MAX_FILE_MB * 2**20 + 1)
-    except OSError as error:
-        raise LabError(f"The file cannot be read: {error.strerror}.") from error
+    with open_file(path) as file:
+        return file.read(MAX_FILE_MB * 2**20 + 1)
 
 
 def decode(content: bytes) -> Image.Image:
     """An upright RGBA picture, shrunk to at most WORKING_SIDE pixels a side."""
     if not content:
         raise LabError("The file is empty.")
-    if len(content) > MAX_FILE_MB * 2**20:
-        raise LabError(f"The file is larger than the limit of {MAX_FILE_MB} MB.")
+    check_file_size(len(content))
     try:
-        return darkroom.submit(_decode, content).result()
+        return picture_thread.submit(_decode, content).result()
     except LabError:
         raise
     except UnidentifiedImageError as error:
@@ -91,6 +88,11 @@ def _decode(content: bytes) -> Image.Image:
         picture.getexif()[orientation] = file.getexif().get(orientation, 1)
     ImageOps.exif_transpose(picture, in_place=True)
     return picture
+
+
+def check_file_size(size: int) -> None:
+    if size > MAX_FILE_MB * 2**20:
+        raise LabError(f"The file is larger than the limit of {MAX_FILE_MB} MB.")
 
 
 def check_size(width: int, height: int) -> None:

@@ -11,7 +11,7 @@ import numpy as np
 
 from mlp_core.data.collection import FREE, Collection
 from mlp_core.data.description import Dataset
-from mlp_core.data.near_copies import leaders
+from mlp_core.data.near_copies import first_of_group
 from mlp_core.numbers import counted
 
 TRAIN, VALIDATION, TEST = range(3)
@@ -66,7 +66,7 @@ def groups(collection: Collection) -> tuple[np.ndarray, np.ndarray]:
         return same, _joined(same, collection.bursts)
     if collection.dataset.kind != "table":
         return same, same
-    near = leaders(collection.stored[first])[same]
+    near = first_of_group(collection.stored[first])[same]
     for label in range(len(collection.dataset.classes)):
         if len(np.unique(near[members := collection.labels == label])) < FEWEST:
             near[members] = same[members]  # or the class could not be in all three parts

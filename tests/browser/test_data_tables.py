@@ -5,6 +5,7 @@ from pathlib import Path
 from playwright.sync_api import expect
 
 from mlp_core.data.sources import tables
+from mlp_core.data.sources.importing import read_data
 from mlp_core.training.presets import make_recipe
 from tests.browser.driver import choose, enter, press, settle, upload
 from tests.helpers import finish
@@ -38,7 +39,7 @@ def test_the_example_with_changed_roles_survives_a_reload_and_is_kept(visit, dat
     assert columns["year"] == ("2007", "2008", "2009")
     with page.expect_download() as download:
         press(page, "Download")
-    again = tables.read_path(Path(download.value.path()), None).collection.dataset
+    again = read_data(Path(download.value.path()), None).collection.dataset
     assert again.reads_like(data.find("penguins"))
 
 
@@ -85,7 +86,7 @@ def test_what_a_file_leaves_open_is_chosen_and_an_amount_is_shown(visit, data):
 
 
 def test_predict_answers_for_the_form_and_for_an_uploaded_row(visit, data, runs):
-    dataset = data.add("penguins", tables.read_path(tables.EXAMPLE, "species").collection)
+    dataset = data.add("penguins", read_data(tables.EXAMPLE, "species").collection)
     recipe = make_recipe(dataset, "single-layer", device="cpu")
     finish(runs, runs.start([("a run", recipe)], status="paused")[0])
     page = visit("?dataset=penguins")

@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from mlp_core.data.sources import tables
+from mlp_core.data.sources.importing import read_data
 from tests.browser.driver import press, settle
 from tests.helpers import brief, finish
 
@@ -21,7 +22,7 @@ def type_into(page, label, text):
 
 @pytest.mark.parametrize(("locale", "grouped"), [("en-US", "1250"), ("de-DE", "1.25")])
 def test_a_comma_is_a_decimal_comma_unless_it_groups_thousands(visit, data, runs, locale, grouped):
-    dataset = data.add("penguins", tables.read_path(tables.EXAMPLE, "species").collection)
+    dataset = data.add("penguins", read_data(tables.EXAMPLE, "species").collection)
     finish(runs, runs.start([("a run", brief(dataset, "single-layer"))], status="paused")[0])
     page = visit("?dataset=penguins", locale=locale)
     box = page.get_by_role("spinbutton").first

@@ -1,4 +1,4 @@
-"""What differs between drawings, photos and tables. Each kind is one module with this face."""
+"""What differs between drawings, photos and tables. A kind is a module with these functions."""
 
 from __future__ import annotations
 
@@ -38,10 +38,13 @@ class Kind(Protocol):
         """From what a program passes to inputs, (N, *shape). LabError for what plainly is none."""
 
     def augment(self, dataset: Dataset, inputs: Tensor, full: bool, generator: Generator) -> Tensor:
-        """Random changes that keep the class."""
+        """Random changes that keep the class. Only the kinds that are pixels have it."""
 
     def read(self, dataset: Dataset, path: Path) -> Iterator[tuple[str, Reader]]:
-        """The inputs in a user's file, each with what to add to the file's name for it."""
+        """The inputs in a user's file, each with what to add to the file's name for it.
+
+        Ink has `symbols.read_symbols` in its place, since one picture may hold several digits.
+        """
 
 
 def kind_of(dataset: Dataset) -> Kind:

@@ -1,9 +1,7 @@
 """Photos as the extractor describes them. The examples and the split are those of the pixels."""
 
-from __future__ import annotations
-
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -15,10 +13,7 @@ from mlp_core.data.kinds.photo import read
 from mlp_core.data.kinds.pixels import fit
 from mlp_core.errors import LabError
 
-if TYPE_CHECKING:
-    from torch import Generator, Tensor
-
-__all__ = ["as_inputs", "augment", "encode", "expects", "fit", "read", "shape_of", "statistics"]
+__all__ = ["as_inputs", "encode", "expects", "fit", "read", "shape_of", "statistics"]
 
 WHAT, SHAPE, COLOURS = slice(384), slice(384, 3840), slice(3840, None)
 # Each part's share of the variance, once standardised, however many numbers it has.
@@ -38,18 +33,18 @@ def expects(dataset: Dataset) -> list[str]:
 
 
 def encode(dataset: Dataset, stored: np.ndarray) -> np.ndarray:
-    features = [look_at(each)[0] for each in stored]
+    features = [extracted(each)[0] for each in stored]
     return np.array(features, np.float32).reshape(len(stored), *FEATURES_SHAPE)
 
 
-def look_at(stored: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def extracted(stored: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """What `extract` gives. All cards of a page ask for the same photo, and share one pass."""
     weights.load()  # or a missing one would be missed only for some photos
-    return _look_at(stored.tobytes(), stored.shape)
+    return _extracted(stored.tobytes(), stored.shape)
 
 
 @lru_cache(maxsize=64)
-def _look_at(content: bytes, shape: tuple[int, ...]) -> tuple[np.ndarray, np.ndarray]:
+def _extracted(content: bytes, shape: tuple[int, ...]) -> tuple[np.ndarray, np.ndarray]:
     return extract(weights.load(), np.frombuffer(content, np.uint8).reshape(shape))
 
 
@@ -71,7 +66,3 @@ def as_inputs(dataset: Dataset, data: Any) -> np.ndarray:
             f"(N, {dataset.in_size}), not {given.shape}."
         )
     return given
-
-
-def augment(dataset: Dataset, inputs: Tensor, full: bool, generator: Generator) -> Tensor:
-    return inputs

@@ -9,9 +9,9 @@ import numpy as np
 
 from mlp_core.data.description import Cloud, Dataset
 from mlp_core.data.kinds import Reader, table
-from mlp_core.data.kinds.table import as_inputs, augment, shape_of, statistics
+from mlp_core.data.kinds.table import as_inputs, shape_of, statistics
 
-__all__ = ["as_inputs", "augment", "shape_of", "statistics"]
+__all__ = ["as_inputs", "shape_of", "statistics"]
 
 FEATURES: dict[str, tuple[str, Callable[[np.ndarray, np.ndarray], np.ndarray]]] = {
     "x": ("x", lambda x, y: x),

@@ -4,12 +4,10 @@ A collection stores a row as one float64 a column: the number, a category's plac
 `data/tables` reads the cells.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from functools import lru_cache, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import msgspec
 import numpy as np
@@ -23,9 +21,6 @@ from mlp_core.data.tables.rows import read_labels, read_rows
 from mlp_core.data.tables.sheet import Sheet, read_sheet, sheet_of
 from mlp_core.data.tables.words import column_names
 from mlp_core.errors import LabError
-
-if TYPE_CHECKING:
-    from torch import Generator, Tensor
 
 LEAST_DEVIATION = 1e-30  # dividing by less could overflow a float32
 FAR_FROM_ZERO = 10_000  # deviations; float32 would round such numbers by a thousandth of one
@@ -113,10 +108,6 @@ def as_inputs(dataset: Dataset, data: Any) -> np.ndarray:
     if faults:
         raise LabError(f"Row {min(faults)}, counting from 0: {faults[min(faults)]}")
     return encode(dataset, stored)
-
-
-def augment(dataset: Dataset, inputs: Tensor, full: bool, generator: Generator) -> Tensor:
-    return inputs
 
 
 def read(dataset: Dataset, path: Path) -> Iterator[tuple[str, Reader]]:

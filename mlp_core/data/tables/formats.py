@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from mlp_core.data.archives import open_zip, visible_members
+from mlp_core.data.archives import open_file, open_zip, visible_members
 from mlp_core.data.tables import limits
 from mlp_core.data.tables.reading import as_text
 from mlp_core.data.tables.records import Record
@@ -27,11 +27,8 @@ class Pages(NamedTuple):
 
 
 def read_file(path: Path) -> bytes:
-    try:
-        with path.open("rb") as file:
-            return file.read(MOST_BYTES)
-    except OSError as error:
-        raise LabError(f"The file cannot be opened: {error.strerror}.") from error
+    with open_file(path) as file:
+        return file.read(MOST_BYTES)
 
 
 def unpack(content: bytes, page: str | None) -> tuple[bytes, Pages]:

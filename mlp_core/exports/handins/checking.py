@@ -14,7 +14,7 @@ from mlp_core.data.description import MAX_LABEL_LENGTH
 from mlp_core.data.names import one_line
 from mlp_core.data.sources.shipped import is_shipped
 from mlp_core.errors import LabError
-from mlp_core.exports.handins.finding import Claims, Found
+from mlp_core.exports.handins.finding import Claims, Sent
 from mlp_core.exports.handins.making import MAX_ANSWER_LENGTH, NAME_LINE
 from mlp_core.models.model import Model
 from mlp_core.models.shipped import SHIPPED, shipped_model
@@ -59,7 +59,7 @@ class Row(msgspec.Struct, frozen=True):
         return not all(a is None or b is None or abs(a - b) <= ROUNDING for a, b in pairs)
 
 
-def check(found: Found, workspace: Workspace) -> Row:
+def check(found: Sent, workspace: Workspace) -> Row:
     row = Row(one_line("/".join(found.path), MAX_NAME_LENGTH), *_name_and_answer(found.written))
     if not (model := found.model):
         return replace(row, problem=found.problem)

@@ -43,7 +43,7 @@ NO_MODEL = "There is no .safetensors or .npz model in it."
 Claims = tuple[float | None, float | None]  # validation and test
 
 
-class Found(NamedTuple):
+class Sent(NamedTuple):
     path: tuple[str, ...]  # through folders and ZIPs
     model: Model | None = None
     claims: Claims = (None, None)
@@ -53,7 +53,7 @@ class Found(NamedTuple):
     written: str = ""  # the text of its hand-in's answer file
 
 
-def find_models(uploads: Sequence[tuple[str, bytes]]) -> Iterator[Found]:
+def find_models(uploads: Sequence[tuple[str, bytes]]) -> Iterator[Sent]:
     """In files that came together. One model is in memory at a time."""
     files = [in_upload(name, content) for name, content in uploads]
     for file in files:  # several may have one name
@@ -86,7 +86,7 @@ class _Search:
         depth: int,
         summary: File | None = None,
         is_students: bool = False,
-    ) -> Iterator[Found]:
+    ) -> Iterator[Sent]:
         try:
             if cause := CAUSES.get(_suffix(file)):
                 raise LabError(cause)
@@ -96,13 +96,13 @@ class _Search:
                 yield from self._among(path, self._listed(content, depth), depth + 1, is_students)
             else:
                 model = from_bytes(content)
-                yield Found(path, model, self._claims(model, summary))
+                yield Sent(path, model, self._claims(model, summary))
         except LabError as error:
-            yield Found(path, problem=str(error))
+            yield Sent(path, problem=str(error))
 
     def _among(
         self, path: tuple[str, ...], files: list[File], depth: int, is_students: bool
-    ) -> Iterator[Found]:
+    ) -> Iterator[Sent]:
         """One folder: a hand-in, a wrapping around one, or a class's hand-ins.
 
         If it is known to be one student's, what lies beside their one model is theirs too.
@@ -126,7 +126,7 @@ class _Search:
         served = set(map(_sender, promising))
         rest = [file for file in files if _sender(file.path[0]) not in served]
         if not promising and not any(map(SENDER.match, entries)):
-            yield Found(path, problem=_why_none(files))
+            yield Sent(path, problem=_why_none(files))
         elif len(promising) != 1 or not is_students:
             yield from _without_model(path, rest)
         hand_ins = {*promising, *(entries.keys() - here.keys())}
@@ -173,7 +173,7 @@ class _Search:
         return claimed(CLAIMS[0], metrics.val_score), claimed(CLAIMS[1], metrics.test_score)
 
 
-def _without_model(path: tuple[str, ...], files: list[File]) -> Iterator[Found]:
+def _without_model(path: tuple[str, ...], files: list[File]) -> Iterator[Sent]:
     """A result for each student among these files, and one for each file that is nobody's."""
     sent = defaultdict(list)
     for file in files:
@@ -181,9 +181,9 @@ def _without_model(path: tuple[str, ...], files: list[File]) -> Iterator[Found]:
         if len(file.path) > 1 or SENDER.match(name) or _suffix(file) in CAUSES:
             sent[_sender(name)].append(file)
         else:
-            yield Found((*path, name), is_stray=True)
+            yield Sent((*path, name), is_stray=True)
     for student, theirs in sent.items():
-        yield Found((*path, student), problem=_why_none(theirs))
+        yield Sent((*path, student), problem=_why_none(theirs))
 
 
 def _sender(name: str) -> str:

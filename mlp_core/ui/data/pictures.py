@@ -10,7 +10,7 @@ from mlp_core.data.archives import is_hidden
 from mlp_core.data.collection import MAX_EXAMPLES
 from mlp_core.data.description import MAX_CLASSES, Dataset
 from mlp_core.data.pictures import FORMAT_NAMES, MAX_FILE_MB, decode
-from mlp_core.data.sources.images.collecting import collect, glimpse, notes_on
+from mlp_core.data.sources.images.collecting import collect, notes_on, preview
 from mlp_core.data.sources.images.files import split_path
 from mlp_core.data.sources.images.forms import prepare
 from mlp_core.data.sources.images.found import Form, Found
@@ -143,7 +143,7 @@ def _show_glimpse(found: Found, form: Form) -> None:
             tag("div.cells", *(stored_picture(pixels, label) for pixels in examples)),
             data_glimpse=label,
         )
-        for label, examples in glimpse(found, form, CLASSES_SHOWN, EXAMPLES_SHOWN).items()
+        for label, examples in preview(found, form, CLASSES_SHOWN, EXAMPLES_SHOWN).items()
     )
     st.html(tag("div.lab-classes", *rows))
     if others := found.classes[CLASSES_SHOWN:]:

@@ -21,7 +21,7 @@ from mlp_core.data.sources.tables.label import (
     suggestions,
     unfit,
 )
-from mlp_core.data.sources.tables.roles import ROLES, gap_code, possible_roles, understand
+from mlp_core.data.sources.tables.roles import ROLES, gap_code, guess_role, possible_roles
 from mlp_core.data.tables.cells import Cells
 from mlp_core.data.tables.limits import MAX_COLUMNS, MAX_FILE_MB
 from mlp_core.data.tables.reading import as_text
@@ -188,7 +188,7 @@ def _choose_roles(sheet: Sheet, label: Label | None) -> Changes:
 
 
 def _role_row(place: int, cells: Cells, chosen: Change | None, label: Label | None) -> Html:
-    guess, possible = understand(cells), possible_roles(cells)
+    guess, possible = guess_role(cells), possible_roles(cells)
     role = "number" if chosen == "as written" else chosen or guess.role
     buttons = [
         tag(

@@ -2,25 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from pathlib import Path
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
 from PIL import Image, ImageOps
 
 from mlp_core.data.description import Dataset
-from mlp_core.data.kinds import Reader
 from mlp_core.data.kinds.ink.scanning.finding import WHOLE, Symbol, find_symbols
 from mlp_core.data.kinds.ink.scanning.looks import is_small, is_writing
 from mlp_core.data.kinds.ink.strokes import SIDE, Stroke, drawing_to_digit
 from mlp_core.data.kinds.pixels import as_inputs, encode, fit
-from mlp_core.data.pictures import darkroom, decode, read_image_file
+from mlp_core.data.pictures import picture_thread
 
 if TYPE_CHECKING:
     from torch import Generator, Tensor
 
-__all__ = ["as_inputs", "augment", "encode", "expects", "fit", "read", "shape_of", "statistics"]
+__all__ = ["as_inputs", "augment", "encode", "expects", "fit", "shape_of", "statistics"]
 
 SHAPE = (SIDE, SIDE)
 LIGHT_WARP = 0.4  # of the full strength
@@ -45,17 +43,16 @@ def expects(dataset: Dataset) -> list[str]:
 
 def prepare(dataset: Dataset, picture: Image.Image, centre: bool = True) -> np.ndarray:
     """What the models receive for a decoded picture. Without `centre`, the ink stays in place."""
-    return prepare_symbols(dataset, picture, centre)[0].image
+    return picture_thread.submit(_symbols, dataset, picture, centre, False).result()[0].image
 
 
-def prepare_symbols(
-    dataset: Dataset, picture: Image.Image, centre: bool = True, split: bool = False
-) -> list[Symbol]:
-    """The same with its box, or with `split` for each digit of a number."""
-    return darkroom.submit(_prepare, dataset, picture, centre, split).result()
+def symbols_in_picture(dataset: Dataset, picture: Image.Image, centre: bool = True) -> list[Symbol]:
+    """The same with its box, as shares of the picture, and for each digit of a number."""
+    split = centre and dataset.is_digits
+    return picture_thread.submit(_symbols, dataset, picture, centre, split).result()
 
 
-def _prepare(dataset: Dataset, picture: Image.Image, centre: bool, split: bool) -> list[Symbol]:
+def _symbols(dataset: Dataset, picture: Image.Image, centre: bool, split: bool) -> list[Symbol]:
     if not dataset.centred and (is_small(picture) or not is_writing(picture)):
         return [Symbol(_as_it_is(picture), WHOLE)]
     return find_symbols(picture, centre and dataset.centred, not dataset.is_digits, split)
@@ -69,10 +66,6 @@ def _as_it_is(picture: Image.Image) -> np.ndarray:
 
 def prepare_drawing(dataset: Dataset, strokes: Sequence[Stroke], centre: bool = True) -> np.ndarray:
     return drawing_to_digit(strokes, centre and dataset.centred, taps=not dataset.is_digits)
-
-
-def read(dataset: Dataset, path: Path) -> Iterator[tuple[str, Reader]]:
-    yield "", lambda: (prepare(dataset, decode(read_image_file(path))), None)
 
 
 def statistics(dataset: Dataset, inputs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -11,6 +11,7 @@ from typing import Annotated, Any, BinaryIO, TextIO, cast
 import msgspec
 import numpy as np
 
+from mlp_core.data.archives import open_file
 from mlp_core.data.kinds.ink.strokes import CANVAS, Stroke
 from mlp_core.data.names import class_name
 from mlp_core.errors import LabError
@@ -39,11 +40,8 @@ def parse_drawing(line: str) -> tuple[list[Stroke], str | None]:
 
 def drawing_lines(path: Path) -> Iterator[tuple[int, str]]:
     """The numbered lines of a drawings file, gzipped or not, without the empty ones."""
-    try:
-        with path.open("rb") as file:
-            yield from lines_in(file)
-    except OSError as error:
-        raise LabError(f"The file cannot be read: {error}.") from error
+    with open_file(path) as file:
+        yield from lines_in(file)
 
 
 def lines_in(file: BinaryIO) -> Iterator[tuple[int, str]]:

@@ -19,10 +19,9 @@ from itertools import groupby
 from pathlib import Path
 
 import numpy as np
-from PIL import Image
 
 from mlp_core.data.description import Dataset
-from mlp_core.data.kinds.ink import prepare_drawing, prepare_symbols
+from mlp_core.data.kinds.ink import prepare_drawing, symbols_in_picture
 from mlp_core.data.kinds.ink.drawings import drawing_lines, parse_drawing
 from mlp_core.data.kinds.ink.grouping import MOST_MARKS, POINTS
 from mlp_core.data.kinds.ink.scanning.finding import WHOLE, Box, Symbol
@@ -73,11 +72,6 @@ def symbols_in_drawing(
         for digit in layout.digits
         for own in [[visible[mark] for mark in digit.marks]]
     ]
-
-
-def symbols_in_picture(dataset: Dataset, picture: Image.Image, centre: bool = True) -> list[Symbol]:
-    """For a picture as `decode` gives it. Boxes are shares of that picture."""
-    return prepare_symbols(dataset, picture, centre, split=centre and dataset.is_digits)
 
 
 def text_of(symbols: Sequence[Symbol], names: Iterable[str], between_lines: str = " ") -> str:

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from mlp_core.data.description import MAX_CLASSES
 from mlp_core.data.names import class_name
+from mlp_core.data.sources.images.limits import check_classes
 from mlp_core.errors import LabError
 
 
@@ -45,8 +45,7 @@ def _text(value: object) -> str:
 
 
 def _from_one_hot(name: str, rows: np.ndarray) -> np.ndarray:
-    if rows.shape[1] > MAX_CLASSES:
-        raise LabError(f"{name} has {rows.shape[1]:,} classes, and the limit is {MAX_CLASSES}.")
+    check_classes(rows.shape[1])
     if rows.dtype.kind not in "buif" or ((rows > 0.5).sum(axis=1) != 1).any() or rows.max() > 1:
         raise LabError(f"{name} has several columns, so each row needs exactly one 1 among 0s.")
     return rows.argmax(axis=1)

@@ -3,21 +3,20 @@
 import io
 import zipfile
 from bisect import bisect_right
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import accumulate
-from typing import get_args
+from typing import TypeVar, get_args
 
 import numpy as np
 from PIL import Image
 
 from mlp_core.data.collection import FREE, Collection
-from mlp_core.data.description import MAX_CLASSES, Dataset, Side
+from mlp_core.data.description import Dataset, Side
 from mlp_core.data.pictures import working_copy
 from mlp_core.data.sources.images import limits
 from mlp_core.data.sources.images.array_labels import as_labels, as_texts, named
 from mlp_core.data.sources.images.array_pixels import as_pictures
-from mlp_core.data.sources.images.files import check_inflation
 from mlp_core.data.sources.images.forms import form_of, guess_forms, prepare, side_for
 from mlp_core.data.sources.images.found import Example, Form, Found
 from mlp_core.data.splits import PART_NAMES, TEST, deal
@@ -34,6 +33,8 @@ CLASS_NAMES = ("class_names", "classes", "label_names")
 # Only our own downloads have these. Their pictures are already prepared.
 FORM, MIRROR, GIVEN = "mlp_lab_form", "mlp_lab_mirror", "mlp_lab_given"
 BURSTS, SIDE = "mlp_lab_bursts", "mlp_lab_side"
+
+T = TypeVar("T")
 
 
 def to_npz(collection: Collection) -> bytes:
@@ -69,6 +70,11 @@ class _Arrays:
         self.unread.discard(name)
         return self.members[name]()
 
+    def option(self, name: str, allowed: Sequence[T]) -> T | None:
+        """The one value in such an array, if there is one and it is allowed."""
+        said = self[name][:1].tolist() if name in self else []
+        return next((value for value in allowed if said == [value]), None)
+
 
 def _read(archive: zipfile.ZipFile, member: str) -> np.ndarray:
     name = member.removesuffix(".npy").lower()
@@ -85,7 +91,7 @@ def _read(archive: zipfile.ZipFile, member: str) -> np.ndarray:
 
 
 def find(archive: zipfile.ZipFile) -> Found:
-    check_inflation(archive, limits.MAX_ARRAYS_MB)
+    limits.check_unpacked(archive, limits.MAX_ARRAYS_MB)
     members = {name.removesuffix(".npy").lower(): name for name in archive.namelist()}
     return _find(_Arrays({key: partial(_read, archive, name) for key, name in members.items()}))
 
@@ -116,16 +122,15 @@ def _find(arrays: _Arrays, is_prepared: bool = False) -> Found:
             return pixels(place)
         return prepare(dataset, picture(place))
 
-    forms, own = guess_forms(picture, len(examples)), _own_form(arrays)
+    forms, own = guess_forms(picture, len(examples)), arrays.option(FORM, get_args(Form))
     if own:
         forms = list(dict.fromkeys([own, *forms]))
         examples = _as_given(arrays, examples)
     elif not examples:
         raise LabError("The arrays are empty.")
-    said = arrays[SIDE][:1].tolist() if SIDE in arrays else []
-    sides: list[Side] = [side for side in get_args(Side) if said == [side]]
-    side = sides[0] if sides else side_for(picture, len(examples))
-    mirror = MIRROR in arrays and arrays[MIRROR][:1].tolist() == [True]
+    if (side := arrays.option(SIDE, get_args(Side))) is None:
+        side = side_for(picture, len(examples))
+    mirror = bool(arrays.option(MIRROR, [True]))
     unused = [(name, "No array of that name is needed.") for name in sorted(arrays.unread)]
     return Found(examples, classes, prepared, forms, [], unused, mirror, side)
 
@@ -154,16 +159,10 @@ def _with_class_names(arrays: _Arrays, examples: list[Example]) -> tuple[list[Ex
     classes = limits.classes_of(filter(None, labels))
     if not (key := next((key for key in CLASS_NAMES if key in arrays), None)):
         return examples, classes
-    if (listed := arrays[key]).size > MAX_CLASSES:
-        raise LabError(f"{key} has {listed.size:,} classes, and the limit is {MAX_CLASSES}.")
+    limits.check_classes((listed := arrays[key]).size)
     names = as_texts(key, listed)
     renamed = zip(examples, named(labels, names), strict=True)
     return [e._replace(label=name) for e, name in renamed], [*dict.fromkeys(filter(None, names))]
-
-
-def _own_form(arrays: _Arrays) -> Form | None:
-    said = arrays[FORM][:1].tolist() if FORM in arrays else []
-    return next((form for form in get_args(Form) if said == [form]), None)
 
 
 def _as_given(arrays: _Arrays, examples: list[Example]) -> list[Example]:

@@ -42,7 +42,7 @@ def collect(found: Found, form: Form, progress: Progress) -> Imported:
     return Imported(collection, notes_on(found, form), failed + found.skipped)
 
 
-def glimpse(found: Found, form: Form, classes: int, each: int) -> dict[str, list[np.ndarray]]:
+def preview(found: Found, form: Form, classes: int, each: int) -> dict[str, list[np.ndarray]]:
     """A few examples of the first classes, as `collect` would prepare them."""
     dataset = describe(form, found.classes, side=found.photo_side)
     places: dict[str, list[int]] = {name: [] for name in found.classes[:classes]}

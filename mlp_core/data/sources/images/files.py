@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from mlp_core.data.archives import is_hidden, member_names, reading_zip
-from mlp_core.data.pictures import MAX_FILE_MB, read_image_file
+from mlp_core.data.pictures import check_file_size, read_image_file
 from mlp_core.data.sources.images import limits
 from mlp_core.errors import LabError
 
@@ -47,15 +47,9 @@ def in_upload(name: str, content: bytes) -> File:
     return File(split_path(name) or ("?",), lambda: content)
 
 
-def check_inflation(archive: zipfile.ZipFile, limit_mb: int) -> None:
-    """A member is never read past the size that it claims, so the claims can be believed."""
-    unpacked = sum(member.file_size for member in archive.infolist())
-    limits.check_unpacked(unpacked, archive.start_dir, limit_mb)
-
-
 def in_zip(archive: zipfile.ZipFile) -> tuple[list[File], list[str]]:
     """The files, and a note if their names had to be guessed."""
-    check_inflation(archive, limits.MAX_ZIP_MB)
+    limits.check_unpacked(archive, limits.MAX_ZIP_MB)
     members = archive.infolist()
     limits.check_files(len(members))
     names, is_guess = member_names(archive)
@@ -69,7 +63,6 @@ def in_zip(archive: zipfile.ZipFile) -> tuple[list[File], list[str]]:
 
 
 def _read_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
-    if member.file_size > MAX_FILE_MB * 2**20:
-        raise LabError(f"The file is larger than the limit of {MAX_FILE_MB} MB.")
+    check_file_size(member.file_size)
     with reading_zip("The ZIP is damaged at this file."), archive.open(member) as file:
         return file.read(member.file_size + 1)

@@ -10,7 +10,7 @@ from PIL import Image
 from mlp_core.data.archives import is_hidden
 from mlp_core.data.description import Dataset
 from mlp_core.data.names import class_name, one_line
-from mlp_core.data.pictures import SUFFIXES, decode
+from mlp_core.data.pictures import FORMAT_NAMES, SUFFIXES, decode
 from mlp_core.data.sources.images import limits
 from mlp_core.data.sources.images.file_names import label_in, labels_in
 from mlp_core.data.sources.images.files import File, in_folder
@@ -20,7 +20,7 @@ from mlp_core.data.sources.images.layout import Place, part_named, places
 from mlp_core.errors import LabError
 
 LONGEST_NAME = 300
-NOT_A_PICTURE = "It is not a PNG, JPEG, WebP, GIF, BMP, TIFF, HEIC or AVIF file."
+NOT_A_PICTURE = f"It is not a {FORMAT_NAMES.replace(' and ', ' or ')} file."
 IN_NO_CLASS = "It is not in a class's folder."
 NAMES_NO_CLASS = "Its name holds no class."
 BY_NAME = "The classes come from the files' names."

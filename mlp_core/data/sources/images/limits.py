@@ -1,6 +1,7 @@
 """How much may be imported. Each limit is checked before the work that it bounds."""
 
 from collections.abc import Iterable
+from zipfile import ZipFile
 
 from mlp_core.data.collection import MAX_EXAMPLES
 from mlp_core.data.description import MAX_CLASSES
@@ -25,7 +26,9 @@ def check_examples(count: int) -> None:
         raise LabError(f"There are more than {MAX_EXAMPLES:,} pictures, which is the limit.")
 
 
-def check_unpacked(unpacked: int, packed: int, limit_mb: int) -> None:
+def check_unpacked(archive: ZipFile, limit_mb: int) -> None:
+    """A member is never read past the size that it claims, so the claims can be believed."""
+    unpacked, packed = sum(member.file_size for member in archive.infolist()), archive.start_dir
     size = f"The file unpacks to {unpacked / 2**20:,.0f} MB"
     if unpacked > limit_mb * 2**20:
         raise LabError(f"{size}, and the limit is {limit_mb:,} MB.")
@@ -33,8 +36,12 @@ def check_unpacked(unpacked: int, packed: int, limit_mb: int) -> None:
         raise LabError(f"{size}, more than the limit of {MAX_INFLATION} times its own size.")
 
 
+def check_classes(count: int) -> None:
+    if count > MAX_CLASSES:
+        raise LabError(f"There are {count:,} classes, and the limit is {MAX_CLASSES}.")
+
+
 def classes_of(labels: Iterable[str]) -> list[str]:
     """The different labels, in order."""
-    if len(different := set(labels)) > MAX_CLASSES:
-        raise LabError(f"There are {len(different):,} classes, and the limit is {MAX_CLASSES}.")
+    check_classes(len(different := set(labels)))
     return sorted(sorted(different), key=natural_order)

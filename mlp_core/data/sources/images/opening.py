@@ -1,8 +1,8 @@
 """Find out what sort of file or folder a user has brought, and what it holds."""
 
 import io
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path, PurePosixPath
 from typing import BinaryIO
 
@@ -17,21 +17,8 @@ FIGURES = 3  # pictures, that may lie beside a table in a ZIP
 DRAWINGS_SUFFIXES = (".jsonl", ".ndjson", ".json", ".jsonl.gz", ".ndjson.gz", ".json.gz")
 
 
-@contextmanager
-def open_path(path: Path) -> Iterator[Found]:
-    if path.is_dir():
-        yield folders.find(files.in_folder(path))
-        return
-    try:
-        file = path.open("rb")
-    except OSError as error:
-        raise LabError(f"The file cannot be read: {error.strerror}.") from error
-    with file:
-        yield _in_file(path.name, file)
-
-
 def holds_pictures(path: Path) -> bool:
-    """Whether it is for `open_path`. Any other file is taken for a table, whatever its ending."""
+    """Whether it is for this module. Any other file is taken for a table, whatever its ending."""
     if path.is_dir() or path.name.lower().endswith((*SUFFIXES, *DRAWINGS_SUFFIXES, ".npz")):
         return True
     with suppress(OSError), path.open("rb") as file:
@@ -45,7 +32,7 @@ def holds_pictures(path: Path) -> bool:
 
 
 def open_upload(name: str, content: bytes) -> Found:
-    return _in_file(name, io.BytesIO(content))
+    return find_in_file(name, io.BytesIO(content))
 
 
 def open_uploaded_folder(uploads: Sequence[tuple[str, bytes]]) -> Found:
@@ -54,7 +41,7 @@ def open_uploaded_folder(uploads: Sequence[tuple[str, bytes]]) -> Found:
     return folders.find([files.in_upload(*upload) for upload in uploads])
 
 
-def _in_file(name: str, file: BinaryIO) -> Found:
+def find_in_file(name: str, file: BinaryIO) -> Found:
     start, name = file.read(4), name.lower()
     file.seek(0)
     if not start:

@@ -4,24 +4,17 @@
 finds the tables that are really pictures, and `writing` writes a table.
 """
 
-from pathlib import Path
-
 from mlp_core.data.description import TaskName
 from mlp_core.data.sources.imported import Imported
 from mlp_core.data.sources.tables.collecting import Changes, collect, summary
 from mlp_core.data.sources.tables.label import choose_label
 from mlp_core.data.sources.tables.writing import to_csv
-from mlp_core.data.tables.formats import read_file
-from mlp_core.data.tables.sheet import Sheet, read_sheet
+from mlp_core.data.tables.sheet import Sheet
 from mlp_core.paths import ASSETS
 
-__all__ = ["EXAMPLE", "EXAMPLE_LABEL", "from_sheet", "read_path", "to_csv"]
+__all__ = ["EXAMPLE", "EXAMPLE_LABEL", "from_sheet", "to_csv"]
 
 EXAMPLE, EXAMPLE_LABEL = ASSETS / "penguins.csv", "species"
-
-
-def read_path(path: Path, label: str | None, task: TaskName | None = None) -> Imported:
-    return from_sheet(read_sheet(read_file(path)), label, task)
 
 
 def from_sheet(

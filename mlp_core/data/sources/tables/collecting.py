@@ -13,7 +13,7 @@ from mlp_core.data.description import MAX_IN_SIZE, MAX_LABEL_LENGTH, Column, Dat
 from mlp_core.data.kinds.table import shape_of
 from mlp_core.data.sources.imported import Imported
 from mlp_core.data.sources.tables.label import Label, class_texts, gives_away
-from mlp_core.data.sources.tables.roles import Role, gap_code, given_parts, understand
+from mlp_core.data.sources.tables.roles import Role, gap_code, given_parts, guess_role
 from mlp_core.data.splits import groups
 from mlp_core.data.tables.cells import Cells
 from mlp_core.data.tables.limits import MAX_INPUT_NUMBERS
@@ -38,7 +38,7 @@ def collect(sheet: Sheet, label: Label, changes: Changes) -> Imported:
     labels = labels[labelled].astype(np.float64 if label.task == "regress" else np.int64)
     columns, stored, left_out, given = [], [], [], np.full(len(labels), FREE)
     for cells in (cells for cells in sheet.columns if cells is not label.cells):
-        guess = understand(cells)
+        guess = guess_role(cells)
         if (role := changes.get(cells.name, guess.role)) == "left out":
             reason = guess.reason if guess.role == role else "you chose so"
             left_out.append((f"column {cells.name!r}", reason))

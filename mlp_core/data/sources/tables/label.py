@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mlp_core.data.description import MAX_CLASSES, TaskName
-from mlp_core.data.sources.tables.roles import different, is_numeric, understand
+from mlp_core.data.sources.tables.roles import different, guess_role, is_numeric
 from mlp_core.data.tables.cells import Cells
 from mlp_core.data.tables.sheet import Sheet, listed
 from mlp_core.data.tables.words import heading, place_of
@@ -69,7 +69,7 @@ def candidates(sheet: Sheet) -> list[Cells]:
     return [
         cells
         for cells in sheet.columns
-        if not unfit(cells, likely_task(cells)) and understand(cells).role != "left out"
+        if not unfit(cells, likely_task(cells)) and guess_role(cells).role != "left out"
     ]
 
 

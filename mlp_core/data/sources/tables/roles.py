@@ -37,30 +37,30 @@ _DATE = re.compile(
 )
 
 
-class Understood(NamedTuple):
+class Guess(NamedTuple):
     role: Role
     reason: str
 
 
-def understand(cells: Cells) -> Understood:
+def guess_role(cells: Cells) -> Guess:
     if cells.mark and cells.mark in possible_roles(cells):
-        return Understood(cast(Role, cells.mark), "its name says so")
+        return Guess(cast(Role, cells.mark), "its name says so")
     if not cells.filled:
-        return Understood("left out", "it is empty")
+        return Guess("left out", "it is empty")
     if len(cells.texts) == 1:
-        return Understood("left out", "every row has the same value")
+        return Guess("left out", "every row has the same value")
     if len(cells.written) == 1:
-        return Understood("category", "it has one value, or none")
+        return Guess("category", "it has one value, or none")
     if given_parts(cells) is not None:
-        return Understood("left out", "it says which rows are kept apart from training")
+        return Guess("left out", "it says which rows are kept apart from training")
     if _is_dates(cells):
-        return Understood("left out", "it holds dates or times")
+        return Guess("left out", "it holds dates or times")
     if cells.name in _ROW_NAMES and len(cells.written) == len(cells.places):
-        return Understood("left out", "it names the rows, like an identifier")
+        return Guess("left out", "it names the rows, like an identifier")
     if _ID_NAME.search(cells.name) or (
         _SERIAL_NAME.search(cells.name) and len(cells.written) > max(2 * FEW, cells.filled / FEW)
     ):
-        return Understood("left out", "by its name it is an identifier")
+        return Guess("left out", "by its name it is an identifier")
     return _of_numbers(cells) if is_numeric(cells) else _of_text(cells)
 
 
@@ -108,10 +108,10 @@ def gap_code(cells: Cells) -> float | None:
     return None
 
 
-def _of_numbers(cells: Cells) -> Understood:
+def _of_numbers(cells: Cells) -> Guess:
     known = cells.known[cells.known != gap_code(cells)]
     if known.min() == known.max():
-        return Understood("left out", "every number in it is the same")
+        return Guess("left out", "every number in it is the same")
     if (known % 1 == 0).all() and len(known) >= SHORTEST_COUNT:
         values, steps = len(np.unique(known)), np.diff(known)
         counts_up = (steps == 1).mean() > MOSTLY and len(known) <= MOST_ROUNDS * values
@@ -119,31 +119,29 @@ def _of_numbers(cells: Cells) -> Understood:
         in_order = max((steps > 0).mean(), (steps < 0).mean()) > NEARLY_ALWAYS
         rises = in_order and values == len(known) >= SHORTEST_RISE
         if counts_up or shuffled or rises:
-            return Understood("left out", "it numbers the rows, like an identifier")
+            return Guess("left out", "it numbers the rows, like an identifier")
     unit = f" {cells.as_numbers.unit}".rstrip()
-    return Understood("number", f"from {known.min():.10g} to {known.max():.10g}{unit}")
+    return Guess("number", f"from {known.min():.10g} to {known.max():.10g}{unit}")
 
 
-def _of_text(cells: Cells) -> Understood:
+def _of_text(cells: Cells) -> Guess:
     count = different(cells)
     if count < 2 and cells.filled == len(cells.places):
-        return Understood("left out", "every row has the same value")
+        return Guess("left out", "every row has the same value")
     rarely_again = count > max(FEW, cells.filled / 2) or count == cells.filled > FEW / 2
     if _TEXT_NAME.fullmatch(cells.name):
-        return Understood("left out", "by its name it is free text")
+        return Guess("left out", "by its name it is free text")
     if not rarely_again and count <= MAX_CATEGORIES:
         gaps = ", counting gaps" * (cells.filled < len(cells.places))
-        return Understood(
-            "category", f"{len(cells.categories(cells.texts))} different values{gaps}"
-        )
+        return Guess("category", f"{len(cells.categories(cells.texts))} different values{gaps}")
     if len(cells.known) > cells.filled / 4 and cells.numbers.faults:
         odd = cells.text(min(cells.numbers.faults))[:40]
-        return Understood("left out", f"it mixes numbers with text or other units, such as {odd!r}")
+        return Guess("left out", f"it mixes numbers with text or other units, such as {odd!r}")
     if np.mean([len(text.split()) for text in cells.written]) > WORDY:
-        return Understood("left out", "it is free text")
+        return Guess("left out", "it is free text")
     if rarely_again:
-        return Understood("left out", "most rows have a value of their own, like an identifier")
-    return Understood("left out", f"it has {count:,} categories, and the limit is {MAX_CATEGORIES}")
+        return Guess("left out", "most rows have a value of their own, like an identifier")
+    return Guess("left out", f"it has {count:,} categories, and the limit is {MAX_CATEGORIES}")
 
 
 def _is_dates(cells: Cells) -> bool:

@@ -6,7 +6,7 @@ import math
 
 from mlp_core.data.collection import FREE, Collection
 from mlp_core.data.description import PARTS, Column
-from mlp_core.data.sources.tables.roles import gap_code, understand
+from mlp_core.data.sources.tables.roles import gap_code, guess_role
 from mlp_core.data.tables.cells import Cells
 from mlp_core.data.tables.reading import as_text
 from mlp_core.data.tables.words import BLANK, GAPS, MARKED, needs_apostrophe, unquoted
@@ -48,7 +48,7 @@ def _written(column: Column, values: list[float]) -> list[str]:
 def _heading(column: Column, texts: list[str]) -> str:
     """With its role, where an import would guess another."""
     role, cells = "category" if column.categories else "number", Cells(column.name, texts)
-    is_guessed = understand(cells).role == role and gap_code(cells) is None
+    is_guessed = guess_role(cells).role == role and gap_code(cells) is None
     if is_guessed and not column.unit and not MARKED.fullmatch(column.name):
         return escaped(column.name)
     return _marked(column.name, role, column.unit)
