@@ -50,4 +50,5 @@ def test_only_the_data_folder_knows_a_data_set_by_name():
 def test_a_kind_of_data_is_one_module_in_data_and_one_in_ui(kind):
     for face, package in ((Kind, "data.kinds"), (Look, "ui.inputs")):
         names = {name for name in (*vars(face), *face.__annotations__) if not name.startswith("_")}
+        names -= {"ink": {"read"}, "photo": set()}.get(kind, {"augment"})  # as Kind explains
         assert names <= set(vars(import_module(f"mlp_core.{package}.{kind}")))

@@ -94,9 +94,9 @@ def read_sheet(content: bytes, expected: Collection[str] = (), chosen: Choices =
         notes.append("The first row is taken for values, so the columns are numbered.")
     elif named is None and not is_plain and sum(name[:1].isdigit() for name in header) > 1:
         notes.append("The first row is taken for names, though it holds numbers.")
-    found = {"extras": extras, "ragged": ragged, "pages": pages, "named": any(header)}
+    sheet = replace(sheet, notes=notes, extras=extras, ragged=ragged, pages=pages)
     in_doubt = not is_plain and (named is None or chosen.named is not None)
-    return replace(sheet, notes=notes, names_in_doubt=in_doubt, **found)  # type: ignore[arg-type]
+    return replace(sheet, named=any(header), names_in_doubt=in_doubt)
 
 
 def sheet_of(header: list[str], columns: Iterable[Iterable[object]]) -> Sheet:
