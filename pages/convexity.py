@@ -1,7 +1,7 @@
 from functools import partial
 
 from mlp_core.ui.convexity.between import between
-from mlp_core.ui.convexity.choosing import as_shown, choose_pair
+from mlp_core.ui.convexity.choosing import as_shown, choose_pair, explain_gate
 from mlp_core.ui.convexity.violations import violations
 from mlp_core.ui.convexity.weights import weights
 from mlp_core.ui.kit.datasets import choose_dataset
@@ -28,4 +28,5 @@ tabs = {
 }
 if choices:
     sections({title: partial(view, choices) for title, view in tabs.items()})
+explain_gate(choices)
 offer_download(dataset, "Pairs come from the twenty samples.")

@@ -22,8 +22,10 @@ from mlp_core.exports.script.course import course_of_run
 from mlp_core.models.shipped import SHIPPED_NAMES
 from mlp_core.runs.own_data import OwnData
 from mlp_core.training.scoring import baseline, metric_for
+from mlp_core.ui.compare import measures
 from tests.helpers import brief, finish, start, trained
 from tests.judged import parcels
+from tests.test_adversarial import choice_of
 from tests.test_cli import lab  # noqa: F401
 
 # ruff: noqa: F811
@@ -208,3 +210,16 @@ def test_shipped_models_know_their_baseline_without_the_examples():
     for dataset, expected in (MNIST, baseline(MNIST, "accuracy")), (CIFAR10, 0.1):
         for name in SHIPPED_NAMES[dataset]:
             assert evaluation.baseline_of(load_model(f"{dataset.name}/{name}")) == expected
+
+
+def test_a_model_of_a_later_fold_is_judged_on_rows_that_it_did_not_train_on(workspace):
+    recipe = brief(shelved(workspace, "lost"), fold=3, repeats=1, batch_size=64)
+    run = finish(workspace, start(workspace, recipe))
+    choice, (inputs, labels) = choice_of(run), recipe.split("validation")
+    expected = threshold.sweep(
+        choice.model.logits(inputs), labels, threshold.positive_class(run.dataset)
+    )
+    np.testing.assert_allclose(measures.sweep_of(choice).log_odds, expected.log_odds)
+    assert workspace.add_model("a copy", choice.model).best.val_score == pytest.approx(
+        run.best.val_score
+    )

@@ -94,7 +94,7 @@ def test_an_uploaded_model_is_measured_not_believed(workspace):
 def test_the_csv_has_a_row_of_numbers_for_every_step_whatever_the_name(workspace):
     run = finish(workspace, start(workspace, name='=HYPERLINK("x")'))
     history = workspace.store.history(run.id)
-    rows = list(csv.DictReader(io.StringIO(metrics_csv(history))))
+    rows = list(csv.DictReader(io.StringIO(metrics_csv(history, "accuracy"))))
     numbers = [{key: float(cell) for key, cell in row.items() if cell} for row in rows]
     assert [row["step"] for row in numbers] == list(range(1, 21))
     assert [row["batch_loss"] for row in numbers] == pytest.approx(history.losses, rel=1e-5)

@@ -58,7 +58,7 @@ NETWORKS = {  # the data, the settings, and what some of the tabs must say
         {
             "Network": "gate that shares each input out among 3 experts",
             "Fold it away": "changed 0 of",
-            "Count violations": r"the whole is not.*a run, expert 1 5,000 0 .*a run 5,000",
+            "Count violations": r"a run, expert 1 5,000 0 .*a run 5,000.*the whole is not",
             "train": "Each expert is convex, but the whole is not",
         },
     ),

@@ -7,6 +7,7 @@ import numpy as np
 from mlp_core.models.layers.rescale import Rescale
 from mlp_core.models.model import Model
 
+POINTS = 51  # along a segment
 ROUNDING = 1e-4  # relative to the logits' size: float32 sums are not exact
 
 
@@ -27,9 +28,9 @@ def blend(a: np.ndarray, b: np.ndarray, t: float | np.ndarray) -> np.ndarray:
     return (1 - share) * a + share * b
 
 
-def along_segment(model: Model, a: np.ndarray, b: np.ndarray, points: int = 51) -> Segment:
+def along_segment(model: Model, a: np.ndarray, b: np.ndarray) -> Segment:
     """A logit that is within rounding of its chord is put on it, so that noise shows as no bend."""
-    t = np.linspace(0, 1, points)
+    t = np.linspace(0, 1, POINTS)
     logits = model.unchecked_logits(blend(a[None], b[None], t)).astype(np.float64)
     allowance = _allowance(model, logits[[0, -1]]).max()
     rise = np.where(np.abs(logits[-1] - logits[0]) > allowance, logits[-1] - logits[0], 0)

@@ -7,10 +7,10 @@ from mlp_core.analysis.perturb import ROBUSTNESS
 from mlp_core.analysis.statistics import Bin, balanced_accuracy, confusion_matrix, reliability
 from mlp_core.data.datasets import load_split
 from mlp_core.data.description import PARTS, Split
-from mlp_core.data.folds import FOLDS, load_fold, suits_folds
 from mlp_core.data.sources.shipped import is_shipped
 from mlp_core.models.model import Model
 from mlp_core.models.tasks import Classification, Regression, softmax
+from mlp_core.runs.model_splits import split_of
 from mlp_core.training.scoring import baseline
 
 ROBUSTNESS_IMAGES = 2000
@@ -131,13 +131,8 @@ def stored_evaluation(model: Model) -> Evaluation | None:
 
 
 def _splits(model: Model, most: int | None) -> tuple[Split, Split, Split]:
-    """Of the training examples, only those that it trained on."""
-    dataset, size = model.dataset, model.card.recipe.get("train_size")
-    size = size if isinstance(size, int) and size > 0 else dataset.train_size
-    named = model.card.recipe.get("fold") if suits_folds(dataset) else 1
-    fold = named if isinstance(named, int) and 1 <= named <= FOLDS else 1
-    train, validation, test = (load_fold(dataset, part, fold) for part in PARTS)
-    return train.take(slice(size)).take(slice(most)), validation.take(slice(most)), test
+    train, validation, test = (split_of(model, part) for part in PARTS)
+    return train.take(slice(most)), validation.take(slice(most)), test
 
 
 def _cross_entropy(logits: np.ndarray, labels: np.ndarray) -> float:

@@ -43,8 +43,8 @@ def replay(run: Run, start: Saved | None, step: int) -> Replayed:
     recipe = msgspec.structs.replace(run.recipe, threads=1)  # the setting holds for a whole process
     # Each device draws its own random numbers. Without them, the CPU only rounds differently.
     device = device_for(run) if recipe.augmentation != "none" or recipe.dropout else "cpu"
-    wished = [(run.step, run.new_rate)] if run.new_rate else []
-    work = partial(_replay, recipe, device, start, [*run.rate_changes, *wished], step)
+    requested = [(run.step, run.new_rate)] if run.new_rate else []
+    work = partial(_replay, recipe, device, start, [*run.rate_changes, *requested], step)
     return on_its_thread(device, work)
 
 

@@ -7,6 +7,7 @@ import msgspec
 import numpy as np
 
 Z_95 = 1.959964
+BINS = 10  # of confidence
 RESAMPLES = 1000
 COIN_TOSSES, LARGEST_TOSSED = 9999, 200
 
@@ -49,9 +50,9 @@ def balanced_accuracy(confusion: np.ndarray) -> float:
     return float(np.nanmean(class_scores(confusion).recall))
 
 
-def reliability(confidence: np.ndarray, correct: np.ndarray, bins: int = 10) -> list[Bin]:
+def reliability(confidence: np.ndarray, correct: np.ndarray) -> list[Bin]:
     """Answers grouped by confidence, and how often each group is right. No group is empty."""
-    index = np.clip(np.ceil(confidence * bins).astype(int) - 1, 0, bins - 1)
+    index = np.clip(np.ceil(confidence * BINS).astype(int) - 1, 0, BINS - 1)
     groups = [index == i for i in np.unique(index)]
     return [
         Bin(float(confidence[g].mean()), float(correct[g].mean()), int(g.sum())) for g in groups

@@ -22,6 +22,12 @@ def labelled_dots(
     return traces
 
 
+def label_title(dataset: Dataset) -> str:
+    """What a regression predicts, for an axis: "price ($)"."""
+    unit = f" ({dataset.label_unit})" * bool(dataset.label_unit)
+    return (dataset.label_column or "label") + unit
+
+
 def colour_range(amounts: np.ndarray) -> tuple[float, float]:
     """The amounts that are fully blue and fully orange. A few extremes must not grey the rest."""
     low, high = np.quantile(amounts, [0.1, 0.9])
@@ -34,7 +40,7 @@ def _shaded(
     texts = [as_text(amount(value, dataset.label_unit)) for value in amounts.tolist()]
     trace = dots(x, y, dataset.label_column, "", size=size, opacity=0.7, text=texts)
     low, high = colour_range(amounts)
-    title = {"text": as_text(dataset.label_unit or dataset.label_column), "side": "right"}
+    title = {"text": as_text(label_title(dataset)), "side": "right"}
     trace["marker"] |= {
         "color": amounts,
         "colorscale": [[0, NEGATIVE], [1, POSITIVE]],

@@ -8,7 +8,7 @@ from mlp_core.runs.quantities import quantities_of, value_of
 from mlp_core.runs.run import History
 
 
-def metrics_csv(history: History, metric: MetricName = "accuracy") -> str:
+def metrics_csv(history: History, metric: MetricName) -> str:
     """A row for every step. It holds numbers only, so no cell can be taken for a formula."""
     quantities = quantities_of(metric)
     columns = ["step", "batch_loss", "seconds", "learning_rate"]

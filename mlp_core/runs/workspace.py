@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 
-from mlp_core.data.datasets import is_available, load_split, require
+from mlp_core.data.datasets import is_available, require
 from mlp_core.data.description import Dataset
 from mlp_core.data.names import one_line
 from mlp_core.data.shelf import Shelf
@@ -15,6 +15,7 @@ from mlp_core.models.files import to_safetensors
 from mlp_core.models.model import Card, Metrics, Model
 from mlp_core.paths import write_atomically
 from mlp_core.runs import limits, queue
+from mlp_core.runs.model_splits import split_of
 from mlp_core.runs.run import ACTIVE, CLASS, LOCAL, RESUMABLE, Group, Run, Status
 from mlp_core.runs.store import ENTRY, NoSuchRun, Store, Transaction
 from mlp_core.training.recipe import MAX_LEARNING_RATE, MIN_LEARNING_RATE, Recipe
@@ -115,9 +116,8 @@ class Workspace:
         metrics = Metrics(claimed.step, claimed.train_seconds, metric=metric)
         if is_available(dataset):
             here = replace(model, dataset=dataset, card=Card(metrics))
-            metrics = with_test_scores(here).validated(
-                here.score(*load_split(dataset, "validation"))
-            )
+            validation = split_of(replace(model, dataset=dataset), "validation")
+            metrics = with_test_scores(here).validated(here.score(*validation))
         content = to_safetensors(model.with_card(Card(metrics, model.card.recipe)))
         run = Run(
             id=new_id(),

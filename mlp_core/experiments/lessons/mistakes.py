@@ -54,10 +54,10 @@ def convert(value: object, shape: type[Shape], place: str = "") -> Shape:
     try:
         return msgspec.convert(value, shape)
     except msgspec.ValidationError as error:
-        raise LabError(in_words(error, shape, place)) from error
+        raise LabError(_in_words(error, shape, place)) from error
 
 
-def in_words(error: msgspec.ValidationError, shape: type[msgspec.Struct], place: str = "") -> str:
+def _in_words(error: msgspec.ValidationError, shape: type[msgspec.Struct], place: str) -> str:
     said, _, path = str(error).partition(" - at `$")
     names = re.findall(r"\.(\w+)", path)
     field = place + ".".join(names) if names else place.rstrip(".")

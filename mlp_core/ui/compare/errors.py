@@ -6,6 +6,7 @@ import streamlit as st
 from mlp_core.data.datasets import examples
 from mlp_core.numbers import part_of
 from mlp_core.plots import comparison as plots
+from mlp_core.plots.labelled import label_title
 from mlp_core.ui.compare.cells import cell_of, show_cells
 from mlp_core.ui.compare.measures import (
     amounts,
@@ -14,7 +15,6 @@ from mlp_core.ui.compare.measures import (
     with_linear,
 )
 from mlp_core.ui.inputs import label_text
-from mlp_core.ui.kit.descriptions import label_title
 from mlp_core.ui.kit.library import Choice
 from mlp_core.ui.widgets.components import chart
 from mlp_core.ui.widgets.markup import tag, text

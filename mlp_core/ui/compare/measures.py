@@ -24,13 +24,14 @@ from mlp_core.analysis.linear import linear_model
 from mlp_core.analysis.statistics import r2_interval
 from mlp_core.analysis.threshold import Sweep, positive_class, sweep
 from mlp_core.caching import remembered
-from mlp_core.data.datasets import examples, is_available, load_split
+from mlp_core.data.datasets import examples, is_available
 from mlp_core.data.description import PHOTO_SIDE, Dataset
 from mlp_core.data.extractor import weights
 from mlp_core.data.extractor.dinov2 import extract
 from mlp_core.models.model import Model
 from mlp_core.models.tasks import MetricName, make_task, softmax
 from mlp_core.plots.base import GREY, Style
+from mlp_core.runs.model_splits import split_of
 from mlp_core.training.scoring import baseline, metric_for
 from mlp_core.ui.kit.inspection import MULTIPLICATIONS
 from mlp_core.ui.kit.library import Choice
@@ -138,7 +139,7 @@ def curve(choice: Choice, change: str) -> list[float] | None:
 
 @remembered
 def sweep_of(choice: Choice) -> Sweep:
-    inputs, labels = load_split(choice.dataset, "validation")
+    inputs, labels = split_of(choice.model, "validation")
     return sweep(choice.model.logits(inputs), labels, positive_class(choice.dataset))
 
 
@@ -158,7 +159,7 @@ def shuffling(dataset: Dataset, choices: list[Choice]) -> tuple[int, int]:
 @remembered
 def importance(choice: Choice, rows: int, shuffles: int) -> np.ndarray:
     dataset, model = choice.dataset, choice.model
-    validation = load_split(dataset, "validation").take(slice(rows))
+    validation = split_of(model, "validation").take(slice(rows))
     task = make_task(dataset.out_size, metric_for(dataset)) if dataset.classes else model.task
     return permutation_importance(model, validation, task, shuffles)
 

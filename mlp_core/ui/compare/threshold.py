@@ -12,9 +12,9 @@ from mlp_core.analysis.threshold import (
     probability_of,
     with_threshold,
 )
-from mlp_core.data.datasets import load_split
 from mlp_core.errors import LabError
 from mlp_core.numbers import percent
+from mlp_core.runs.model_splits import split_of
 from mlp_core.ui.compare.measures import choose_one, each, sweep_of
 from mlp_core.ui.kit.library import Choice
 from mlp_core.ui.kit.visitor import workspace
@@ -29,7 +29,8 @@ MOST_COMPARED = 8
 
 def view(choices: list[Choice]) -> None:
     dataset, choice = choices[0].dataset, choose_one(choices)
-    if len(np.unique(load_split(dataset, "validation").labels)) < 2:
+    labels = split_of(choice.model, "validation").labels
+    if len(np.unique(labels)) < 2:
         raise LabError("A threshold needs validation examples of both classes. Add some more.")
     found, positive = each([choice], sweep_of)[0], positive_class(dataset)
     names = f"“{dataset.classes[1 - positive]}”", f"“{dataset.classes[positive]}”"
@@ -71,7 +72,7 @@ def view(choices: list[Choice]) -> None:
         st.page_link("pages/predict.py", label="Try it on Predict", query_params=link)
     text(
         f"A lower threshold finds more of {names[1]}, at the price of more false alarms. These are "
-        f"the {dataset.sizes[1]:,} validation {dataset.noun}s, so that the test set stays a fair "
+        f"the {len(labels):,} validation {dataset.noun}s, so that the test set stays a fair "
         "test of your choice. "
         "Guessing gives the dashed lines, and a balanced accuracy of 50%. ",
         problem or "Keeping a threshold makes a copy of the network with one bias moved.",

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from mlp_core.data.description import Dataset
 from mlp_core.models.architecture import Architecture
 from mlp_core.ui.kit.choosers import choose_model
-from mlp_core.ui.kit.inspection import one_network, say_if_diverged
+from mlp_core.ui.kit.inspection import first_member, say_if_diverged
 from mlp_core.ui.kit.library import Choice
 from mlp_core.ui.widgets.errors import explained
 from mlp_core.ui.widgets.markup import note, text
@@ -22,24 +22,23 @@ def choose_pair(dataset: Dataset) -> Pair:
 
 
 def as_shown(convex: Choice | None, free: Choice | None) -> list[Choice]:
-    """What the tabs get. The page says how that differs from what was chosen."""
+    """What the tabs get."""
     say_if_diverged(*dict.fromkeys(filter(None, (convex, free))))
     if convex and free and convex.dataset.inputs != free.dataset.inputs:
         note("One reads pixels and the other features, which cannot be blended. This is the first.")
         free = None
     if convex and convex.architecture.has_gate:
-        convex = one_network(convex)
-    if any(choice and _has_convex_experts(choice.architecture) for choice in (convex, free)):
+        convex = first_member(convex)
+    return list(filter(None, (convex, free)))
+
+
+def explain_gate(choices: list[Choice]) -> None:
+    if any(choice.architecture.convex and choice.architecture.has_gate for choice in choices):
         text(
             "Each expert is convex, but the whole is not: its gate is unconstrained, and mixes "
             "them in shares that change with the input.",
             muted=True,
         )
-    return list(filter(None, (convex, free)))
-
-
-def _has_convex_experts(net: Architecture) -> bool:
-    return net.convex and net.has_gate
 
 
 def _choose(

@@ -1,8 +1,7 @@
-"""Networks and labels in plain words."""
+"""A network in plain words."""
 
 import numpy as np
 
-from mlp_core.data.description import Dataset
 from mlp_core.models.activations import ACTIVATIONS
 from mlp_core.models.architecture import Architecture
 from mlp_core.models.tasks import softmax
@@ -46,9 +45,3 @@ def ceiling(net: Architecture) -> float:
         return 1.0
     sums = np.array([FAR_OUT] + [-FAR_OUT] * (net.out_size - 1))
     return float(softmax(ACTIVATIONS[net.activation].function(sums))[0])
-
-
-def label_title(dataset: Dataset) -> str:
-    """What a regression predicts, for an axis: "price ($)"."""
-    unit = f" ({dataset.label_unit})" * bool(dataset.label_unit)
-    return (dataset.label_column or "label") + unit

@@ -55,8 +55,12 @@ def one_network(choice: Choice) -> Choice:
         words = f"{name} averages {net.members} networks. This is the first of them alone, whose "
         words += "answer may differ from the average."
     text(words, muted=True)
-    part = "expert" if net.has_gate else "member"
-    return replace(choice, member=0, style=choice.style._replace(name=f"{name}, {part} 1"))
+    return first_member(choice)
+
+
+def first_member(choice: Choice) -> Choice:
+    name = f"{choice.style.name}, {'expert' if choice.architecture.has_gate else 'member'} 1"
+    return replace(choice, member=0, style=choice.style._replace(name=name))
 
 
 def say_if_diverged(*choices: Choice) -> None:

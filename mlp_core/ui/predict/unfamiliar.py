@@ -16,7 +16,8 @@ def notice(dataset: Dataset, values: np.ndarray, model: Model | None = None) -> 
     """Empty for a familiar input. A `model` helps where the data set's examples are gone."""
     if not unfamiliar(dataset, values[None], model)[0]:
         return Html()
-    nearest = nearest_examples(dataset, values, ROWS_SHOWN if _is_table(dataset) else NEAREST_SHOWN)
+    is_table = dataset.kind == "table"
+    nearest = nearest_examples(dataset, values, ROWS_SHOWN if is_table else NEAREST_SHOWN)
     words = tag(
         "div",
         tag("b", f"This is unlike any {dataset.noun} that the networks trained on."),
@@ -24,8 +25,9 @@ def notice(dataset: Dataset, values: np.ndarray, model: Model | None = None) -> 
         if dataset.classes
         else " Their answers may be much further off than usual.",
     )
-    show = _rows if _is_table(dataset) else _faces
-    examples = [show(dataset, values, nearest)] if len(nearest.labels) else []
+    examples = []
+    if len(nearest.labels):
+        examples.append(_rows(dataset, values, nearest) if is_table else _faces(dataset, nearest))
     return tag("div.lab-note.warn.lab-unfamiliar", words, *examples, role="status")
 
 
@@ -48,11 +50,7 @@ def no_number_notice() -> Html:
     return tag("div.lab-note.warn.lab-unfamiliar", words, role="status")
 
 
-def _is_table(dataset: Dataset) -> bool:
-    return dataset.kind == "table"
-
-
-def _faces(dataset: Dataset, values: np.ndarray, nearest: Split) -> Html:
+def _faces(dataset: Dataset, nearest: Split) -> Html:
     cells = []
     for example, label in zip(*nearest, strict=True):
         name = label_text(dataset, label)

@@ -8,6 +8,7 @@ from mlp_core.errors import LabError
 from mlp_core.models.tasks import Regression, Score
 from mlp_core.numbers import amount, counted, duration
 from mlp_core.plots.comparison import predicted_against_true
+from mlp_core.plots.labelled import label_title
 from mlp_core.plots.training import Curve, loss_figure, rate_figure, score_figure
 from mlp_core.runs.registry import run_model
 from mlp_core.runs.run import ACTIVE, RESUMABLE, Run
@@ -15,7 +16,6 @@ from mlp_core.training.examples import label_statistics
 from mlp_core.training.recipe import MAX_LEARNING_RATE, MIN_LEARNING_RATE
 from mlp_core.training.reports import SHOWN_IMAGES, WATCHED_IMAGES, Point, watched_count
 from mlp_core.ui.inputs import gallery, thumbnail
-from mlp_core.ui.kit.descriptions import label_title
 from mlp_core.ui.kit.live import follow, steer
 from mlp_core.ui.kit.run_parts import curve_of, show_results, status_line
 from mlp_core.ui.kit.visitor import workspace
