@@ -27,7 +27,7 @@ from mlp_core.exports.script.writing import training_script
 from mlp_core.models.architecture import NETWORKS
 from mlp_core.models.network import initial_weights
 from mlp_core.models.shipped import SHIPPED
-from mlp_core.training.batches import Batches, mix
+from mlp_core.training.batches import Batches
 from mlp_core.training.presets import make_recipe
 from mlp_core.training.recipe import SETTINGS, Recipe
 from tests.every_kind import NASTY, small_set
@@ -207,9 +207,8 @@ def drawn_by_both(recipe, folder):
     script, batches = load_script(Course(recipe, []), folder), Batches(recipe, "cpu")
     ours, theirs = list(script.batches(script.load_data(), 0)), []
     for step in range(recipe.steps_per_epoch):
-        x, _, targets = (each.numpy() for each in batches[step])
-        shares = batches.mixup_shares(step).numpy() if recipe.mixup else 0
-        theirs.append((mix(x, shares), mix(targets, shares)))
+        x, _, targets = (each.numpy() for each in batches.draw(step))
+        theirs.append((x, targets))
     return ([np.concatenate(part) for part in zip(*each, strict=True)] for each in (ours, theirs))
 
 

@@ -5,7 +5,7 @@ learning rate that suited the convex one on validation: the free one does as wel
 """
 
 import csv
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -22,20 +22,21 @@ NETWORK: dict[str, Any] = {"depth": 3, "width": 800, "batchnorm": True}
 TRAINING: dict[str, Any] = {"optimiser": "adamw", "learning_rate": 0.003, "schedule": "cosine"}
 TRAINING |= {"batch_size": 256, "epochs": 20, "bfloat16": True}
 TWINS = {"convex": (True, False)}
+ENSEMBLES = {"members": (1, 3), "gate": (False, True)}
 
 
 @cache
 def plans(dataset: Dataset) -> dict[str, Plan]:
     """By the name of the file that has each one's table."""
 
-    def plan(varied: dict[str, Sequence[object]], **changes: Any) -> Plan:
+    def plan(varied: Mapping[str, Sequence[object]], **changes: Any) -> Plan:
         basis = make_recipe(dataset, "ioc-nn", "original", **NETWORK | TRAINING | changes)
         return make_plan(basis, varied, SEEDS)
 
     return {
         "twins": plan(TWINS | {"train_size": (FEW // 4, FEW, dataset.train_size)}),
         "noise": plan(TWINS | {"label_noise": (0, 0.4, 0.8, 1)}, train_size=FEW, epochs=30),
-        "ensembles": plan({"members": (1, 3), "gate": (False, True)}, train_size=FEW),
+        "ensembles": plan(ENSEMBLES, train_size=FEW, epochs=5, repeats=4),
     }
 
 

@@ -11,6 +11,8 @@ The first layer is affine, so it is convex whatever its weights. Biases are free
 from collections.abc import Callable
 from typing import Literal
 
+import numpy as np
+
 from mlp_core.models.arrays import Array, library
 
 Constraint = Literal["exp", "clip", "abs"]
@@ -27,4 +29,8 @@ CONSTRAINTS: dict[Constraint, Callable[[Array], Array]] = {
 
 def make_non_negative(w: Array, constraint: Constraint = "exp") -> None:
     """Replace each negative weight, in place."""
-    w[...] = library(w).where(w < 0, CONSTRAINTS[constraint](w.clip(max=0)), w)
+    if isinstance(w, np.ndarray):
+        negative = w < 0
+        w[negative] = CONSTRAINTS[constraint](w[negative])
+    else:  # picking them out would wait for a GPU to count them
+        w[...] = library(w).where(w < 0, CONSTRAINTS[constraint](w.clip(max=0)), w)

@@ -46,6 +46,14 @@ class Batches:
         self._epoch, self._order = -1, np.empty(0)
         self._chunk, self._batches = (-1, -1), list[Batch]()
 
+    def draw(self, step: int) -> list[Array]:
+        """All that a step needs: the inputs, labels and targets, then any dropout masks."""
+        x, labels, targets = self[step]
+        if self.recipe.mixup:
+            shares = self.mixup_shares(step)
+            x, targets = mix(x, shares), mix(targets, shares)
+        return [x, labels, targets, *self.dropout_masks(step)]
+
     def __getitem__(self, step: int) -> Batch:
         epoch, batch = divmod(step, self.recipe.steps_per_epoch)
         chunk, place = divmod(batch, self.per_chunk)

@@ -224,13 +224,9 @@ def _decay_for(dataset: Dataset) -> float:
 
 
 def _where_it_applies(dataset: Dataset, settings: Settings) -> Settings:
-    """Without what has no meaning for this data or this network."""
-    applies = {
-        "augmentation": dataset.is_pictures,
-        "label_smoothing": dataset.task == "classify",
-        "bfloat16": settings["model"] != "numpy-mlp",
-    }
-    kept = {name: value for name, value in settings.items() if applies.get(name, True)}
+    """Without the training settings that have no meaning for this data or this network."""
+    recipe, network = parse_recipe(dataset, settings), Architecture.__struct_fields__
+    kept = {name: v for name, v in settings.items() if name in network or recipe.applies(name)}
     if not dataset.centred and kept.get("augmentation") == "full":
         kept["augmentation"] = "light"  # the full warps are made for writing
     return kept

@@ -64,6 +64,8 @@ class Step:
         self.gradients = views(self.gradient, shapes)
         self.matrices = self.flat[..., : sum(map(math.prod, matrices))]
         self.constrained = [self.weights[n] for n, w in parameters.items() if w.non_negative]
+        if device == "cpu":  # the same memory, in which NumPy finds the few negative ones sooner
+            self.constrained = list(map(np.asarray, self.constrained))
         self.l1, self.decay = (
             self.column(values) if any(values) else None
             for values in ([r.l1 for r in recipes], [r.weight_decay for r in recipes])

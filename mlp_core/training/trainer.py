@@ -12,7 +12,7 @@ from mlp_core.models.model import ROWS_AT_ONCE, Card, Metrics, Model
 from mlp_core.models.network import initial_weights
 from mlp_core.models.shipped import shipped_model
 from mlp_core.models.tasks import Score, improves
-from mlp_core.training.batches import Batches, mix
+from mlp_core.training.batches import Batches
 from mlp_core.training.devices import keep_freed_memory, preferred_device, use_threads
 from mlp_core.training.examples import Examples, label_statistics, learned_labels
 from mlp_core.training.recipe import Device, Recipe
@@ -53,23 +53,14 @@ class Trainer:
 
     def take_step(self) -> tuple[Array, Array]:
         """Returns the outputs for the batch, and its labels."""
-        step = self.step
-        drawn = [
-            [*batches[step], *batches.dropout_masks(step)]
-            + ([batches.mixup_shares(step)] if self.recipe.mixup else [])
-            for batches in self.batches
-        ]
-        if len(drawn) > 1:  # each run takes what was drawn for its own seed
+        step, (drawn, *others) = self.step, (each.draw(self.step) for each in self.batches)
+        if others:  # each run takes what was drawn for its own seed
             xp = library(self.learn.flat)
-            drawn = [[xp.stack(parts)[self._sees] for parts in zip(*drawn, strict=True)]]
-        x, labels, targets, *masks = drawn[0]
-        x = self.whitening.apply(x)
-        if self.recipe.mixup:
-            shares = masks.pop()
-            x, targets = mix(x, shares), mix(targets, shares)
-        rates = [self.learning_rate(step, place) for place in range(len(self.recipes))]
+            drawn = [xp.stack(parts)[self._sees] for parts in zip(drawn, *others, strict=True)]
+        x, labels, targets, *masks = drawn
+        rates = self.learn.column([self.learning_rate(step, n) for n in range(len(self.recipes))])
         self.step += 1
-        return self.learn(x, targets, masks, self.learn.column(rates), self.step), labels
+        return self.learn(self.whitening.apply(x), targets, masks, rates, self.step), labels
 
     @property
     def finished(self) -> bool:
