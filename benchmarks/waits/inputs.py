@@ -87,7 +87,7 @@ def homework(content: bytes, students: int) -> bytes:
 
     The fifth way has no model, and each tenth ZIP is cut short.
     """
-    model, sent = only_model("work.zip", content), {}
+    model, sent = only_model("work.zip", content), dict[str, bytes]()
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
         files = {name: archive.read(name) for name in archive.namelist()}
     for student in range(students):
