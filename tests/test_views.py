@@ -183,3 +183,16 @@ def test_a_link_keeps_a_typed_row_and_a_clicked_point(look, workspace, kind, cho
         said = words(look(page, run.dataset.name, input="", **choices))
         assert origin in said
     assert kind != "table" or "61.5" in said
+
+
+@pytest.mark.parametrize("page", ["batchnorm", "convexity", "activations"])
+def test_a_link_says_that_its_drawing_is_gone(look, page):
+    app = look(page, "mnist", input="Draw", own="true", view="Projection")
+    assert alerts(app)[0].startswith("Your drawing is gone")
+    assert "test image 1 (until you give your own)" in words(app)
+
+
+def test_reestimating_brings_accuracy_back(look):
+    said = words(look("batchnorm", "mnist", view="Shifted inputs", reestimate="true"))
+    shifted, mended = map(float, re.findall(r"(?:Shifted|Re-estimated): accuracy ([\d.]+)%", said))
+    assert mended > 95 > 50 > shifted

@@ -67,7 +67,6 @@ def test_a_reload_says_that_the_drawing_is_gone(visit):
     expect(page.locator(".lab-fool")).to_contain_text("Fooled, if 1 was right")
     expect(page).to_have_url(re.compile("own="))
     expect(page.get_by_role("alert")).to_have_count(0)
-    for name in ("fool", "batchnorm", "convexity", "activations"):
-        page.goto(re.sub(r"\w+\?", f"{name}?view=Projection&", page.url))
-        expect(page.get_by_role("alert")).to_contain_text("Your drawing is gone")
-        expect(page.get_by_text("test image 1 (until you give your own)")).to_be_visible()
+    page.reload()
+    expect(page.get_by_role("alert")).to_contain_text("Your drawing is gone")
+    expect(page.get_by_text("test image 1 (until you give your own)")).to_be_visible()

@@ -8,11 +8,6 @@ from tests.browser.driver import choose, go_to, press
 from tests.helpers import start, tiny, wait_until
 
 
-def figure(page, name):
-    tile = page.locator(".lab-tiles div").filter(has_text=name).locator("b")
-    return float(tile.inner_text().rstrip("%"))
-
-
 def test_batch_mates_change_the_answer_and_a_batch_of_one_is_explained(visit):
     page = visit("batchnorm?view=Train+or+evaluate")
     expect(page.get_by_text("Training mode: 7")).to_be_visible()
@@ -20,12 +15,6 @@ def test_batch_mates_change_the_answer_and_a_batch_of_one_is_explained(visit):
     expect(page.get_by_text(re.compile("Training mode: [^7]"))).to_be_visible()
     page.get_by_role("slider").press("Home")
     expect(page.get_by_text("no answer for a batch of one")).to_be_visible()
-
-
-def test_reestimating_brings_accuracy_back(visit):
-    page = visit("batchnorm?view=Shifted+inputs")
-    page.get_by_text("Re-estimate the statistics").click()
-    assert figure(page, "Re-estimated") > 95 > 50 > figure(page, "Shifted")
 
 
 def test_running_statistics_are_live_for_a_run_in_progress(visit, runs):
