@@ -27,9 +27,11 @@ from mlp_core.exports.handins.making import hand_in
 from mlp_core.exports.handins.register import Register, twins
 from mlp_core.models.files import from_bytes
 from mlp_core.numbers import amount
+from mlp_core.runs.own_data import OwnData
+from mlp_core.runs.registry import run_model
 from mlp_core.runs.workspace import Workspace
 from tests.every_kind import NASTY, small_set
-from tests.helpers import assert_same_weights, brief, finish, start
+from tests.helpers import assert_same_weights, brief, finish, start, symbols
 
 SPIRAL = BUILT_IN["spiral"]
 
@@ -291,6 +293,15 @@ def test_skewed_classes_are_checked_by_balanced_accuracy(workspace, work):
     (row,) = Register(workspace).add([("a.zip", work(0, small_set(workspace, "skewed")))])
     assert (row.metric, row.baseline, row.misclaims) == ("balanced_accuracy", 0.5, False)
     assert None not in row.claimed
+
+
+def test_a_later_folds_model_is_measured_on_its_own_validation_split(workspace):
+    dataset = OwnData(workspace).add("noise", symbols(each=20))
+    run = finish(workspace, start(workspace, brief(dataset, fold=3, epochs=1, repeats=1)))
+    (row,) = Register(workspace).add([("a.zip", hand_in(workspace.store, [run]))])
+    model = run_model(workspace.store, run)
+    assert row.measured[0] == pytest.approx(run.best.val_score) and not row.misclaims
+    assert row.measured[0] != model.accuracy(*load_split(dataset, "validation"))
 
 
 def test_a_later_copy_under_the_same_name_is_marked(workspace, work):

@@ -13,7 +13,8 @@ from mlp_core.analysis.familiarity import unfamiliar
 from mlp_core.data.datasets import is_available
 from mlp_core.data.description import Dataset
 from mlp_core.data.kinds import Reader, kind_of
-from mlp_core.data.kinds.ink.symbols import WHOLE, Symbol, read_symbols, text_of
+from mlp_core.data.kinds.ink.scanning.finding import WHOLE
+from mlp_core.data.kinds.ink.symbols import Symbol, read_symbols, text_of
 from mlp_core.errors import LabError
 from mlp_core.models.model import Model
 from mlp_core.models.tasks import softmax

@@ -1,5 +1,6 @@
 """Measure a hand-in's model again, and say what is odd about it."""
 
+import dataclasses
 import hashlib
 import math
 from collections.abc import Sequence
@@ -9,7 +10,7 @@ import msgspec
 import numpy as np
 from msgspec.structs import replace
 
-from mlp_core.data.datasets import is_available, load_split, require
+from mlp_core.data.datasets import is_available, require
 from mlp_core.data.description import MAX_LABEL_LENGTH
 from mlp_core.data.names import one_line
 from mlp_core.data.sources.shipped import is_shipped
@@ -19,6 +20,7 @@ from mlp_core.exports.handins.making import MAX_ANSWER_LENGTH, NAME_LINE
 from mlp_core.models.model import Model
 from mlp_core.models.shipped import SHIPPED, shipped_model
 from mlp_core.models.tasks import MetricName
+from mlp_core.runs.model_splits import split_of
 from mlp_core.runs.registry import run_model
 from mlp_core.runs.run import CLASS
 from mlp_core.runs.sharing import keeps_test_back, withheld_split
@@ -68,7 +70,7 @@ def check(found: Sent, workspace: Workspace) -> Row:
         row,
         dataset=one_line(model.dataset.title, MAX_LABEL_LENGTH),
         fingerprint=model.dataset.fingerprint or model.dataset.name,
-        network=f"{net.name}, {'-'.join(map(str, net.sizes))}, {net.activation}",
+        network=f"{net.name}, {net.activation}",
         parameters=net.parameter_count,
         metric=model.card.metrics.metric,
         claimed=found.claims,
@@ -110,7 +112,8 @@ def _measured(row: Row, model: Model, workspace: Workspace) -> Row:
             "page, and then this hand-in again."
         )
     require(dataset)
-    splits = [load_split(dataset, "validation"), load_split(dataset, "test")]
+    here = dataclasses.replace(model, dataset=dataset)
+    splits = [split_of(here, "validation"), split_of(here, "test")]
     splits += [withheld_split(dataset)] if keeps_test_back(dataset) else []
     validation, test, *withheld = scores = [float(model.score(*each).value) for each in splits]
     if not all(map(math.isfinite, scores)):

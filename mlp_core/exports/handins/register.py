@@ -111,12 +111,11 @@ class Register:
         writer.writerow([*first, *scores, *last, "rank", "student", "answer"])
         for rank, row in ranked(rows):
             words = map(escaped, (row.name, row.dataset, row.network))
+            own = (*row.claimed, *row.measured, row.baseline, row.withheld)[: len(columns)]
             shares = [
                 score and round(score, DECIMALS) if metric == row.metric else None
                 for metric in metrics
-                for score in (*row.claimed, *row.measured, row.baseline, row.withheld)[
-                    : len(columns)
-                ]
+                for score in own
             ]
             weights = row.weights and f"#{row.weights[:12]}"  # or 12e345 would become a number
             said = escaped(" ".join(remarks(row, alike[row.name])))

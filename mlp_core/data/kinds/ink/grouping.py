@@ -17,10 +17,7 @@ STACKED = 0.1  # marks that share less of their height are one above the other
 RINGS_REACH, LINES_REACH = 0.65, 0.12  # between such marks, in an 8 and in lines of writing
 STEM_WIDTH, STEM_BELOW, STEM_REACH = 0.3, 0.17, 0.5  # a 4's or a 9's, beside the rest of it
 STRAIGHT = 0.05  # a stem's deviation from a line
-ARM_BELOW, ARM_WIDTH = (
-    0.12,
-    0.25,
-)  # the L of an open 4: how far its stem goes on, and its least width
+ARM_BELOW, ARM_WIDTH = 0.12, 0.25  # an open 4's L: how far its stem goes on, and its least width
 ARM_CORNER = (0.5, 0.62)  # an L has no ink so far right and so high up, as shares of its box
 NESTED, NESTED_REACH = 0.4, 0.3  # for a mark with so much of its width within the other's
 FOOT, FOOT_REACH = 0.2, 0.25  # for a mark beside the lowest part of the other

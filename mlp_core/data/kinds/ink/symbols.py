@@ -24,7 +24,7 @@ from mlp_core.data.description import Dataset
 from mlp_core.data.kinds.ink import prepare_drawing, symbols_in_picture
 from mlp_core.data.kinds.ink.drawings import drawing_lines, parse_drawing
 from mlp_core.data.kinds.ink.grouping import MOST_MARKS, POINTS
-from mlp_core.data.kinds.ink.scanning.finding import WHOLE, Box, Symbol
+from mlp_core.data.kinds.ink.scanning.finding import Box, Symbol
 from mlp_core.data.kinds.ink.signs import arrange, is_doodle, is_number
 from mlp_core.data.kinds.ink.strokes import (
     CANVAS,
@@ -36,17 +36,6 @@ from mlp_core.data.kinds.ink.strokes import (
     without_stray_taps,
 )
 from mlp_core.data.pictures import decode, read_image_file
-
-__all__ = [
-    "WHOLE",
-    "Box",
-    "Symbol",
-    "SymbolReader",
-    "read_symbols",
-    "symbols_in_drawing",
-    "symbols_in_picture",
-    "text_of",
-]
 
 # Gives an input's symbols, and its label if the file has one. It raises LabError for a bad one.
 SymbolReader = Callable[[], tuple[list[Symbol], str | None]]

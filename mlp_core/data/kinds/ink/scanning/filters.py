@@ -78,14 +78,6 @@ def cropped(ink: np.ndarray) -> np.ndarray:
     return ink[window_of(ink)]
 
 
-def padded(array: np.ndarray, margin: int, value: float = 0) -> np.ndarray:
-    """On a small picture np.pad takes ten times as long."""
-    height, width = array.shape
-    larger = np.full((height + 2 * margin, width + 2 * margin), value, array.dtype)
-    larger[margin : margin + height, margin : margin + width] = array
-    return larger
-
-
 def quantile(values: np.ndarray, share: float) -> float:
     """On a small picture np.quantile takes ten times as long."""
     return float(np.sort(values, axis=None)[int(share * values.size)])

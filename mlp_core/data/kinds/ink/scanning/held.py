@@ -13,7 +13,6 @@ from mlp_core.data.kinds.ink.scanning.filters import (
     closed,
     edge_of,
     grown,
-    padded,
     patches,
     resized,
     shrunk,
@@ -41,7 +40,7 @@ def held_sheet(picture: Image.Image) -> Image.Image:
         return picture
     bare = _paper_in_middle(colours, even)
     paper = _light_on(bare, closed(glance, WRITING))
-    written = _writing(np.abs(glance - paper), shrunk(padded(_with_bold_marks(bare), 1), RIM))
+    written = _writing(np.abs(glance - paper), shrunk(np.pad(_with_bold_marks(bare), 1), RIM))
     if not written.any():
         raise LabError("No writing is in the middle of the picture.")
     grey = np.asarray(picture.convert("L")) / np.float32(255)

@@ -6,14 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mlp_core.data.kinds.ink.grouping import MOST_MARKS, POINTS, gap_between
-from mlp_core.data.kinds.ink.scanning.filters import (
-    Patches,
-    Window,
-    grown,
-    padded,
-    patches,
-    window_of,
-)
+from mlp_core.data.kinds.ink.scanning.filters import Patches, Window, grown, patches, window_of
 from mlp_core.data.kinds.ink.scanning.pen import saturated, stroke_width
 from mlp_core.data.kinds.ink.signs import Layout, arrange, is_doodle, is_number
 from mlp_core.errors import LabError
@@ -102,7 +95,7 @@ def _penned(marks: Patches, ink: np.ndarray, mass: np.ndarray) -> np.ndarray:
     own = saturated(ink[window] * (marks.numbers[window] == main + 1))
     dark = ink > SAME_PEN * np.median(ink[window][own > 1 / 2])
     areas = np.bincount(marks.numbers[dark], minlength=len(mass) + 1)[1:]
-    return (areas > SMALLEST_DOT * stroke_width(padded(own, 1)) ** 2) & marks.inside
+    return (areas > SMALLEST_DOT * stroke_width(np.pad(own, 1)) ** 2) & marks.inside
 
 
 def _without_smudges(

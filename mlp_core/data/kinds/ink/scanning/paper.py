@@ -11,7 +11,6 @@ from mlp_core.data.kinds.ink.scanning.filters import (
     edge_of,
     fitted,
     grown,
-    padded,
     patches,
     quantile,
     resized,
@@ -95,7 +94,7 @@ def _has_broad_area(grey: np.ndarray) -> bool:
         return False
     ink = _ink_of_tight_crop(fitted(grey, GLANCE))
     solid = closed(ink, 1) > ink.max() / 2
-    return bool(shrunk(padded(solid, 1), round(BROADER_THAN_ANY * GLANCE)).any())
+    return bool(shrunk(np.pad(solid, 1), round(BROADER_THAN_ANY * GLANCE)).any())
 
 
 def _is_bold_bar(grey: np.ndarray) -> bool:

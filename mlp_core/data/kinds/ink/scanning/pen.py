@@ -3,14 +3,7 @@
 import numpy as np
 from PIL import Image
 
-from mlp_core.data.kinds.ink.scanning.filters import (
-    cropped,
-    distances,
-    fitted,
-    grown,
-    padded,
-    quantile,
-)
+from mlp_core.data.kinds.ink.scanning.filters import cropped, distances, fitted, grown, quantile
 from mlp_core.data.kinds.ink.strokes import BOX, FINE, PEN, centre_by_mass
 
 SMALL, LARGE = 2 * BOX, 4 * BOX  # pixels a side at which strokes are measured and redrawn
@@ -24,7 +17,7 @@ def with_standard_pen(ink: np.ndarray) -> np.ndarray:
     """A symbol's ink, with strokes of about MNIST's width, fitted and centred: (28, 28), uint8."""
     ink = cropped(ink)
     side = LARGE if max(ink.shape) > LARGE else SMALL
-    ink = padded(saturated(fitted(saturated(ink), side)), side // 10)
+    ink = np.pad(saturated(fitted(saturated(ink), side)), side // 10)
     growth = _growth(stroke_width(ink), side)
     if growth < 0:
         ink = _thinned(ink, -growth, side)

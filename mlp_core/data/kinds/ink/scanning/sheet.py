@@ -9,7 +9,6 @@ from mlp_core.data.kinds.ink.scanning.filters import (
     edge_of,
     fitted,
     grown,
-    padded,
     patches,
     quantile,
     resized,
@@ -86,7 +85,7 @@ def _light_sheet(grey: np.ndarray) -> np.ndarray | None:
     widened = np.pad(grey, WRITING, mode="edge")  # a sliver of desk along the edge is no stroke
     bare = closed(widened, WRITING)[WRITING:-WRITING, WRITING:-WRITING]
     area = _broadest_light_area(bare)
-    if area is None or not (sheet := shrunk(padded(area, 1), RIM)[1:-1, 1:-1]).any():
+    if area is None or not (sheet := shrunk(np.pad(area, 1), RIM)[1:-1, 1:-1]).any():
         return None
     hull, rectangle = _areas_round(area)
     if area.sum() < CONVEX * hull:
@@ -145,7 +144,7 @@ def _filled(mask: np.ndarray) -> np.ndarray:
 
 def _areas_round(mask: np.ndarray) -> tuple[float, float]:
     """Of the shape's convex hull, and of the smallest rectangle that holds it at any angle."""
-    points = np.argwhere(mask & ~(shrunk(mask, 1) & padded(mask[1:-1, 1:-1], 1)))
+    points = np.argwhere(mask & ~(shrunk(mask, 1) & np.pad(mask[1:-1, 1:-1], 1)))
     angles = np.arange(2 * DIRECTIONS) * np.pi / DIRECTIONS
     reaches = points @ [np.cos(angles), np.sin(angles)]
     y, x = points[reaches.argmax(axis=0)].T
@@ -158,7 +157,7 @@ def _are_counters(writing: np.ndarray, area: float) -> bool:
     """Whether these are the holes of a bold 0 or 8, which is itself the light area."""
     holes = patches(writing).numbers
     largest = cropped(holes == np.bincount(holes[writing]).argmax())
-    is_solid = largest.sum() > COUNTER_FILL * _areas_round(padded(largest, 1))[0]
+    is_solid = largest.sum() > COUNTER_FILL * _areas_round(np.pad(largest, 1))[0]
     return bool(is_solid and writing.sum() > COUNTER_SHARE * area)
 
 
