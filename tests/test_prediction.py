@@ -10,6 +10,7 @@ import pytest
 
 import mlp_core
 from mlp_core.analysis import prediction
+from mlp_core.cli import main
 from mlp_core.data.kinds.ink import prepare_drawing
 from mlp_core.data.sources.shipped import MNIST
 from mlp_core.models.files import to_safetensors
@@ -122,3 +123,11 @@ def test_predicting_imports_no_slow_library(tmp_path):
     loaded = subprocess.run(words, cwd=ROOT, capture_output=True, check=True).stdout.split()
     assert b"numpy" in loaded
     assert not {b"torch", b"streamlit", b"pyarrow", b"plotly", b"onnx", b"tqdm"} & set(loaded)
+
+
+def test_a_photo_is_answered_without_a_look_at_all_of_cifar(monkeypatch):
+    """The first look decodes its 60,000 pictures."""
+    monkeypatch.setattr("mlp_core.data.sources.cifar.find_files", pytest.fail)
+    assert (
+        main(["predict", "--dataset", "cifar10", str(ASSETS / "cifar10-samples/00-cat.png")]) == 0
+    )

@@ -76,7 +76,7 @@ def predict_file(models: Sequence[Model], path: Path, drawings: bool = False) ->
 def with_examples(dataset: Dataset) -> Dataset:
     """An exported model names no owner, but its data set may be on this computer's own shelf."""
     own = msgspec.structs.replace(dataset, owner=LOCAL)
-    return own if not is_available(dataset) and is_available(own) else dataset
+    return own if is_available(own) and not is_available(dataset) else dataset
 
 
 def _answer(models: list[Model], path: Path, drawings: bool) -> Iterator[Answered]:
