@@ -22,7 +22,7 @@ MOST_DOTS, MOST_BARS = 600, 100  # in one chart. More are a blur, and slow to dr
 def statistics(choice: Choice, chosen: Input) -> None:
     model = choice.model
     images = sample(model.dataset).inputs
-    sizes = [size for size in BATCH_SIZES if size <= len(images)]
+    sizes = [size for size in BATCH_SIZES if size <= len(images) + 1]  # with the visitor's own
     with (bar := toolbar()):
         label = f"Batch: your input and test {model.dataset.noun}s"
         size = controls.steps(label, "batch", sizes, min(64, sizes[-1]), width=230)
