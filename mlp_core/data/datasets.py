@@ -94,6 +94,13 @@ def input_statistics(dataset: Dataset) -> tuple[np.ndarray, np.ndarray]:
     return kind_of(dataset).statistics(dataset, load_split(dataset, "train").inputs)
 
 
+@lru_cache(maxsize=32)
+def label_statistics(dataset: Dataset) -> tuple[float, float]:
+    """The mean and deviation of a regression's training labels."""
+    labels = load_split(dataset, "train").labels
+    return float(labels.mean()), float(labels.std()) or 1.0
+
+
 @cache
 def _published(dataset: Dataset, part: Literal["train", "test"]) -> Split:
     return cifar.load(part) if dataset == CIFAR10 else load_mnist(part)

@@ -180,11 +180,6 @@ class Architecture(
         return range(1, max(self.depth, not self.is_regression) + 1)
 
     @property
-    def norm_layers(self) -> range:
-        """Those with BatchNorm."""
-        return range(1, self.depth + 1 if self.batchnorm else 1)
-
-    @property
     def residual_layers(self) -> list[int]:
         steps = enumerate(pairwise(self.hidden), start=2)
         return [i for i, (before, own) in steps if self.residual and before == own]

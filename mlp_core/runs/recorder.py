@@ -52,8 +52,6 @@ class Recorder:
     def starting_point(self) -> Saved | None:
         assert self.run.recipe is not None
         self.spare.write_bytes(bytes(SPARE_BYTES))
-        for leftover in self.spare.parent.glob(".*.part"):
-            leftover.unlink()
         return self.checkpointer.starting_point(self.run.recipe)
 
     def join(self, trainer: Trainer, saved: Saved | None) -> None:

@@ -20,7 +20,6 @@ from mlp_core.training.recipe import Recipe
 
 CHUNK = 1024  # small batches are prepared this many examples at a time
 SYNTHETIC_SHARE = 0.25
-SYNTHETIC_BLOCKS_PER_EPOCH = 2  # the variety of synthetic digits grows with the length of a run
 
 
 class Batch(NamedTuple):
@@ -96,8 +95,7 @@ class Batches:
         if recipe.augmentation != "none" and recipe.dataset.is_pictures:
             rng = np.random.default_rng([recipe.seed, epoch, chunk, 1])
             self._seed(rng)
-            if recipe.augmentation == "full" and recipe.dataset.synthetic_digits:
-                blocks = min(200, SYNTHETIC_BLOCKS_PER_EPOCH * recipe.epochs)
+            if blocks := recipe.synthetic_blocks:
                 digits, labels = synthetic_block(int(rng.integers(blocks)))
                 synthetic = digits, _with_noise(labels, recipe)
         sent = (send(array, self.device) for array in (rows, *synthetic))

@@ -1,13 +1,11 @@
 """A recipe's examples as training needs them: on its device, with one copy for all runs."""
 
-from functools import lru_cache
-
 import numpy as np
 import torch
 from torch import Tensor
 
 from mlp_core.caching import Cache
-from mlp_core.data.datasets import input_statistics, load_split
+from mlp_core.data.datasets import input_statistics, label_statistics
 from mlp_core.data.description import Dataset, Part
 from mlp_core.data.folds import load_fold
 from mlp_core.models.model import standardise
@@ -36,13 +34,6 @@ class Examples:
             return inputs
         x = inputs.flatten(1).to(torch.float32, copy=copy).mul_(self._gain)
         return x.add_(self._offset) if self._is_centred else x
-
-
-@lru_cache(maxsize=32)
-def label_statistics(dataset: Dataset) -> tuple[float, float]:
-    """The mean and deviation of a regression's training labels."""
-    labels = load_split(dataset, "train").labels
-    return float(labels.mean()), float(labels.std()) or 1.0
 
 
 def learned_labels(dataset: Dataset, labels: np.ndarray) -> np.ndarray:

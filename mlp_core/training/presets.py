@@ -47,7 +47,7 @@ CONVEX_POINTS = POINTS | dict(init_scale=3)
 ROWS = dict(init_scale=0.5, label_smoothing=0.03)
 # Four small ReLU networks, averaged. On the tuning tables, bins of the numbers added nothing.
 ENSEMBLE = ROWS | dict(depth=3, width=64, activation="relu", batchnorm=False, members=4,
-                       soft_clip=True, optimiser="muon", batch_size=256)
+                       soft_clip=True, optimiser="muon")
 SGD = dict(optimiser="sgd", schedule="drop")
 WIDE = dict(widths="1024-512-512")
 WIDE_PHOTOS = MUON | WIDE | dict(batch_size=2048, whitening=384, mixup=0.5)
@@ -164,7 +164,7 @@ def make_recipe(
     if dataset.train_size < LARGE and "start_from" not in settings:
         settings |= _for_a_small_set(dataset, preset, settings)
     if rest is ENSEMBLE:
-        settings |= {"batch_size": rest["batch_size"], "weight_decay": _decay_for(dataset)}
+        settings |= _for_this_table(dataset)
     return parse_recipe(dataset, with_changes(_where_it_applies(dataset, settings), changes))
 
 
@@ -218,9 +218,12 @@ def _for_a_small_set(dataset: Dataset, preset: Preset, settings: Settings) -> Se
     return small | {"repeats": min(round(shown / size), MOST_REPEATS)}
 
 
-def _decay_for(dataset: Dataset) -> float:
-    """The more inputs there are to a row, the easier it is to learn the rows by heart."""
-    return round(min(1.0, DECAY * math.sqrt(dataset.in_size / max(1, dataset.train_size))), 2)
+def _for_this_table(dataset: Dataset) -> Settings:
+    """The more inputs there are to a row, the easier it is to learn the rows by heart. A long
+    table learns as well from larger batches, and sooner."""
+    rows = max(1, dataset.train_size)
+    decay = round(min(1.0, DECAY * math.sqrt(dataset.in_size / rows)), 2)
+    return {"weight_decay": decay, "batch_size": 256 * 2 ** min(2, rows // LARGE)}
 
 
 def _where_it_applies(dataset: Dataset, settings: Settings) -> Settings:

@@ -27,6 +27,7 @@ Augmentation = Literal["none", "light", "full"]
 Device = Literal["auto", "cpu", "cuda", "mps"]
 
 MAX_STEPS, MAX_COMPONENTS = 2_000_000, 1024
+MOST_BLOCKS, BLOCKS_AN_EPOCH = 200, 2
 MIN_LEARNING_RATE, MAX_LEARNING_RATE = 1e-6, 100.0
 # Runs that differ only in these can train side by side.
 OWN_TO_A_RUN = (
@@ -307,6 +308,12 @@ class Recipe(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
     @property
     def total_steps(self) -> int:
         return self.epochs * self.steps_per_epoch
+
+    @property
+    def synthetic_blocks(self) -> int:
+        """How many blocks of synthetic digits it draws from. A longer run gets more variety."""
+        is_on = self.augmentation == "full" and self.dataset.synthetic_digits
+        return is_on * min(MOST_BLOCKS, BLOCKS_AN_EPOCH * self.epochs)
 
     def schedule_factor(self, step: int) -> float:
         """The share of the learning rate that is used at `step`, counted from 0."""

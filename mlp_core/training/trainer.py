@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from mlp_core.data.datasets import label_statistics
 from mlp_core.errors import LabError
 from mlp_core.models.arrays import Array, Weights, library, to_numpy
 from mlp_core.models.layers.rescale import Rescale
@@ -14,7 +15,7 @@ from mlp_core.models.shipped import shipped_model
 from mlp_core.models.tasks import Score, improves
 from mlp_core.training.batches import Batches
 from mlp_core.training.devices import keep_freed_memory, preferred_device, use_threads
-from mlp_core.training.examples import Examples, label_statistics, learned_labels
+from mlp_core.training.examples import Examples, learned_labels
 from mlp_core.training.recipe import Device, Recipe
 from mlp_core.training.reports import SHOWN_IMAGES, Point, Report, probe_step, watched_count
 from mlp_core.training.step import Step

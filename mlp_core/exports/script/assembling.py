@@ -25,6 +25,13 @@ class _Statement(NamedTuple):
     defines: set[str]
     uses: set[str]
     place: Literal["import", "value", "body"] = "body"
+    module: str = ""  # of MLP Lab's, whose constant `text` names
+
+    def written(self) -> str:
+        """Such a module is imported only if it is needed, since some take PyTorch along."""
+        if not self.module:
+            return self.text
+        return f"{self.text} = {_literal(getattr(import_module(self.module), self.text))}"
 
 
 @retry(retry=retry_if_exception_type(SystemError), stop=stop_after_attempt(20), reraise=True)
@@ -42,7 +49,7 @@ def assemble(sections: Mapping[str, str], constants: Constants, start: str = "ma
         reached |= more
     imports, blocks = set[str](), list[str]()
     for heading, statements in parts.items():
-        kept = {each.text: each.place for each in statements if each.defines & reached}
+        kept = {each.written(): each.place for each in statements if each.defines & reached}
         imports |= {text for text in kept if kept[text] == "import"}
         values, body = ([text for text in kept if kept[text] == p] for p in ("value", "body"))
         if values or body:
@@ -76,8 +83,7 @@ def _imported(node: ast.Import | ast.ImportFrom, alias: ast.alias) -> _Statement
     if module.startswith(__name__.rpartition(".")[0]):
         return None
     if module.startswith("mlp_core"):
-        value = _literal(getattr(import_module(module), alias.name))
-        return _Statement(f"{name} = {value}", {name}, set(), "value")
+        return _Statement(name, {name}, set(), "value", module)
     text = f"from {module} " * bool(module) + f"import {ast.unparse(alias)}"
     return _Statement(text, {name}, set(), "import")
 

@@ -6,19 +6,15 @@ from typing import IO
 
 import numpy as np
 
-from mlp_core.data.datasets import input_statistics
+from mlp_core.data.datasets import input_statistics, label_statistics
 from mlp_core.data.description import PARTS
 from mlp_core.data.kinds.ink.synthetic import BLOCK, synthetic_block
 from mlp_core.models.files import to_npz, unpack
 from mlp_core.models.model import Card, Metrics, Model
 from mlp_core.models.shipped import shipped_model
-from mlp_core.training.batches import SYNTHETIC_BLOCKS_PER_EPOCH
-from mlp_core.training.examples import label_statistics
 from mlp_core.training.recipe import Recipe
 from mlp_core.training.scoring import baseline
 from mlp_core.training.whitening import basis_of
-
-MOST_BLOCKS = 200
 
 
 def data_name(stem: str) -> str:
@@ -29,14 +25,10 @@ def model_name(stem: str) -> str:
     return f"{stem}-model.npz"
 
 
-def uses_synthetic_digits(recipe: Recipe) -> bool:
-    return recipe.augmentation == "full" and recipe.dataset.synthetic_digits
-
-
 def data_megabytes(recipe: Recipe) -> float:
     """Unpacked. It is known without the examples."""
     dataset = recipe.dataset
-    examples = recipe.train_size + sum(dataset.sizes[1:]) + BLOCK * _blocks(recipe)
+    examples = recipe.train_size + sum(dataset.sizes[1:]) + BLOCK * recipe.synthetic_blocks
     each = dataset.in_size * (1 if dataset.is_pictures else 4) + 8
     return (examples * each + 4 * dataset.in_size * recipe.whitening) / 2**20
 
@@ -65,7 +57,7 @@ def _arrays(recipe: Recipe) -> dict[str, np.ndarray]:
         arrays["y_mean"], arrays["y_std"] = np.array(label_statistics(dataset))[:, None]
     for part, (inputs, labels) in splits.items():
         arrays |= {f"x_{part}": inputs, f"y_{part}": labels}
-    if blocks := [synthetic_block(number) for number in range(_blocks(recipe))]:
+    if blocks := [synthetic_block(number) for number in range(recipe.synthetic_blocks)]:
         arrays["x_synthetic"], arrays["y_synthetic"] = map(
             np.concatenate, zip(*blocks, strict=True)
         )
@@ -79,9 +71,3 @@ def _about(recipe: Recipe, mean: np.ndarray, std: np.ndarray) -> np.ndarray:
     metrics = Metrics(metric=recipe.metric, baseline_score=baseline(recipe.dataset, recipe.metric))
     blank = Model(recipe.dataset, recipe.architecture, {}, mean, std, Card(metrics))
     return np.frombuffer(json.dumps(unpack(to_npz(blank))[1]).encode(), np.uint8)
-
-
-def _blocks(recipe: Recipe) -> int:
-    """Of synthetic digits."""
-    count = min(MOST_BLOCKS, SYNTHETIC_BLOCKS_PER_EPOCH * recipe.epochs)
-    return count * uses_synthetic_digits(recipe)

@@ -12,7 +12,7 @@ from mlp_core.data.kinds.ink import LIGHT_WARP
 from mlp_core.exports.script import program
 from mlp_core.exports.script.assembling import Constants, assemble
 from mlp_core.exports.script.course import Course
-from mlp_core.exports.script.data_file import data_name, model_name, uses_synthetic_digits
+from mlp_core.exports.script.data_file import data_name, model_name
 from mlp_core.exports.script.exercise import blanked, right_sums
 from mlp_core.models.activations import ACTIVATIONS
 from mlp_core.models.layers.batchnorm import BatchNorm
@@ -114,7 +114,7 @@ def _constants(course: Course, stem: str) -> Constants:
         "WARP": warp if dataset.kind == "ink" else 0,
         "SHIFT": shift if dataset.kind == "photo" else 0,
         "MIRROR": dataset.mirror,
-        "SYNTHETIC": uses_synthetic_digits(recipe),
+        "SYNTHETIC": recipe.synthetic_blocks,
         "IS_PICTURES": dataset.is_pictures,
         "CLASSES": len(dataset.classes),
         "METRIC": recipe.metric,

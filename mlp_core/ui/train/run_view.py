@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from mlp_core.data.datasets import is_available
+from mlp_core.data.datasets import is_available, label_statistics
 from mlp_core.data.description import Dataset
 from mlp_core.errors import LabError
 from mlp_core.models.tasks import Regression, Score
@@ -12,7 +12,6 @@ from mlp_core.plots.labelled import label_title
 from mlp_core.plots.training import Curve, loss_figure, rate_figure, score_figure
 from mlp_core.runs.registry import run_model
 from mlp_core.runs.run import ACTIVE, RESUMABLE, Run
-from mlp_core.training.examples import label_statistics
 from mlp_core.training.recipe import MAX_LEARNING_RATE, MIN_LEARNING_RATE
 from mlp_core.training.reports import SHOWN_IMAGES, WATCHED_IMAGES, Point, watched_count
 from mlp_core.ui.inputs import gallery, thumbnail
