@@ -74,6 +74,7 @@ def importing(workspace: Workspace, inputs: Path) -> None:
     data = OwnData(workspace)
     if "d" not in data.find("symbols").classes:
         data.edit("symbols", lambda old: old.with_examples("d", symbols("d", seed=1).stored))
+    data.edit("symbols", lambda old: old)  # the version that a kill left goes at the next edit
 
 
 def regression(workspace: Workspace, inputs: Path) -> None:
