@@ -181,7 +181,7 @@ def test_a_job_computes_features_in_turns_and_can_be_paused_meanwhile(
     run = start(workspace, make_recipe(mine))
     job = take(workspace, run)
     assert job.advance(0) and job.advance(0)
-    assert (len(passes), workspace.get(run.id).extracted) == (2, pytest.approx(2 / 15))
+    assert (len(passes), workspace.get(run.id).extracted) == (4, pytest.approx(4 / 15))
     workspace.pause(run.id)
     assert not job.advance(0)
     assert workspace.get(run.id).status == "paused"
@@ -195,7 +195,7 @@ def test_damaged_features_are_computed_anew(extractor, mine):
     features.file.write_bytes(b"not a database" * 100)
     with pytest.raises(LabError, match="damaged"):
         features.fill(0)
-    assert features.fill(0) == pytest.approx(1 / 15)
+    assert features.fill(0) == pytest.approx(2 / 15)
 
 
 def test_features_are_the_default_unless_a_network_is_named(extractor, mine):
@@ -255,3 +255,8 @@ def test_only_the_pinned_file_is_taken_for_the_extractor(hub, monkeypatch):
     monkeypatch.setattr(weights, "SHA256", hashlib.sha256(hub.body).hexdigest())
     assert main(["data", "download", "extractor"]) == 0
     assert weights.path().read_bytes() == hub.body
+
+
+@pytest.fixture(autouse=True)
+def two_cores(monkeypatch):
+    monkeypatch.setattr("mlp_core.data.extractor.cache.CORES", 2)

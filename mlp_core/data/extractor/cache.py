@@ -2,18 +2,36 @@
 
 import hashlib
 import math
+import os
 import sqlite3
 import time
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
+from functools import cache
 from pathlib import Path
 
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 from mlp_core.data.description import FEATURES_SHAPE
 from mlp_core.data.extractor import weights
 from mlp_core.data.extractor.dinov2 import extract
 from mlp_core.errors import LabError
+
+CORES = min(8, os.cpu_count() or 1)
+
+
+def _side_by_side(photos: np.ndarray) -> list[np.ndarray]:
+    """A core for each photo gains more than several cores for each product."""
+    net = weights.load()
+    with _libraries().limit(limits=1), ThreadPoolExecutor(len(photos)) as threads:
+        return list(threads.map(lambda photo: extract(net, photo)[0], photos))
+
+
+@cache
+def _libraries() -> ThreadpoolController:
+    return ThreadpoolController().select(user_api="blas")
 
 
 def digest(array: np.ndarray) -> bytes:
@@ -27,16 +45,17 @@ class FeatureCache:
         self.file, self.photos, self.keys = file, photos, list(map(digest, photos))
 
     def fill(self, seconds: float = math.inf) -> float:
-        """Compute for about so long, a photo at a time. Returns the share that is done."""
+        """Compute for about so long. Returns the share that is done."""
         until = time.monotonic() + seconds
         with self._open() as db:
             done = {key for (key,) in db.execute("SELECT photo FROM features")}
             missing = [row for row, key in enumerate(self.keys) if key not in done]
             np.random.default_rng().shuffle(missing)  # another process then takes others
             while missing:
-                row = missing.pop()
-                features = extract(weights.load(), self.photos[row])[0].tobytes()
-                db.execute("REPLACE INTO features VALUES (?, ?)", (self.keys[row], features))
+                rows, missing = missing[:CORES], missing[CORES:]
+                found = zip(rows, _side_by_side(self.photos[rows]), strict=True)
+                stored = ((self.keys[row], features.tobytes()) for row, features in found)
+                db.executemany("REPLACE INTO features VALUES (?, ?)", stored)
                 if time.monotonic() > until:
                     break
         return 1 - len(missing) / max(1, len(self.keys))
