@@ -67,7 +67,7 @@ def _axes(dataset: Dataset) -> list[str]:
 
 
 def _named(place: list[float]) -> str:
-    return f"x = {place[0]:g}" if len(place) == 1 else f"the point ({place[0]:g}, {place[1]:g})"
+    return f"x = {place[0]:zg}" if len(place) == 1 else "the point ({:zg}, {:zg})".format(*place)
 
 
 def _chosen(dataset: Dataset) -> Input:
@@ -100,7 +100,7 @@ def _plane(dataset: Dataset) -> Input:
 def _move(dataset: Dataset, shares: str) -> None:
     across, down = map(float, shares.split(","))
     place = {"x": REACH * (2 * across - 1), "y": REACH * (1 - 2 * down)}
-    address.put(**{name: round(place[name], 1) for name in _axes(dataset)})
+    address.put(**{name: round(place[name], 1) + 0 for name in _axes(dataset)})
 
 
 SOURCES = {
