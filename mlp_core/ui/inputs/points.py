@@ -67,7 +67,8 @@ def _axes(dataset: Dataset) -> list[str]:
 
 
 def _named(place: list[float]) -> str:
-    return f"x = {place[0]:zg}" if len(place) == 1 else "the point ({:zg}, {:zg})".format(*place)
+    numbers = ", ".join(f"{each:zg}" for each in place)
+    return f"x = {numbers}" if len(place) == 1 else f"the point ({numbers})"
 
 
 def _chosen(dataset: Dataset) -> Input:
