@@ -4,6 +4,7 @@ A batch depends only on the recipe and the step number, never on the batches bef
 why a resumed run sees exactly what an unbroken one would.
 """
 
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +21,8 @@ from mlp_core.training.recipe import Recipe
 
 CHUNK = 1024  # small batches are prepared this many examples at a time
 SYNTHETIC_SHARE = 0.25
+
+_augmenting = ThreadPoolExecutor(1, "batches")
 
 
 class Batch(NamedTuple):
@@ -41,9 +44,9 @@ class Batches:
         self._shown = learned_labels(recipe.dataset, training_set(recipe).labels)
         self.labels = torch.from_numpy(self._shown).to(device)
         self.per_chunk = max(1, CHUNK // recipe.batch_size)
-        self.generator = torch.Generator("cpu" if device == "meta" else device)
         self._epoch, self._order = -1, np.empty(0)
         self._chunk, self._batches = (-1, -1), list[Batch]()
+        self._ahead: dict[tuple[int, int], Future[list[Batch]]] = {}
 
     def draw(self, step: int) -> list[Array]:
         """All that a step needs: the inputs, labels and targets, then any dropout masks."""
@@ -57,7 +60,7 @@ class Batches:
         epoch, batch = divmod(step, self.recipe.steps_per_epoch)
         chunk, place = divmod(batch, self.per_chunk)
         if self._chunk != (epoch, chunk):
-            self._chunk, self._batches = (epoch, chunk), self._prepare(epoch, chunk)
+            self._chunk, self._batches = (epoch, chunk), self._take(epoch, chunk)
         return self._batches[place]
 
     def dropout_masks(self, step: int) -> list[Array]:
@@ -65,10 +68,10 @@ class Batches:
         recipe, net, kept = self.recipe, self.recipe.architecture, 1 - self.recipe.dropout
         if not recipe.dropout:
             return []
-        self._seed(np.random.default_rng([recipe.seed, step, 0, 3]))
+        generator = self._generator(np.random.default_rng([recipe.seed, step, 0, 3]))
         rows = (net.members,) * (net.members > 1) + (recipe.batch_size,)
         draws = (
-            torch.rand(*rows, units, generator=self.generator, device=self.device)
+            torch.rand(*rows, units, generator=generator, device=self.device)
             for units in net.hidden
         )
         return [self.convert((draw < kept) / kept) for draw in draws]
@@ -86,35 +89,41 @@ class Batches:
             return tensor
         return (tensor.double() if tensor.is_floating_point() else tensor).numpy()
 
+    def _take(self, epoch: int, chunk: int) -> list[Batch]:
+        """Augmenting takes a quarter of a step, so another core makes the next chunk meanwhile."""
+        ready = {place: work.result() for place, work in self._ahead.items()}
+        batches = ready.get((epoch, chunk)) or self._prepare(epoch, chunk)
+        if self.device == "cpu" and self.recipe.augmentation != "none":
+            is_last = (chunk + 1) * self.per_chunk >= self.recipe.steps_per_epoch
+            following = (epoch + 1, 0) if is_last else (epoch, chunk + 1)
+            self._ahead = {following: _augmenting.submit(self._prepare, *following)}
+        return batches
+
     def _prepare(self, epoch: int, chunk: int) -> list[Batch]:
-        recipe, size = self.recipe, self.recipe.batch_size
+        size = self.recipe.batch_size
         if epoch != self._epoch:
             self._epoch, self._order = epoch, self._shuffle(epoch)
         rows = self._order[chunk * self.per_chunk * size : (chunk + 1) * self.per_chunk * size]
-        synthetic: tuple[np.ndarray, ...] = ()
-        if recipe.augmentation != "none" and recipe.dataset.is_pictures:
-            rng = np.random.default_rng([recipe.seed, epoch, chunk, 1])
-            self._seed(rng)
-            if blocks := recipe.synthetic_blocks:
-                digits, labels = synthetic_block(int(rng.integers(blocks)))
-                synthetic = digits, _with_noise(labels, recipe)
-        sent = (send(array, self.device) for array in (rows, *synthetic))
-        made = [self.convert(tensor) for tensor in self._make_chunk(*sent)]
+        made = [self.convert(tensor) for tensor in self._make_chunk(rows, epoch, chunk)]
         whole = len(rows) // size
         parts = (part[: whole * size].reshape(whole, size, *part.shape[1:]) for part in made)
         return list(map(Batch, *parts))
 
-    def _make_chunk(self, rows: Tensor, *synthetic: Tensor) -> Batch:
-        recipe, dataset = self.recipe, self.recipe.dataset
-        inputs, labels = (each.index_select(0, rows) for each in (self.examples.train, self.labels))
-        if synthetic:
-            every = round(1 / SYNTHETIC_SHARE)
-            shape = labels[::every].shape
-            chosen = torch.randint(BLOCK, shape, generator=self.generator, device=self.device)
-            inputs[::every], labels[::every] = (each[chosen] for each in synthetic)
+    def _make_chunk(self, rows: np.ndarray, epoch: int, chunk: int) -> Batch:
+        recipe, dataset, chosen = self.recipe, self.recipe.dataset, send(rows, self.device)
+        inputs, labels = (a.index_select(0, chosen) for a in (self.examples.train, self.labels))
         if recipe.augmentation != "none" and dataset.is_pictures:
+            rng = np.random.default_rng([recipe.seed, epoch, chunk, 1])
+            generator = self._generator(rng)
+            if blocks := recipe.synthetic_blocks:
+                digits, written = synthetic_block(int(rng.integers(blocks)))
+                every = round(1 / SYNTHETIC_SHARE)
+                shape = labels[::every].shape
+                picked = torch.randint(BLOCK, shape, generator=generator, device=self.device)
+                inputs[::every] = send(digits, self.device)[picked]
+                labels[::every] = send(_with_noise(written, recipe), self.device)[picked]
             full = recipe.augmentation == "full"
-            inputs = kind_of(dataset).augment(dataset, inputs, full, self.generator)
+            inputs = kind_of(dataset).augment(dataset, inputs, full, generator)
         targets = recipe.task.targets(labels)
         if smoothing := recipe.label_smoothing:
             targets = (1 - smoothing) * targets + smoothing / dataset.out_size
@@ -132,8 +141,9 @@ class Batches:
             np.concatenate([np.resize(rng.permutation(c), each) for c in classes])
         )
 
-    def _seed(self, rng: np.random.Generator) -> None:
-        self.generator.manual_seed(int(rng.integers(2**62)))
+    def _generator(self, rng: np.random.Generator) -> torch.Generator:
+        device = "cpu" if self.device == "meta" else self.device
+        return torch.Generator(device).manual_seed(int(rng.integers(2**62)))
 
 
 def mix(values: Array, shares: Array) -> Array:
