@@ -69,7 +69,7 @@ CLAIMS = {
         *("noise", "last_val_score", CONVEX | WRONG, FREE | WRONG),
     ),
     "stopped-early": Claim(
-        "That is also so if both stop at their best epoch",
+        "Also if both stop at their best epoch?",
         *("noise", "val_score", CONVEX | WRONG, FREE | WRONG),
     ),
     "experts": Claim(
@@ -77,7 +77,11 @@ CLAIMS = {
         *("ensembles", "val_score", EXPERTS, {"members": 1}),
     ),
     "gate": Claim(
-        "Their gate beats taking their mean", "ensembles", "val_score", EXPERTS, {"gate": False}
+        "Does their gate beat a plain mean?",
+        "ensembles",
+        "val_score",
+        EXPERTS,
+        {"gate": False},
     ),
 }
 

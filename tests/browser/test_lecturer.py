@@ -10,6 +10,7 @@ from mlp_core.runs.own_data import OwnData
 from mlp_core.runs.store import Store
 from mlp_core.runs.workspace import Workspace
 from tests.browser.driver import Server, go_to, press, settle, upload
+from tests.browser.test_pages import faults_and_barriers, look_at_every_tab
 from tests.every_kind import COLLECTIONS
 from tests.test_sharing import LESSON
 
@@ -76,6 +77,9 @@ def test_a_lecture(visit, home, tmp_path):
         press(student, "Hand it in")
         expect(student.get_by_text("Your lecturer has it.")).to_be_visible()
         expect(lecturer.locator("tr", has_text="1. Ada <b>")).to_contain_text("B, by luck.")
+        press(lecturer, "Join")
+        settle(lecturer)
+        look_at_every_tab(lecturer, faults_and_barriers)
         assert log.read_text().count(secret) == 1
         stored = (file.read_bytes() for file in home.rglob("*") if file.is_file())
         assert not any(secret.encode() in content for content in stored)

@@ -21,15 +21,18 @@ ACCURACY = METRICS["accuracy"]
 
 def show() -> None:
     text(
-        "The IOC-NN paper makes claims for a convex network, against its free twin and in "
-        "ensembles. Each row tests one: mean ± standard deviation over "
-        f"{paper.SEEDS} seeds. A lead within the seeds' spread is unclear."
+        "What the IOC-NN paper claims for a convex network against its free twin, and for experts. "
+        "Rows that ask a question are our own. Figures are the mean ± standard deviation of "
+        f"{paper.SEEDS} seeds, and a lead within that spread is unclear."
     )
     datasets = SHIPPED.values()
     table(
-        ("The claim for a convex network", "Measured by", *(each.title for each in datasets)),
+        ("The claim for a convex network", *(each.title for each in datasets)),
         [
-            (claim.says, _measure(claim), *(_finding(claim, each) for each in datasets))
+            (
+                _with_small_print(claim.says, _measure(claim)),
+                *(_finding(claim, each) for each in datasets),
+            )
             for claim in CLAIMS.values()
         ],
     )
@@ -42,14 +45,23 @@ def show() -> None:
     text(_method(), muted=True)
 
 
+def _row(claim: Claim) -> list[Html]:
+    findings = (_finding(claim, dataset) for dataset in SHIPPED.values())
+    return [_with_small_print(claim.says, _measure(claim)), *findings]
+
+
 def _measure(claim: Claim) -> str:
     return MEASURES[claim.measure].title(ACCURACY)
 
 
 def _finding(claim: Claim, dataset: Dataset) -> Html:
     verdict, own, rival = paper.put_to_the_test(claim, dataset)
-    values = f" {own.show(ACCURACY)} against {rival.show(ACCURACY)}"
-    return tag("span", tag("b", f"{verdict.capitalize()}:"), values)
+    first, second = (each.show(ACCURACY).replace(" ", "\N{NBSP}") for each in (own, rival))
+    return _with_small_print(tag("b", verdict.capitalize()), f"{first} against {second}")
+
+
+def _with_small_print(words: object, small: str) -> Html:
+    return tag("div", words, tag("div.lab-muted", small))
 
 
 def _chart(claim: Claim, dataset: Dataset) -> None:
@@ -62,7 +74,8 @@ def _chart(claim: Claim, dataset: Dataset) -> None:
     shown = Plotted(plan.varied, found, measure.axis(ACCURACY), ACCURACY, guessed)
     chart(line_figure(shown, *shown.names), f"claim-{dataset.name}", dataset.title, _measure(claim))
     query = link_to_search(plan) | {"plot": claim.measure}
-    st.page_link("pages/train.py", label=f"Run this search on {dataset.title}", query_params=query)
+    label, icon = f"Run this search on {dataset.title}", ":material/play_circle:"
+    st.page_link("pages/train.py", label=label, icon=icon, query_params=query)
 
 
 def _method() -> str:
@@ -74,5 +87,6 @@ def _method() -> str:
         f"replication reports of the paper. Our ioc-nn is far smaller: one layer of {ours['width']}"
         f", without BatchNorm. The first two rows train on all images for {twins.epochs} epochs. "
         f"The others train on {noise.train_size:,}, with random labels for {noise.epochs} epochs. "
-        "Longer training or other settings may fall otherwise."
+        "The convex twin learns more slowly, which alone narrows its gap, so longer training may "
+        "fall otherwise."
     )
