@@ -1,6 +1,6 @@
 """Run the searches that test the IOC-NN paper, and store their tables for the Results page.
 
-They take about an hour of one core. Each is kept in MLP_LAB_HOME, and goes on if it was cut off.
+They take an hour or two of one core. Each is kept in MLP_LAB_HOME, and goes on if it was cut off.
 """
 
 from mlp_core.api import finish_search

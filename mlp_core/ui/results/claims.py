@@ -26,16 +26,8 @@ def show() -> None:
         f"{paper.SEEDS} seeds, and a lead within that spread is unclear."
     )
     datasets = SHIPPED.values()
-    table(
-        ("The claim for a convex network", *(each.title for each in datasets)),
-        [
-            (
-                _with_small_print(claim.says, _measure(claim)),
-                *(_finding(claim, each) for each in datasets),
-            )
-            for claim in CLAIMS.values()
-        ],
-    )
+    head = "The claim for a convex network", *(each.title for each in datasets)
+    table(head, list(map(_row, CLAIMS.values())))
     labels = {key: claim.says for key, claim in CLAIMS.items()}
     claim = CLAIMS[controls.select("Charts of", "claim", labels, next(iter(CLAIMS)), width=420)]
     with st.grid(2, min_column_width=340, gap="medium"):
