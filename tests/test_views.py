@@ -10,9 +10,11 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from mlp_core.data.datasets import BUILT_IN, examples
+from mlp_core.data.sources.background import BackgroundDownload
 from mlp_core.numbers import amount
 from mlp_core.runs.own_data import OwnData
 from mlp_core.runs.registry import run_model
+from mlp_core.ui.kit import downloads
 from tests.every_kind import small_set
 from tests.helpers import ROOT, brief, finish, start
 from tests.test_splits import amounts
@@ -196,3 +198,24 @@ def test_reestimating_brings_accuracy_back(look):
     said = words(look("batchnorm", "mnist", view="Shifted inputs", reestimate="true"))
     shifted, mended = map(float, re.findall(r"(?:Shifted|Re-estimated): accuracy ([\d.]+)%", said))
     assert mended > 95 > 50 > shifted
+
+
+def test_a_download_that_ends_while_the_page_is_drawn_has_it_drawn_again(monkeypatch):
+    def page():
+        import streamlit as st
+
+        from mlp_core.data.sources.shipped import CIFAR10
+        from mlp_core.ui.kit import downloads
+
+        st.text(f"here: {downloads.is_available(CIFAR10)}")
+        if downloads._cifar.state.doing:
+            downloads._cifar.state = type(downloads._cifar.state)(share=1)
+        downloads.offer_download(CIFAR10, "")
+
+    download = BackgroundDownload("cifar")
+    monkeypatch.setattr(download, "_run", lambda: None)
+    monkeypatch.setattr(downloads, "_cifar", download)
+    monkeypatch.setattr(downloads, "is_available", lambda _: download.state.share > 0)
+    app = AppTest.from_function(page, default_timeout=60).run()
+    assert app.button[0].click().run().text[0].value == "here: True"
+    assert not app.button

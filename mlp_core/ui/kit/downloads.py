@@ -15,7 +15,7 @@ _cifar, _extractor = BackgroundDownload("cifar"), BackgroundDownload("extractor"
 
 
 def offer_download(dataset: Dataset, meanwhile: str) -> None:
-    if can_be_downloaded(dataset) and not is_available(dataset):
+    if can_be_downloaded(dataset) and (_is_awaited(_cifar) or not is_available(dataset)):
         with st.container(border=True, key="cifar-offer"):
             _offer(_cifar, "CIFAR-10", 144, "Full CIFAR-10 is not on this computer.", meanwhile)
             if not _cifar.state.doing and (damage := cifar.damage()):
@@ -25,7 +25,8 @@ def offer_download(dataset: Dataset, meanwhile: str) -> None:
 def offer_extractor(*datasets: Dataset) -> None:
     """If any of them is of features, or would be best learned from features."""
     is_needed = any(dataset.kind == "features" for dataset in datasets)
-    if (is_needed or any(d.suits_features for d in datasets)) and not weights.is_here():
+    is_useful = is_needed or any(dataset.suits_features for dataset in datasets)
+    if is_useful and (_is_awaited(_extractor) or not weights.is_here()):
         with st.container(border=True, key="extractor-offer"):
             lack = f"{weights.NAME}, a pretrained network, turns photos into features"
             lack += ". It is not on this computer." if is_needed else ": twenty a class then do."
@@ -33,16 +34,26 @@ def offer_extractor(*datasets: Dataset) -> None:
             _offer(_extractor, weights.NAME, weights.MEGABYTES, lack, meanwhile)
 
 
+def _is_awaited(download: BackgroundDownload) -> bool:
+    """Until the whole page has been drawn after its end, which may come halfway down the page."""
+    return bool(st.session_state.get(f"awaits-{download.what}"))
+
+
+def _start(download: BackgroundDownload) -> None:
+    st.session_state[f"awaits-{download.what}"] = True
+    download.start()
+
+
 def _offer(download: BackgroundDownload, name: str, size: int, lack: str, meanwhile: str) -> None:
     state = download.state
-    if state.doing:
+    if state.doing or _is_awaited(download):
         st.caption(f"{name} is on its way, and you can go on using the app. {meanwhile}")
         _show_progress(download)
         return
     with st.container(horizontal=True, vertical_alignment="center"):
         st.caption(f"{lack} {meanwhile}", width="stretch")
         label = f"Download {name} ({size} MB)"
-        st.button(label, icon=":material/download:", on_click=download.start)
+        st.button(label, icon=":material/download:", on_click=_start, args=(download,))
     if state.error:
         warn(state.error)
 
@@ -50,6 +61,7 @@ def _offer(download: BackgroundDownload, name: str, size: int, lack: str, meanwh
 @st.fragment(run_every=REFRESH_SECONDS)
 def _show_progress(download: BackgroundDownload) -> None:
     state = download.state
+    st.session_state[f"awaits-{download.what}"] = bool(state.doing)
     if not state.doing:
         st.rerun()  # the whole page, which now has what it lacked or an error to show
     st.progress(state.share, literal(state.doing))
