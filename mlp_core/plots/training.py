@@ -129,6 +129,8 @@ def mark_baseline(
         label |= {"y": value, "text": words}
     else:
         label |= {"y": 0, "yref": "paper", "text": f"{words} ↓"}
+        if side == "left":  # the lowest score may lie just there, so it goes below the ticks
+            label |= {"yanchor": "top", "yshift": -26, "xshift": -40}
     layout["annotations"] = [*layout.get("annotations", ()), label]
     return chart
 
