@@ -232,3 +232,10 @@ def test_a_search_over_random_labels_names_no_winner_and_compares_like_with_like
         "No winner: the task itself changes with label_noise.",
         "Like with like, learning_rate=0.01 leads at label_noise=0, 0.4.",
     )
+    said = results.verdict(results.combinations(workspace.entry(search_id)))  # as in a hand-in
+    assert said.startswith("But label_noise changes the task itself. Like with like, ")
+
+
+def test_seeds_that_count_past_the_largest_are_refused():
+    with pytest.raises(LabError, match="`seed` must be"):
+        make_plan(tiny(seed=2**32 - 1), RATES, seeds=2)

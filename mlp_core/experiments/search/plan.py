@@ -6,8 +6,6 @@ from collections.abc import Iterator, Mapping, Sequence, Sized
 from itertools import product
 from typing import Any, NamedTuple
 
-from msgspec.structs import replace
-
 from mlp_core.data.folds import FOLDS, suits_folds
 from mlp_core.errors import LabError
 from mlp_core.runs import limits, queue
@@ -47,7 +45,7 @@ class Plan(NamedTuple):
         return [
             (
                 f"{recipe.architecture.name} {name} seed={seed}" + f" fold={fold}" * (fold > 1),
-                replace(recipe, seed=seed % 2**32, fold=fold),
+                recipe.changed({"seed": seed, "fold": fold}),
             )
             for seed, fold in product(seeds, range(1, self.folds + 1))
             for name, recipe in possible
@@ -94,10 +92,9 @@ def begin(workspace: Workspace, plan: Plan) -> list[Run]:
     over = ", ".join(SETTINGS[name].label.lower() for name in plan.varied)
     names = {recipe.architecture.name for _, recipe in runs}
     title = f"{names.pop() if len(names) == 1 else 'MLP'} search over {over}"
-    laid_out = {"varied": plan.varied, "seeds": plan.seeds, "folds": plan.folds}
-    return workspace.start(
-        runs, replace(Group(id=new_id(), kind="search", title=title), **laid_out)
-    )
+    _, varied, seeds, folds = plan
+    group = Group(id=new_id(), kind="search", title=title, varied=varied, seeds=seeds, folds=folds)
+    return workspace.start(runs, group)
 
 
 def split_list(text: str) -> list[str]:

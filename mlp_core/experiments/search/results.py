@@ -223,7 +223,8 @@ def verdict(ranked: Sequence[Combination]) -> str:
     if len(scores) < 2:
         return ""
     if unequal := _handicaps(ranked):
-        return _like_with_like(ranked, unequal)
+        caveat = f"But {'/'.join(unequal)} changes the task itself."
+        return f"{caveat} {_like_with_like(ranked, unequal)}".strip()
     metric = ranked[0].best_run.metric
     lead = f"It leads by {_difference(scores[0].mean - scores[1].mean, metric)}"
     lead += " points" * metric.is_share
